@@ -1,0 +1,29 @@
+"""Discourse analysis for spaCy: `spacy.load("spacy_discsemi")`, or `nlp.add_pipe("discsemi")`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+    from .annotations import Pair, Relation, Unit
+    from .errors import DiscsemiError
+
+__version__ = "0.1.0"
+__all__ = ["DiscsemiError", "Pair", "Relation", "Unit", "load"]
+
+# Imported on first use, so that `discsemi --help` does not wait for spaCy.
+_HOMES = {"DiscsemiError": "errors", "Pair": "annotations", "Relation": "annotations", "Unit": "annotations"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def load(model: str = "en", **overrides: Any) -> "Language":
+    """A bundled pipeline by name, or a saved one by folder. `spacy.load("spacy_discsemi")` calls this."""
+    from .pipeline.loading import load_pipeline
+
+    return load_pipeline(model, **overrides)

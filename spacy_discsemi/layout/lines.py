@@ -1,0 +1,155 @@
+"""Judgements on lines of plain text, above all whether a line break is a hard wrap or ends a block."""
+
+import re
+from collections.abc import Sequence
+
+NARROWEST_PAGE = 45  # a line this long can be full even where nothing else shows a right margin
+WIDEST_PAGE = 140  # longer lines are whole paragraphs
+REACH = 12  # how many lines a wrapped sentence is followed in either direction
+
+_BULLET = re.compile(r"(?:[•◦▪▫■□●○‣⁃∙·►▶➤➢→✓✔☐☑☒\uf0a7\uf0b7]\s*|(?:[-*+–]|\[[ xX]\])\s+)+(?=\S)")
+_NUMBER = re.compile(r"(?:\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})\)|(?:\d{1,3}|[a-z]|[ivx]{1,5})\.)\s+(?=\S)")
+_CLAUSE_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3})+\.?\s+[A-Z]")
+_LABEL = re.compile(r"\[?\d{1,2}:\d\d[\d: APMapm]{0,6}[\]\s]|<\w+> |[^\W\d][\w.'-]{0,20}(?: [A-Z][\w.'-]{0,20}){0,2}: ")
+_CLOSED = re.compile(r"[.!?…:;。！？]\s?[\"'”’»“)\]*_]{0,3}(?:\s?\[\d{1,3}\]){0,6}$")
+_SENTENCE_END = re.compile(r"[.!?…][\"'”’»)\]*_]{0,3}(?:\s|$)|[。！？]")
+_ORNAMENT = re.compile(r"[-=_*~#|+:`^•·—–─━═│┼\s]+")
+_CELL_GAP = re.compile(r"\S ?\t|\s\|\s|(?<=\S) {3,}(?=\S)")
+_PLAIN_WORD = re.compile(r"[(\[\"'“‘*_`]{0,3}[^\W_]+(?:[-'’/.,][^\W_]+)*%?[)\]\"'”’*_`.,;:!?…]{0,4}")
+_CODE = re.compile(
+    r"^(?:\$ |>>> |#!|// |/\* |#include |#define )[a-zA-Z./<\"]"
+    r"|^(?:from [\w.]+ import \w|import [\w.]+(?: as \w+)?;?$|(?:def|function|fn|func) \w+\(|class \w+[(:]\S*$)"
+    r"|^(?:(?:var|let|const|int|export) )?[\w.\[\]\"']+ ?[-+*:]?= ?\S+$"
+    r"|^(?:return |await |[\w.\[\]]+ = )?[\w.]+\((?!s\)).*\);?$"
+    r"|^[})\]]+[;,]?$|\{$|\w\(.{0,200}\)[;:]$|^\"[\w-]+\": |^(?:if|for|while|elif) .*(?:[=<>]=|\w\(| > | < ).*:$"
+    r"|^(?:else|try|finally):$|^return \S+(?: [-+*/] \S+)*$|^(?:SELECT|INSERT INTO|UPDATE) .*(?:[*=_]|;$)"
+)
+# Words that cannot end a line of chat or a heading, and words that seldom do.
+_DANGLING = frozenset(
+    "the a an of and or but nor than whose its their our your my because into & der die das und".split()
+)
+_OPEN = frozenset(
+    "about after are as at be been before between by can could for from had has have his if in is may must not on "
+    "over shall should that these this through to under until was were when which while who will with would".split()
+)
+
+
+def marker(line: str) -> int:
+    """The length of the bullet or number that opens a list item, or 0."""
+    match = _BULLET.match(line) or _NUMBER.match(line)
+    return match.end() if match else 0
+
+
+def is_ornament(line: str) -> bool:
+    """A rule, an underline, a table's border or an empty bullet."""
+    return bool(_ORNAMENT.fullmatch(line))
+
+
+def is_row(line: str) -> bool:
+    """Cells set apart by bars, tabs or runs of spaces."""
+    if len(line) > 1 and line[0] == line[-1] == "|":
+        return True
+    return len(_CELL_GAP.findall(line)) >= 2 and not _SENTENCE_END.search(line)
+
+
+def is_code(lines: Sequence[str], *, indented: bool) -> bool:
+    """Whether lines outside a fence are program text. People indent prose too, so indentation alone does not tell."""
+    statements = sum(len(line) < 2 * WIDEST_PAGE and bool(_CODE.search(line)) for line in lines)
+    if 2 * statements > len(lines):
+        return True
+    if not indented or marker(lines[0]):
+        return False
+    words = " ".join(lines).split()
+    plain = sum(bool(_PLAIN_WORD.fullmatch(word)) for word in words if len(word) < 100) / len(words)
+    if any(_SENTENCE_END.search(line) for line in lines):
+        return plain < 0.6 and words[0].isascii()
+    return statements > 0 or (
+        words[0].isascii() and (plain < 0.7 or (words[0].islower() and len(words) < 12 * len(lines)))
+    )
+
+
+def is_title(lines: Sequence[str]) -> bool:
+    """Whether the first line is an unmarked heading: short, capitalised, and alone or above prose."""
+    line = lines[0]
+    if len(line) > 80 or line[0].islower() or _CLOSED.search(line) or line[-1] in ",-–—" or _LABEL.match(line):
+        return False
+    return len(lines) == 1 or bool(_CLOSED.search(lines[-1]))
+
+
+def is_wrap(lines: Sequence[str], at: int, *, item: bool) -> bool:
+    """Whether `lines[at]` only continues the line before it. `lines` is a paragraph, or a list item if `item`."""
+    before, after = lines[at - 1], lines[at]
+    near = [line for line in lines[max(at - 3, 0) : at + 2] if " " in line]
+    width = max(map(len, near), default=len(before))
+    full = _is_full(before, after, width, 0.8)
+    closed = bool(_CLOSED.search(before[-60:]))
+    last = before.rsplit(None, 1)[-1]
+    last = last.lower() if before.isupper() else last
+    if is_row(before) or is_row(after) or _BULLET.match(after):
+        return False
+    if _NUMBER.match(after) or _CLAUSE_NUMBER.match(after):
+        return (
+            full and width >= NARROWEST_PAGE and last not in ("and", "or") and last[-1].isalpha() and _ends(lines, at)
+        )
+    if _LABEL.match(after) and (closed or not full or _LABEL.match(lines[0])) and last not in _DANGLING:
+        return False
+    if closed and not (last[-1] in ";:" and after[0].islower()):
+        return full and width <= WIDEST_PAGE and _is_wrapped(lines, at, width)
+    if last in _DANGLING or (last[-1] in "-\xad" and last[-2:-1].isalpha()):
+        return True
+    if not _ends(lines, at):  # chat, an address, a bare list, or a transcript without punctuation
+        if item or (_is_cased(lines, at) and len(before) >= NARROWEST_PAGE + 10 and full):
+            return after[0].islower()
+        return _has_margin(lines, at)
+    if not _is_cased(lines, at):
+        return _has_margin(lines, at) or (full and (last in _OPEN or len(before) >= NARROWEST_PAGE + 10))
+    if last in _OPEN:
+        return True
+    if after[0].islower():
+        return item or full or (len(before.split()) > 3 and (last[-1] == "," or not _is_title_case(before)))
+    if at == 1 and _is_title_case(before) and not (before.isupper() and after.isupper()):
+        return False
+    return full and (len(before) >= NARROWEST_PAGE or _is_wrapped(lines, at, width))
+
+
+def _is_full(line: str, following: str, width: int, share: float) -> bool:
+    """Whether the next word would have taken the line past that share of the width."""
+    return len(line) + 1 + len(following.split(None, 1)[0]) > share * width
+
+
+def _ends(lines: Sequence[str], at: int) -> bool:
+    """Whether punctuation soon closes the sentence that runs into this line."""
+    ahead = lines[at : at + REACH]
+    return bool(_CLOSED.search(ahead[-1][-60:])) or any(_SENTENCE_END.search(line) for line in ahead)
+
+
+def _is_cased(lines: Sequence[str], at: int) -> bool:
+    """Whether the writer starts sentences with capitals, as far as the lines before show."""
+    return not lines[0][0].islower() or any(re.search(r"[.!?] +[A-Z]", line) for line in lines[max(at - REACH, 0) : at])
+
+
+def _is_wrapped(lines: Sequence[str], at: int, width: int) -> bool:
+    """Whether the lines around show hard wrapping: most are full, and one breaks off inside a sentence."""
+    breaks = [(lines[i - 1], lines[i]) for i in range(max(at - 4, 1), min(at + 5, len(lines)))]
+    full = [(line, following) for line, following in breaks if _is_full(line, following, width, 0.8)]
+    return len(full) >= 0.75 * len(breaks) and any(
+        not _CLOSED.search(line[-60:]) and (following[0].islower() or width >= NARROWEST_PAGE) and _is_cased(lines, at)
+        for line, following in full
+    )
+
+
+def _has_margin(lines: Sequence[str], at: int) -> bool:
+    """Whether several lines in a row were filled to one right margin, which typed messages are not."""
+    run = lines[max(at - 4, 0) : at + 4]
+    width = max(map(len, run))
+    filled = all(_is_full(run[i - 1], run[i], width, 1.0) for i in range(1, len(run)))
+    return (
+        filled
+        and len(run) >= (3 if width >= NARROWEST_PAGE + 15 else 5)
+        and NARROWEST_PAGE - 10 <= width <= WIDEST_PAGE
+    )
+
+
+def _is_title_case(line: str) -> bool:
+    words = [word for word in line.split() if len(word) > 3 and word[0].isalpha()]
+    return bool(words) and all(word[0].isupper() for word in words) and line[-1] != ","

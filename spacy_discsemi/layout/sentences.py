@@ -1,0 +1,45 @@
+"""Sentences by rule. They are windows for the models, not annotations: a missed boundary costs little."""
+
+import re
+
+_BOUNDARY = re.compile(
+    r"""(?:(?<![.!?…])[.!?…]++
+        (?:["'”’»“«)\]]|\s{1,3}[”’)\]]|\s{0,3}\[\s?\d{1,3}\s?\]|\s{1,3}[\U0001F300-\U0001FAFF☀-➿]\ufe0f?+)*+\s++
+      |[。！？]++[”’」』）]*+\s*+)(?=\S)""",
+    re.VERBOSE,
+)
+_LAST_WORD = re.compile(r"[\w.]+\Z")
+_INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)*[^\W\d]")
+_TITLES = frozenset(
+    "mr mrs ms dr prof st mt gen gov sen rep rev hon lt col sgt capt fr messrs vs cf viz approx incl esp "
+    "bzw vgl".split()
+)
+_BEFORE_NUMBERS = frozenset(
+    "no nos nr vol vols pp fig figs eq eqs sec sect art ch chap para tab ref refs ca est al ed op ext tel max min "
+    "jan feb mar apr jun jul aug sep sept oct nov dec abs".split()
+)
+
+
+def sentence_starts(text: str, start: int, end: int) -> list[int]:
+    """Where the sentences of the block `text[start:end]` begin."""
+    starts = [start]
+    for match in _BOUNDARY.finditer(text, start, end):
+        following = text[match.end()]
+        if following in ",;:.!?…" or (following.islower() and not text[starts[-1]].islower()):
+            continue
+        if match[0].strip() == "." and (
+            last := _LAST_WORD.search(text[max(match.start() - 20, start) : match.start()])
+        ):
+            word = last[0].lower()
+            if word in _TITLES or (_INITIALS.fullmatch(word) and word != "i"):
+                continue
+            if word in _BEFORE_NUMBERS and not following.isalpha():
+                continue
+            if word.replace(".", "").isdigit() and match.start() - len(word) == starts[-1]:
+                continue  # the number of a section
+        position = match.end()
+        if following == '"' and text[position + 1 : position + 2] == " " and text.count('"', starts[-1], position) % 2:
+            position += 2  # tokenised text sets a closing quotation mark apart
+        if position < end:
+            starts.append(position)
+    return starts

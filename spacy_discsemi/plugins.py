@@ -1,0 +1,74 @@
+"""The hooks through which the package and other distributions supply its variable parts.
+
+A plugin is a module under the entry-point group `spacy_discsemi` whose functions carry `@hookimpl`.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+import pluggy
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from .annotations import Pair
+from .errors import PipelineError
+
+GROUP = "spacy_discsemi"
+hookspec = pluggy.HookspecMarker(GROUP)
+hookimpl = pluggy.HookimplMarker(GROUP)
+
+_BUILT_IN = ("spacy_discsemi.formats.builtin", "spacy_discsemi.pipeline.strategies")
+
+
+@dataclass(frozen=True)
+class Format:
+    """Files to Docs and back. `read` tokenises with the pipeline that it is given and runs none of its components."""
+
+    read: Callable[[Path, Language], Iterator[Doc]] | None = None
+    write: Callable[[Iterable[Doc], Path], None] | None = None
+    raw: bool = False  # whether it can hold raw text, so that `annotate` looks for it in folders
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """A way to pair up a Doc's text. `build` gets the Doc and the `discsemi_pairs` component."""
+
+    build: Callable[[Doc, Any], list[Pair]]
+    needs_edus: bool = True
+    learned: bool = False  # whether it uses the component's model
+
+
+class Hooks:
+    @hookspec
+    def discsemi_formats(self) -> dict[str, Format]:
+        """Formats by file extension, such as `".jsonl"`."""
+        raise NotImplementedError
+
+    @hookspec
+    def discsemi_pair_strategies(self) -> dict[str, Strategy]:
+        """Pair strategies by the name that a config gives as `strategy`."""
+        raise NotImplementedError
+
+
+@cache
+def manager() -> pluggy.PluginManager:
+    plugins = pluggy.PluginManager(GROUP)
+    plugins.add_hookspecs(Hooks)
+    for name in _BUILT_IN:
+        plugins.register(import_module(name))
+    for entry in entry_points(group=GROUP):
+        try:
+            plugins.register(entry.load(), name=entry.name)
+        except Exception as error:
+            raise PipelineError(f"The plugin '{entry.name}' is broken ({error!r}). Mend or uninstall it.") from error
+    return plugins
+
+
+def supplied(hook: str) -> dict[str, Any]:
+    """What all plugins supply for a hook, by name. A plugin overrides a built-in of the same name."""
+    return {name: part for parts in reversed(getattr(manager().hook, hook)()) for name, part in parts.items()}
