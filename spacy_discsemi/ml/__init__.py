@@ -1,0 +1,1 @@
+"""Thinc layers and decoding: arrays in, arrays out."""

@@ -1,0 +1,54 @@
+"""The encoder's network: frozen vectors and learned features of words, then BiLSTM layers over each sentence."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from thinc.api import Model
+
+from .layers import Array, look_up
+from .lstm import StackedBiLSTM
+
+FEATURE_WIDTH = 64
+HIDDEN_WORDS = 0.25  # the share of whole words that training hides, as a multiple of the dropout rate
+
+
+class Words(NamedTuple):
+    vectors: Array  # frozen, a row a word
+    lexical: np.ndarray  # hashes of features that tell which word it is
+    formal: np.ndarray  # hashes of its shape and place
+    lengths: np.ndarray  # of the sentences
+
+
+def WordEncoder(width: int, depth: int, rows: int) -> Model:
+    """Words -> a state of `width` for each. `rows` is the size of the hashed table of learned features."""
+    return Model(
+        "word_encoder",
+        forward,
+        init=init,
+        layers=[StackedBiLSTM(width, depth)],
+        dims={"nO": width, "nV": rows},
+        params={"E": None},
+        attrs={"dropout_rate": 0.0},
+    )
+
+
+def init(model: Model, X: Array = None, Y: Array = None) -> None:
+    model.set_param("E", model.ops.xp.asarray(np.random.normal(0, 0.1, (model.get_dim("nV"), FEATURE_WIDTH)), "f"))
+    model.layers[0].initialize(X=(model.ops.alloc2f(1, X.vectors.shape[1] + FEATURE_WIDTH), np.array([1])))
+
+
+def forward(model: Model, words: Words, is_train: bool) -> tuple[Array, Callable]:
+    xp, vectors = model.ops.xp, model.ops.asarray2f(words.vectors)
+    ids = np.hstack([words.lexical, words.formal]) % (model.get_dim("nV") - 1) + 1
+    if is_train and model.attrs["dropout_rate"]:
+        hidden = np.random.random(len(ids)) < HIDDEN_WORDS * model.attrs["dropout_rate"]
+        ids[hidden, : words.lexical.shape[1]] = 0
+        vectors = vectors * xp.asarray(~hidden[:, None])
+    learned, backprop_learned = look_up(model, "E", ids)
+    Y, backprop_lstm = model.layers[0]((xp.hstack([vectors, 3 * learned]), words.lengths), is_train)
+
+    def backprop(dY: Array) -> None:
+        backprop_learned(3 * backprop_lstm(dY)[:, -FEATURE_WIDTH:])
+
+    return Y, backprop

@@ -1,0 +1,110 @@
+"""Small layers and differentiable array functions. Products use numpy's BLAS, which is far faster than thinc's."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from thinc.api import Model, Ops, glorot_uniform_init
+
+Array = Any  # numpy's or cupy's
+Backprop = Callable[[Array], Array]
+
+
+def Dense(nO: int | None = None, *, relu: bool = False) -> Model:
+    """An affine layer with dropout on its input. Its input width comes from the sample given to `initialize`."""
+    return Model(
+        "dense",
+        _dense_forward,
+        init=_dense_init,
+        dims={"nO": nO, "nI": None},
+        params={"W": None, "b": None},
+        attrs={"relu": relu, "dropout_rate": 0.0},
+    )
+
+
+def _dense_init(model: Model, X: Array = None, Y: Array = None) -> None:
+    model.set_dim("nI", X.shape[1])
+    model.set_param("W", glorot_uniform_init(model.ops, (X.shape[1], model.get_dim("nO"))))
+    model.set_param("b", model.ops.alloc1f(model.get_dim("nO")))
+
+
+def _dense_forward(model: Model, X: Array, is_train: bool) -> tuple[Array, Backprop]:
+    W: Array = model.get_param("W")
+    X, backprop_dropout = dropout(model, X, is_train)
+    Y = X @ W
+    Y += model.get_param("b")
+    if model.attrs["relu"]:
+        model.ops.xp.maximum(Y, 0, out=Y)
+
+    def backprop(dY: Array) -> Array:
+        if model.attrs["relu"]:
+            dY = dY * (Y > 0)
+        model.inc_grad("W", X.T @ dY)
+        model.inc_grad("b", dY.sum(axis=0))
+        return backprop_dropout(dY @ W.T)
+
+    return Y, backprop
+
+
+def dropout(model: Model, X: Array, is_train: bool) -> tuple[Array, Backprop]:
+    """Dropout at the rate that training set on the model."""
+    rate = model.attrs["dropout_rate"] if is_train else 0.0
+    if not rate:
+        return X, lambda dY: dY
+    xp = model.ops.xp
+    draws = xp.random.default_rng(np.random.randint(1 << 31)).random(X.shape, dtype="float32")
+    mask = (draws >= rate) * np.float32(1 / (1 - rate))
+    return X * mask, lambda dY: dY * mask
+
+
+def indices(ops: Ops, values: np.ndarray) -> Array:
+    return ops.xp.asarray(np.ascontiguousarray(values, dtype="int32"))
+
+
+def take(ops: Ops, X: Array, rows: np.ndarray) -> tuple[Array, Backprop]:
+    """`X[rows]`. A row that is taken twice gets both gradients."""
+    index: Array = indices(ops, rows)
+
+    def backprop(dY: Array) -> Array:
+        dX = ops.alloc2f(*X.shape)
+        if len(index):
+            ops.scatter_add(dX, index, ops.as_contig(dY))
+        return dX
+
+    return X[index], backprop
+
+
+def look_up(model: Model, name: str, ids: np.ndarray) -> tuple[Array, Callable[[Array], None]]:
+    """For each row of `ids`, the sum of those rows of the parameter `name`."""
+    ops = model.ops
+    table: Array = model.get_param(name)
+
+    def backprop(dY: Array) -> None:
+        d_table = ops.alloc2f(*table.shape)
+        for column in ids.T:
+            ops.scatter_add(d_table, indices(ops, column), ops.as_contig(dY))
+        model.inc_grad(name, d_table)
+
+    return ops.gather_add(table, indices(ops, ids)), backprop
+
+
+def summarise(ops: Ops, X: Array, rows: np.ndarray, lengths: np.ndarray) -> tuple[Array, Backprop]:
+    """The first, mean and last state of each group. `rows` lists the groups' rows of `X`, one group after another."""
+    ends = lengths.cumsum()
+    sizes = indices(ops, lengths)
+    states, backprop_states = take(ops, X, rows)
+    firsts, lasts = indices(ops, ends - lengths), indices(ops, ends - 1)
+
+    def backprop(dY: Array) -> Array:
+        d_first, d_mean, d_last = ops.xp.split(dY, 3, axis=1)
+        d_states: Array = ops.backprop_reduce_mean(ops.as_contig(d_mean), sizes)
+        d_states[firsts] += d_first
+        d_states[lasts] += d_last
+        return backprop_states(d_states)
+
+    return ops.xp.hstack([states[firsts], ops.reduce_mean(states, sizes), states[lasts]]), backprop
+
+
+def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The ranges with those starts and lengths, one after another."""
+    return np.arange(lengths.sum()) + np.repeat(starts - lengths.cumsum() + lengths, lengths)

@@ -1,0 +1,34 @@
+"""Frozen word-piece vectors. A table ships with the package and never changes, so pipelines name it and share it."""
+
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
+from tokenizers.normalizers import BertNormalizer
+from tokenizers.pre_tokenizers import BertPreTokenizer
+
+from ..errors import PipelineError
+
+_FOLDER = Path(__file__).parents[1] / "models"
+
+
+@cache
+def load_table(name: str) -> tuple[Tokenizer, np.ndarray]:
+    tables = {path.stem: path for path in _FOLDER.glob("*.npz")}
+    if name not in tables:
+        raise PipelineError(f"There are no word-piece vectors called {name!r}. Use {' or '.join(tables)}, or null.")
+    with np.load(tables[name]) as table:
+        vocabulary = {piece: row for row, piece in enumerate(table["pieces"].tolist())}
+        tokenizer = Tokenizer(WordPiece(vocabulary, unk_token="[UNK]"))
+        tokenizer.normalizer, tokenizer.pre_tokenizer = BertNormalizer(lowercase=True), BertPreTokenizer()
+        return tokenizer, table["vectors"]
+
+
+@lru_cache(maxsize=50_000)
+def word_vector(name: str, word: str) -> np.ndarray:
+    """The sum of the vectors of the word's pieces, scaled to unit variance."""
+    tokenizer, vectors = load_table(name)
+    total = vectors[tokenizer.encode(word).ids].sum(axis=0, dtype="float32")
+    return total * np.float32((len(total) / max(float(total @ total), 1.0)) ** 0.5)
