@@ -1,0 +1,60 @@
+"""Files to Docs and back, a module a format. The extension of a file picks the format."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..errors import FileError
+from ..files import extension, replacing
+from ..plugins import Format, supplied
+
+_COMPANIONS = {".rels": (".conllu", ".tok"), ".conllu": (".tok",), ".rsd": (".conllu",)}
+
+
+def read(path: str | Path, nlp: Language, *, raw: bool = False) -> Iterator[Doc]:
+    """The documents of a file, or of the files under a folder, with their annotations, in `nlp`'s tokens.
+
+    With `raw`, a folder is searched for formats that hold raw text; otherwise for those that hold annotations.
+    """
+    for file in files_in(Path(path), raw=raw):
+        reader = _format(file, "read").read
+        assert reader
+        yield from reader(file, nlp)
+
+
+def write(docs: Iterable[Doc], path: str | Path) -> None:
+    """Write the documents to a file, whole or not at all."""
+    path = Path(path)
+    writer = _format(path, "write").write
+    assert writer
+    with replacing(path) as scratch:
+        writer(docs, scratch)
+
+
+def files_in(path: Path, *, raw: bool) -> list[Path]:
+    """The file itself, or a folder's readable files in order. Hidden files and another file's context are left out."""
+    if not path.is_dir():
+        if str(path) != "-" and not path.exists():
+            raise FileError(path, "no such file or folder. Check the name.")
+        return [path]
+    formats: dict[str, Format] = supplied("discsemi_formats")
+    wanted = [name for name, f in formats.items() if name and f.read and (f.raw if raw else f.write or not f.raw)]
+    files = [
+        file
+        for file in sorted(path.rglob("*"))
+        if extension(file) in wanted and file.is_file() and not any(p[0] == "." for p in file.relative_to(path).parts)
+    ]
+    context = {(file.stem, other) for file in files for other in _COMPANIONS.get(extension(file), ())}
+    if not files:
+        raise FileError(path, f"holds no file that ends in {', '.join(wanted)}.")
+    return [file for file in files if (file.stem, extension(file)) not in context]
+
+
+def _format(path: Path, action: str) -> Format:
+    formats = {name: f for name, f in supplied("discsemi_formats").items() if getattr(f, action)}
+    if extension(path) not in formats or (action == "write" and path.suffix.lower() == ".gz"):
+        known = ", ".join(filter(None, formats))
+        raise FileError(path, f"cannot {action} '{path.suffix}' files. Use a file that ends in one of {known}.")
+    return formats[extension(path)]

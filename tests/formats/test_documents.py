@@ -1,0 +1,59 @@
+"""Text, JSONL and DocBin."""
+
+import gzip
+import json
+
+import pytest
+
+from spacy_discsemi import DiscsemiError, formats
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.spacy"])
+def test_round_trip(nlp, gold, tmp_path, summary, name):
+    docs = [*gold, nlp("Zoë left\u2028because it rained 🌧.\r\n"), nlp("")]
+    formats.write(docs, tmp_path / name)
+    assert [(d.text, summary(d)) for d in formats.read(tmp_path / name, nlp)] == [(d.text, summary(d)) for d in docs]
+
+
+def test_ids_and_extra_keys_are_kept(blank, tmp_path):
+    record = {"id": 7, "text": "Hello.", "source": {"tags": ["a"]}}
+    (tmp_path / "in.jsonl.gz").write_bytes(gzip.compress(json.dumps(record).encode()))
+    formats.write(formats.read(tmp_path / "in.jsonl.gz", blank), tmp_path / "between.spacy")
+    formats.write(formats.read(tmp_path / "between.spacy", blank), tmp_path / "out.jsonl")
+    assert json.loads((tmp_path / "out.jsonl").read_text()) == record
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(blank, tmp_path, encoding):
+    text = "The café’s “open”.\r\nCome in."
+    (tmp_path / "a.TXT").write_bytes(text.encode(encoding))
+    assert [doc.text for doc in formats.read(tmp_path, blank, raw=True)] == [text]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{",
+        "[]",
+        '{"body": "a"}',
+        '{"text": "\\ud800"}',
+        '{"text": "a", "edus": [{"start": 0, "end": 9}]}',
+        '{"text": "a", "relations": [3]}',
+    ],
+)
+def test_a_bad_line_leaves_the_output_as_it_was(blank, tmp_path, line):
+    (tmp_path / "in.jsonl").write_text(f'{{"text": "Fine."}}\n\n{line}\n')
+    (tmp_path / "out.jsonl").write_text("old")
+    with pytest.raises(DiscsemiError, match=r"in\.jsonl, line 3: "):
+        formats.write(formats.read(tmp_path / "in.jsonl", blank), tmp_path / "out.jsonl")
+    assert (tmp_path / "out.jsonl").read_text() == "old"
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("a.txt", "not a text file"), ("a.spacy", "not a DocBin"), ("a.docx", "cannot read")]
+)
+def test_binary_files(blank, tmp_path, name, message):
+    (tmp_path / name).write_bytes(b"PK\x03\x04\x00\x00")
+    with pytest.raises(DiscsemiError, match=message):
+        list(formats.read(tmp_path / name, blank))
