@@ -1,0 +1,120 @@
+"""What the trainable components share: checks on their place in the pipeline, and the training step."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+from ..annotations import stored, text_length
+from ..errors import AnnotationError, PipelineError
+from ..ml.layers import Array
+
+Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
+
+
+class DiscoursePipe(TrainablePipe):
+    """A component whose model reads a tok2vec. It predicts Docs one by one, so no result depends on the batch."""
+
+    def __init__(self, nlp: Language, name: str, model: Model, scorer: Callable | None, **cfg: Any) -> None:
+        self.vocab, self.name, self.model, self.scorer, self.cfg = nlp.vocab, name, model, scorer, cfg
+        self._upstream: dict[str, Any] = {
+            name: pipe for name, pipe in nlp.components if hasattr(pipe, "find_listeners")
+        }
+        self._trusted = nlp.vocab
+
+    def lesson(self, examples: list[Example], starts: list[int]) -> tuple[Any, Loss] | None:
+        """The model's query for a batch and the loss on its answer, or None without gold.
+
+        `starts` says where each example's tokens begin among those of the batch.
+        """
+        raise NotImplementedError
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, f"{type(self).__name__}.update")
+        docs = [example.predicted for example in examples]
+        *starts, total = np.cumsum([0, *map(len, docs)]).tolist()
+        if not total:
+            return losses
+        self.require_weights()
+        set_dropout_rate(self.model, drop)
+        query, get_loss = self.lesson(examples, starts) or (None, None)
+        logits, backprop = self.model.begin_update((docs, query))
+        gradient = None
+        if get_loss:
+            loss, d_logits = get_loss(self.model.ops.to_numpy(logits))
+            # Every component's loss is per ten tokens, which weighs all decisions alike in a shared encoder.
+            losses[self.name] += loss * 10 / total
+            gradient = self.model.ops.asarray2f(d_logits * (10 / total))
+        backprop(gradient)
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        return losses
+
+    def initialize_model(self, get_examples: Callable[[], Iterable[Example]]) -> None:
+        validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
+        self.model.initialize(X=[example.predicted for example in islice(get_examples(), 10)])
+
+    def require_gold(self, references: Iterable[Doc], what: str, *keys: str) -> None:
+        if not any(stored(doc, key) for doc in references for key in keys):
+            raise AnnotationError(
+                f"'{self.name}' learns from {what}, but no training document has any. Set them on the reference Docs "
+                "and pass those to `initialize`. If the corpus has them, it lost them on the way: turn off the "
+                "reader's max_length, gold_preproc and augmenter, or read it with discsemi.Corpus.v1."
+            )
+
+    def require_weights(self) -> None:
+        if not all(node.has_param(name) for node in self.model.get_ref("body").walk() for name in node.param_names):
+            raise PipelineError(
+                f"'{self.name}' is not trained. Train it with `spacy train` or `nlp.initialize` and `nlp.update`, "
+                "or use the trained component 'discsemi' in its place."
+            )
+
+    def states(self, doc: Doc) -> Array:
+        """The tok2vec's state for each token."""
+        self.require_weights()
+        tok2vec = self.model.get_ref("tok2vec")
+        if tok2vec.name == "tok2vec-listener":
+            self._check_listener(tok2vec, doc)
+        return self.model.ops.asarray2f(tok2vec.predict([doc])[0])
+
+    def _check_listener(self, listener: Any, doc: Doc) -> None:
+        """A listener reads `doc.tensor`, whoever wrote it. In another pipeline, see once that it is the right one."""
+        heard = doc.tensor.shape == (len(doc), listener.get_dim("nO"))
+        if heard and doc.vocab is not self._trusted:
+            pipes = [pipe for name, pipe in self._upstream.items() if listener.upstream_name in ("*", name)]
+            heard = any(np.allclose(pipe.predict([doc])[0], doc.tensor, atol=1e-3) for pipe in pipes)
+        if not heard:
+            raise PipelineError(
+                f"'{self.name}' listens to an encoder that has not run on this Doc. Keep that tok2vec enabled ahead of "
+                f"it, or give the component its own copy before you source it: "
+                f"source_nlp.replace_listeners('tok2vec', '{self.name}', ['model.tok2vec'])."
+            )
+        self._trusted = doc.vocab
+
+
+def with_gold(example: Example, *keys: str) -> bool:
+    """Whether the reference has one of these layers. Its offsets hold for the predicted Doc only if the texts agree."""
+    if not any(stored(example.reference, key) for key in keys):
+        return False
+    if text_length(example.reference) != text_length(example.predicted):
+        raise AnnotationError(
+            f"An example's predicted and reference texts differ ({example.reference.text[:40]!r}…), so its character "
+            "offsets cannot be used. Make both Docs from the same text, without gold_preproc or an augmenter."
+        )
+    return True

@@ -1,0 +1,73 @@
+"""The components' factories. Every spaCy program imports this module, so the rest is imported late."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from thinc.api import Model
+
+from .. import annotations  # noqa: F401  (registers the Doc extensions)
+
+_ENCODER = {"@architectures": "discsemi.Encoder.v1", "width": 192, "depth": 2, "rows": 8000, "pieces": None}
+
+
+@Language.factory("discsemi", default_config={"model": "en"}, assigns=["doc._.edus", "doc._.pairs", "doc._.relations"])
+def make_guest(nlp: Language, name: str, model: str) -> Any:
+    from .guest import Guest
+
+    return Guest(name, model)
+
+
+@Language.factory(
+    "discsemi_segmenter",
+    assigns=["doc._.edus"],
+    default_config={
+        "model": {"@architectures": "discsemi.Segmenter.v1", "hidden": 64, "tok2vec": _ENCODER},
+        "scorer": {"@scorers": "discsemi.segmenter_scorer.v1"},
+    },
+    default_score_weights={"edus_f": 1.0, "edus_p": None, "edus_r": None},
+)
+def make_segmenter(nlp: Language, name: str, model: Model, scorer: Callable | None) -> Any:
+    from .segmenter import Segmenter
+
+    return Segmenter(nlp, name, model, scorer)
+
+
+@Language.factory(
+    "discsemi_pairs",
+    requires=["doc._.edus"],
+    assigns=["doc._.pairs"],
+    default_config={
+        "strategy": "tree",
+        "model": {"@architectures": "discsemi.Attacher.v1", "width": 192, "hidden": 96, "tok2vec": _ENCODER},
+        "scorer": {"@scorers": "discsemi.pairs_scorer.v1"},
+    },
+    default_score_weights={"attachment": 0.5, "links_f": 0.5, "links_p": None, "links_r": None},
+)
+def make_pairs(nlp: Language, name: str, strategy: str, model: Model, scorer: Callable | None) -> Any:
+    from .pairs import PairBuilder
+
+    return PairBuilder(nlp, name, model, scorer, strategy=strategy)
+
+
+@Language.factory(
+    "discsemi_classifier",
+    requires=["doc._.pairs"],
+    assigns=["doc._.relations"],
+    default_config={
+        "scheme": "rst",
+        "model": {
+            "@architectures": "discsemi.Classifier.v1",
+            "width": 192,
+            "hidden": 192,
+            "context": 96,
+            "tok2vec": _ENCODER,
+        },
+        "scorer": {"@scorers": "discsemi.classifier_scorer.v1"},
+    },
+    default_score_weights={"rst_acc": 0.5, "rst_f": 0.5, "rst_per_type": None},
+)
+def make_classifier(nlp: Language, name: str, scheme: str, model: Model, scorer: Callable | None) -> Any:
+    from .classifier import Classifier
+
+    return Classifier(nlp, name, model, scorer, scheme=scheme)

@@ -1,0 +1,63 @@
+"""`discsemi`: a whole trained discourse pipeline as one step of a host pipeline."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy import util
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from spacy.training import Example
+from thinc.api import Config
+
+from ..annotations import copy_store
+from .loading import load_pipeline
+
+
+class Guest(Pipe):
+    """Runs the pipeline on a private Doc with the host's tokens, and copies back the discourse annotations alone.
+
+    The pipeline is loaded when it is first needed, and saved with the host.
+    """
+
+    def __init__(self, name: str, model: str) -> None:
+        self.name, self.source = name, model
+        self._nlp: Language | None = None
+
+    @property
+    def nlp(self) -> Language:
+        if self._nlp is None:
+            self._nlp = load_pipeline(self.source)
+        return self._nlp
+
+    def __call__(self, doc: Doc) -> Doc:
+        copy_store(self._analyse(doc), doc)
+        return doc
+
+    def _analyse(self, doc: Doc) -> Doc:
+        private = Doc(self.nlp.vocab, [token.text for token in doc], [bool(token.whitespace_) for token in doc])
+        copy_store(doc, private)
+        return self.nlp(private)
+
+    def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
+        private = [Example(self._analyse(example.predicted), example.reference) for example in examples]
+        scored = [pipe.score(private) for _, pipe in self.nlp.pipeline if hasattr(pipe, "score")]
+        return {key: value for scores in scored for key, value in scores.items()}
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self.nlp.to_disk(path)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Guest":
+        self._nlp = load_pipeline(Path(path))
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps({"config": self.nlp.config.to_str(), "pipeline": self.nlp.to_bytes()})
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Guest":
+        saved = srsly.msgpack_loads(data)
+        config = Config().from_str(saved["config"], interpolate=False)
+        self._nlp = util.load_model_from_config(config).from_bytes(saved["pipeline"])
+        return self

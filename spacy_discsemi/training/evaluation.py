@@ -1,0 +1,123 @@
+"""Scoring a pipeline against gold documents, beside baselines that learn nothing."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from .. import annotations as ann
+from .. import scoring
+from ..annotations import Pair, Unit
+from ..errors import AnnotationError, PipelineError
+from ..layout import outline
+from ..pipeline.classifier import Classifier
+from ..scoring import Scores
+from .corpus import make_example
+
+Track = Callable[[Iterable, str], Iterable]  # wraps a long loop, to show progress
+
+
+def untracked(items: Iterable, what: str) -> Iterable:
+    return items
+
+
+def classifier_of(nlp: Language, scheme: str | None = None) -> Classifier:
+    """The pipeline's classifier for that scheme, or its last."""
+    found = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Classifier)]
+    if chosen := [pipe for pipe in found if scheme in (None, pipe.scheme)]:
+        return chosen[-1]
+    schemes = ", ".join(pipe.scheme for pipe in found) or "none"
+    raise PipelineError(
+        f"The pipeline has no classifier{f' for {scheme!r}' if scheme else ''}. Its schemes: {schemes}."
+    )
+
+
+def label_pairs(nlp: Language, text: str, pairs: Sequence[Pair], classifier: Classifier) -> list[ann.Relation]:
+    """A relation for each of these pairs. The pipeline sees the text and the pairs alone."""
+    doc = nlp.make_doc(text)
+    ann.set_edus(doc, [])
+    ann.set_pairs(doc, [])
+    for _, pipe in nlp.pipeline:
+        if not isinstance(pipe, Classifier):
+            doc = pipe(doc)
+    return classifier.label(doc, ann.on_doc(pairs, doc))
+
+
+def evaluate(nlp: Language, gold: Iterable[Doc], *, scheme: str | None = None, track: Track = untracked) -> Scores:
+    """The pipeline's scores, those of the baseline, and how much gold there is.
+
+    The baseline makes each sentence a unit, hangs each unit on the one before, and gives the commonest gold label.
+    Scores from raw text need gold EDUs; a figure that the gold cannot support is None.
+    """
+    references = list(gold)
+    labelled = any(ann.stored(doc, "relations") for doc in references)
+    if not labelled and not any(ann.stored(doc, "edus") for doc in references):
+        raise AnnotationError("There are no gold EDUs or relations to score against. Give an annotated file.")
+    classifier = classifier_of(nlp, scheme) if labelled else None
+    references = [_in_scheme(doc, classifier) for doc in references] if classifier else references
+    labels = [relation.label for doc in references for relation in ann.get_relations(doc)]
+    if classifier and not set(labels) & set(classifier.labels):
+        raise AnnotationError(
+            f"The gold labels ({', '.join(sorted(set(labels))[:4])}, …) are not those of the scheme "
+            f"{classifier.scheme!r} ({', '.join(classifier.labels[:4])}, …). Choose another model or label column."
+        )
+    name = classifier.scheme if classifier else "rst"
+    commonest = Counter(labels).most_common(1)[0][0] if labels else "none"
+    guesses = [
+        relation.label
+        for doc in track(references, "Labelling")
+        if classifier and (relations := ann.get_relations(doc))
+        for relation in label_pairs(nlp, doc.text, [Pair(r.arg1, r.arg2, r.head) for r in relations], classifier)
+    ]
+    segmented = [doc for doc in references if ann.stored(doc, "edus")]
+    return {
+        "scheme": name,
+        "documents": len(references),
+        "counts": dict(sorted(Counter(labels).items())),
+        "model": _parsing(nlp, segmented, name, track) | scoring.label_scores(labels, guesses),
+        "baseline": _baseline(nlp, segmented, name, commonest)
+        | scoring.label_scores(labels, [commonest] * len(labels)),
+    }
+
+
+def _in_scheme(doc: Doc, classifier: Classifier) -> Doc:
+    """The Doc with the relations of the classifier's scheme. A file that has one scheme need not name it."""
+    relations = ann.get_relations(doc)
+    if len({relation.scheme for relation in relations}) > 1:
+        relations = [relation for relation in relations if relation.scheme == classifier.scheme]
+    doc = doc.copy()
+    ann.set_relations(doc, [replace(relation, scheme=classifier.scheme) for relation in relations])
+    return doc
+
+
+def _parsing(nlp: Language, references: list[Doc], scheme: str, track: Track) -> Scores:
+    raw, given = ([make_example(nlp, doc, layers) for doc in references] for layers in ((), ("edus",)))
+    for example in track(raw + given, "Parsing"):
+        example.predicted = nlp(example.predicted)
+    return _scores(raw, given, scheme)
+
+
+def _baseline(nlp: Language, references: list[Doc], scheme: str, label: str) -> Scores:
+    raw, given = ([make_example(nlp, doc, layers) for doc in references] for layers in ((), ("edus",)))
+    for example in raw:
+        ann.set_edus(example.x, outline(example.x).units(outline(example.x).opens_sentence))
+    for doc in (example.x for example in raw + given):
+        pairs = [Pair(a, b, "arg1") for a, b in pairwise(Unit(doc, (edu,)) for edu in ann.edu_offsets(doc))]
+        ann.set_pairs(doc, pairs)
+        ann.set_relations(doc, [ann.Relation(p.arg1, p.arg2, label, scheme, head=p.head) for p in pairs])
+    return _scores(raw, given, scheme)
+
+
+def _scores(raw: list[Example], given: list[Example], scheme: str) -> Scores:
+    trees = [(ann.edu_offsets(eg.y), ann.gold_pairs(eg.y), ann.get_pairs(eg.x)) for eg in given]
+    labelled = scoring.score_relations(raw, scheme=scheme)
+    return {
+        **scoring.score_edus(raw),
+        "attachment": scoring.attachment(tree for tree in trees if any(pair.head for pair in tree[1])),
+        **scoring.score_links(raw),
+        **{"labelled" + key.removeprefix(scheme): value for key, value in labelled.items()},
+    }

@@ -1,0 +1,171 @@
+"""The bundled pipeline, alone and as a guest."""
+
+import json
+import textwrap
+
+import numpy as np
+import pytest
+import spacy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from spacy.tokens import DocBin
+
+from spacy_discsemi import Relation
+from spacy_discsemi.annotations import dependent_and_head, edu_offsets
+from spacy_discsemi.layout import outline
+
+TEXT = "The ferry stayed in port because the wind rose."
+
+
+@pytest.fixture(scope="module")
+def texts(root):
+    return [
+        TEXT,
+        "",
+        "Hello",
+        " \n ",
+        "We waited. Nobody came to New York.",
+        (root / "assets/examples/ferry.md").read_text(),
+    ]
+
+
+@pytest.fixture(scope="module")
+def host():
+    host = spacy.blank("en")
+    host.add_pipe("tok2vec")
+    host.add_pipe("sentencizer")
+    ruler = host.add_pipe("entity_ruler")
+    host.initialize()
+    ruler.add_patterns([{"label": "GPE", "pattern": "New York"}])
+    host.add_pipe("discsemi")
+    return host
+
+
+def assert_one_projective_tree(doc):
+    edus, text = edu_offsets(doc), doc.text
+    assert all(text[start:end] == text[start:end].strip() != "" for start, end in edus)
+    links = [dependent_and_head(relation) for relation in doc._.relations]
+    heads = {dependent.start_char: head.start_char for dependent, head in links}
+    units = {unit.offsets for link in links for unit in link}
+    assert len(heads) == len(links) == max(len(units) - 1, 0)
+    assert len(edus) < 2 or sorted(piece for unit in units for piece in unit) == edus
+    root = {unit[0][0] for unit in units} - set(heads)
+    arcs = sorted((min(arc), -max(arc)) for arc in [*heads.items(), *((-1, node) for node in root)])
+    ends = []
+    for start, end in arcs:
+        while ends and ends[-1] <= start:
+            ends.pop()
+        assert not ends or -end <= ends[-1]
+        ends.append(-end)
+    for node in heads:
+        path = []
+        while node not in root:
+            path.append(node)
+            node = heads[node]
+            assert len(path) <= len(heads)
+        root.update(path)
+    assert all(r.head == "arg1" for r in doc._.relations if r.nuclearity == "both")
+
+
+def test_a_plain_sentence(nlp):
+    (relation,) = nlp(TEXT)._.relations
+    assert (relation.scheme, relation.label) == ("rst", "causal-cause")
+    assert (relation.nucleus.text, relation.satellite.text) == ("The ferry stayed in port", "because the wind rose.")
+
+
+def test_results_do_not_depend_on_batch_or_process(nlp, texts, summary):
+    alone = [summary(nlp(text)) for text in texts]
+    assert [summary(doc) for doc in nlp.pipe(texts)] == alone
+    assert [summary(doc) for doc in nlp.pipe(texts, n_process=2, batch_size=2)] == alone
+    assert [summary(nlp(nlp(text))) for text in texts] == alone
+    assert [summary(doc) for doc in DocBin(docs=nlp.pipe(texts)).get_docs(nlp.vocab)] == alone
+
+
+def test_wrapping_and_quoting_change_no_relation(nlp):
+    text = f"{TEXT} Although the sea was calmer by noon, the captain said that nobody should sail before Tuesday."
+    wrapped = textwrap.indent(textwrap.fill(text, 36), "> ")
+    assert [(r.label, r.score) for r in nlp(wrapped)._.relations] == [(r.label, r.score) for r in nlp(text)._.relations]
+
+
+def test_a_guest_changes_nothing_and_agrees(nlp, host, texts, summary):
+    for text, doc in zip(texts, host.pipe(texts), strict=True):
+        before = host(text, disable=["discsemi"])
+        assert summary(doc) == summary(nlp(text))
+        assert np.array_equal(doc.tensor, before.tensor)
+        assert doc.to_bytes(exclude=["spans"]) == before.to_bytes(exclude=["spans"])
+
+
+def test_as_a_guest_of_en_core_web_sm(nlp, texts, summary):
+    host = pytest.importorskip("en_core_web_sm").load()
+    before = [doc.to_bytes(exclude=["spans"]) for doc in host.pipe(texts)]
+    host.add_pipe("discsemi", first=True)
+    assert [doc.to_bytes(exclude=["spans"]) for doc in host.pipe(texts)] == before
+    host.add_pipe("merge_entities")
+    found = [[(r.label, r.score, r.arg1.text) for r in doc._.relations] for doc in host.pipe(texts)]
+    assert found == [[(r.label, r.score, r.arg1.text) for r in doc._.relations] for doc in nlp.pipe(texts)]
+
+
+def test_a_host_saves_its_guest(nlp, tmp_path, texts, summary):
+    nlp.to_disk(tmp_path / "trained")
+    host = spacy.blank("en")
+    host.add_pipe("discsemi", name="mine", config={"model": str(tmp_path / "trained")})
+    host.to_disk(tmp_path / "host")
+    (tmp_path / "trained").rename(tmp_path / "gone")
+    for loaded in (
+        spacy.load(tmp_path / "host"),
+        spacy.util.load_model_from_config(host.config).from_bytes(host.to_bytes()),
+    ):
+        assert [summary(doc) for doc in loaded.pipe(texts, n_process=2)] == [summary(nlp(text)) for text in texts]
+
+
+def test_edus_and_other_schemes_are_kept(host):
+    doc = host.make_doc(TEXT)
+    doc._.edus = [doc[:2], doc[2:]]
+    doc._.relations = [Relation(doc[:2], doc[2:], "odd", "mine")]
+    doc = host(host(doc))
+    assert [edu.text for edu in doc._.edus] == ["The ferry", "stayed in port because the wind rose."]
+    assert [relation.scheme for relation in doc._.relations] == ["mine", "rst"]
+
+
+def test_a_document_of_100_000_words(nlp, texts):
+    doc = nlp("\n\n".join([texts[-1]] * 1400))
+    assert len(doc) > 100_000
+    assert_one_projective_tree(doc)
+
+
+FRAGMENTS = [
+    *TEXT.split(),
+    *" \n\t.,\"'#>*|`-(_",
+    "\n\n",
+    "\r\n",
+    "\n- ",
+    "\n    ",
+    "```",
+    "1. ",
+    "\xa0",
+    "\u200b",
+    "[a](b)",
+]
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(
+    st.lists(
+        st.sampled_from(FRAGMENTS) | st.sampled_from(FRAGMENTS).map(" {}".format) | st.text(max_size=3), max_size=50
+    )
+)
+def test_any_text_gives_a_tree_over_all_its_words(nlp, parts):
+    doc = nlp("".join(parts))
+    assert_one_projective_tree(doc)
+    covered = {i for start, end in edu_offsets(doc) for i in range(start, end)}
+    assert covered >= set(outline(doc).starts.tolist())
+
+
+def test_acceptance_texts(nlp, shared, root, monkeypatch):
+    monkeypatch.syspath_prepend(root / "benchmarks")
+    import acceptance
+
+    records = [json.loads(line) for line in (shared / "acceptance/texts.jsonl").read_text().splitlines()]
+    marks = acceptance.check(nlp, records)
+    assert np.mean([right for _, right in marks["boundaries"]]) >= 0.97
+    assert np.mean([right for _, right in marks["links"]]) >= 0.85
