@@ -1,0 +1,34 @@
+"""The `discsemi` command, a module a subcommand. They import the library when they run, so `--help` is quick."""
+
+import os
+import sys
+
+import typer
+
+from ..errors import DiscsemiError
+from .annotate import annotate
+from .convert import convert
+from .evaluate import evaluate
+from .predict import predict
+
+app = typer.Typer(
+    help="Discourse analysis for spaCy: split text into units, link them, and say how they relate.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (annotate, predict, evaluate, convert):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except DiscsemiError as error:
+        from ..views.terminal import printable
+
+        sys.exit(f"discsemi: {printable(error)}")
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

@@ -1,0 +1,52 @@
+"""Options and output that the commands share."""
+
+import io
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from ..errors import FileError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+T = TypeVar("T")
+
+Model = Annotated[str, typer.Option("--model", "-m", help="A bundled pipeline's name, or a pipeline's folder.")]
+Force = Annotated[bool, typer.Option("--force", "-f", help="Replace the output if it exists.")]
+Scheme = Annotated[str | None, typer.Option(help="Which of the model's label sets to use. Default: its last.")]
+
+
+def check_output(output: Path | None, inputs: Sequence[Path], force: bool) -> None:
+    """Refuse to write over an input, or unasked over anything: it may hold someone's labels."""
+    if output is None or not output.exists():
+        return
+    if any(path.exists() and output.samefile(path) for path in inputs):
+        raise FileError(output, "is also an input. Write to another file.")
+    if not force and (any(output.iterdir()) if output.is_dir() else output.stat().st_size):
+        raise FileError(output, "exists already. Choose another name, or replace it with --force.")
+
+
+def console() -> "Console":
+    """Standard output, in UTF-8 whatever the locale."""
+    from rich.console import Console
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    return Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else 110)
+
+
+def progress(items: Iterable[T], what: str, *, total: int | None = None, quiet: bool = False) -> Iterator[T]:
+    """The items, with a progress bar on standard error if that is a terminal."""
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns: list[Any] = [what, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn()]
+    hidden = quiet or not sys.stderr.isatty()
+    with bars.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, disable=hidden
+    ) as bar:
+        yield from bar.track(items, total=total)

@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .common import Force, check_output, progress
+
+
+def convert(
+    inputs: Annotated[list[Path], typer.Argument(help="Annotated files or folders.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
+    lang: Annotated[str, typer.Option(help="The language whose tokeniser makes the tokens.")] = "en",
+    force: Force = False,
+) -> None:
+    """Copy annotations from one format to another."""
+    from .. import formats
+    from ..pipeline.loading import blank
+
+    files = [file for path in inputs for file in formats.files_in(path, raw=False)]
+    check_output(output, files, force)
+    nlp = blank(lang)
+    formats.write(progress((doc for file in files for doc in formats.read(file, nlp)), "Converting"), output)

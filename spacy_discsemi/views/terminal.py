@@ -1,0 +1,136 @@
+"""A document's units and relations, and tables of scores, for the terminal."""
+
+import re
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import Any
+
+from rich.cells import cell_len
+from rich.table import Table
+from rich.text import Text
+from spacy.tokens import Doc
+
+from .. import annotations as ann
+from ..annotations import Range, Relation
+from ..layout import outline
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_COLOURS = {
+    "adversative": "red",
+    "attribution": "blue",
+    "causal": "yellow",
+    "contingency": "magenta",
+    "explanation": "yellow",
+    "purpose": "green",
+}
+_SURE = 0.3  # a relation with a lower score is dimmed
+_MEASURES = {
+    "edus_f": "EDU starts from raw text, F1",
+    "attachment": "Attachment over gold EDUs",
+    "links_f": "Links from raw text, F1",
+    "directed_f": "Links with their head, F1",
+    "labelled_coarse_f": "Links with the coarse class, F1",
+    "labelled_f": "Links with the label, F1",
+    "coarse_acc": "Coarse class of gold pairs, accuracy",
+    "coarse_macro_f": "Coarse class of gold pairs, macro-F1",
+    "acc": "Label of gold pairs, accuracy",
+    "macro_f": "Label of gold pairs, macro-F1",
+}
+
+
+def printable(text: object) -> str:
+    """Text that cannot drive a terminal."""
+    return _CONTROL.sub("\ufffd", str(text))
+
+
+def show_doc(doc: Doc, width: int) -> Iterator[Text]:
+    """A line or more for each unit: its number, its text, and its relations with the number of the other unit."""
+    layout, relations = outline(doc), ann.get_relations(doc)
+    pieces = {piece for r in relations for unit in (r.arg1, r.arg2) for piece in unit.offsets}
+    edus = ann.edu_offsets(doc) or sorted(pieces)
+    yield Text.assemble(
+        (printable(ann.doc_id(doc)), "bold"), (f"  {len(edus)} units, {len(relations)} relations", "dim")
+    )
+    if not edus or not layout.blocks:
+        return
+    notes, depths = _notes(edus, relations, layout.sentence[layout.words_in(edus)[:, 0]])
+    blocks = layout.block[layout.words_in(edus)[:, 0]]
+    digits = len(str(len(edus)))
+    room = max(
+        min(width, 130) - digits - 4 - max((note.cell_len for own in notes.values() for note in own), default=0), 24
+    )
+    for i, (start, end) in enumerate(edus):
+        if i == 0 or blocks[i] != blocks[i - 1]:
+            yield Text()
+        block = layout.blocks[blocks[i]]
+        words = re.sub(r"\n[ \t>]*", " ", layout.text[start:end]).split()
+        indent = "  " * min(depths[i], 4)
+        lines = textwrap.wrap(printable(" ".join(words)), room, initial_indent=indent, subsequent_indent=indent)
+        for row, (line, note) in enumerate(zip_longest(lines, notes[i], fillvalue="")):
+            number = ("" if row else str(i + 1)).rjust(digits)
+            padding = " " * (room + 2 - cell_len(str(line))) if note else ""
+            yield Text.assemble((number + "  ", "dim"), (str(line), "bold" * (block.kind == "heading")), padding, note)
+
+
+def _notes(
+    edus: list[Range], relations: list[Relation], sentences: Sequence[int]
+) -> tuple[dict[int, list[Text]], list[int]]:
+    """What stands beside each unit, and how far it is indented: once for each nucleus above it in its sentence."""
+    number = {start: i for i, (start, _) in enumerate(edus)}
+    notes: dict[int, list[Text]] = defaultdict(list)
+    above: dict[int, tuple[int, int]] = {}
+    for relation in relations:
+        dependent, head = (number.get(unit.start_char) for unit in ann.dependent_and_head(relation))
+        if dependent is None or head is None:
+            continue
+        sign = "+" if relation.nuclearity == "both" else "↑" if head < dependent else "↓"
+        colour = _COLOURS.get(relation.label.split("-")[0], "cyan") if relation.score >= _SURE else "dim"
+        label = printable(relation.label if relation.scheme == "rst" else f"{relation.scheme}: {relation.label}")
+        notes[dependent].append(Text.assemble((f"{relation.score:.2f} ", "dim"), (f"{label} {sign}{head + 1}", colour)))
+        if relation.head and sentences[dependent] == sentences[head]:
+            above.setdefault(dependent, (head, relation.nuclearity != "both"))
+    for unit in {unit for relation in relations for unit in (relation.arg1, relation.arg2)}:
+        first, *later = (number.get(start) for start, _ in unit.offsets)
+        for piece in later:
+            if first is not None and piece is not None:
+                notes[piece].append(Text(f"     continues {first + 1}", "dim"))
+                above[piece] = (first, 0)
+    depths = []
+    for i in range(len(edus)):
+        steps: list[int] = []
+        while i in above and len(steps) < 12:
+            i, step = above[i]
+            steps.append(step)
+        depths.append(sum(steps))
+    return notes, depths
+
+
+def table(*columns: str) -> Table:
+    """A plain table: a column of names, then columns of figures."""
+    plain = Table(box=None, header_style="bold", pad_edge=False)
+    for i, column in enumerate(columns):
+        plain.add_column(column, justify="right" if i else "left")
+    return plain
+
+
+def percent(value: float | None) -> str:
+    return "–" if value is None else f"{100 * value:.1f}"
+
+
+def show_scores(scores: dict[str, Any]) -> Iterator[Table | Text]:
+    """The result of `evaluate`."""
+    model = scores["model"]
+    has_classes = any("-" in label for label in scores["counts"])
+    overall = table(f"{scores['documents']} documents", "model", "baseline")
+    for key, name in _MEASURES.items():
+        if model[key] is not None and (has_classes or "coarse" not in key):
+            overall.add_row(name, percent(model[key]), percent(scores["baseline"][key]))
+    yield overall
+    yield Text("Baseline: sentences as units, each hung on the one before, with the majority label.\n", "dim")
+    if model["per_type"]:
+        labels = table("Label of gold pairs", "precision", "recall", "F1", "count")
+        for label, own in model["per_type"].items():
+            labels.add_row(Text(printable(label)), *(percent(own[key]) for key in "prf"), str(scores["counts"][label]))
+        yield labels
