@@ -1,0 +1,62 @@
+"""Turn a trained checkpoint into a pipeline for release: smaller weights, no training paths, and its licence."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import spacy
+import typer
+from spacy.language import Language
+from spacy.strings import StringStore
+from thinc.api import Model
+
+import spacy_discsemi
+
+LICENCES = {"all": "CC BY-NC-SA 4.0", "open": "CC BY-SA 4.0"}
+SOURCES = [
+    {"name": "GUM V11.1.0", "url": "https://github.com/amir-zeldes/gum", "license": "CC BY 4.0 (annotations)"},
+    {
+        "name": "all-MiniLM-L6-v2",
+        "url": "https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2",
+        "license": "Apache 2.0",
+    },
+]
+
+
+def round_weights(model: Model) -> None:
+    """Keep 8 significant bits of each weight. The files stay float32, and compress to under half."""
+    for node in model.walk():
+        for name in filter(node.has_param, node.param_names):
+            bits = np.ascontiguousarray(node.get_param(name), dtype="float32").view("uint32")
+            node.set_param(name, ((bits + 0x8000) & 0xFFFF0000).view("float32"))
+
+
+def save(nlp: Language, output: Path) -> None:
+    """Replace the pipeline in `output`, keeping its model card."""
+    for old in output.glob("*"):
+        if old.name != "README.md":
+            shutil.rmtree(old) if old.is_dir() else old.unlink()
+    output.mkdir(parents=True, exist_ok=True)
+    nlp.to_disk(output)
+    StringStore().to_disk(output / "vocab" / "strings.json")  # the words of the corpus, which no component needs
+
+
+def main(checkpoint: Path, output: Path, genres: str = "all") -> None:
+    nlp = spacy.load(checkpoint)
+    for _, pipe in nlp.components:
+        round_weights(pipe.model)  # type: ignore[attr-defined]
+    nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
+    nlp.meta.update(
+        name="discsemi" if genres == "all" else "discsemi_open",
+        version=spacy_discsemi.__version__,
+        description="Discourse units and their RST relations.",
+        license=LICENCES[genres],
+        sources=SOURCES,
+        requirements=["spacy-discsemi"],
+        performance={},
+    )
+    save(nlp, output)
+
+
+if __name__ == "__main__":
+    typer.run(main)

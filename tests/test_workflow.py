@@ -1,0 +1,51 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+import spacy
+
+
+def test_the_smoke_workflow(root, tmp_path):
+    for name in ("configs", "scripts", "benchmarks", "assets/tiny"):
+        shutil.copytree(root / name, tmp_path / name)
+    shutil.copy(root / "project.yml", tmp_path)
+    command = [sys.executable, "-m", "spacy", "project", "run", "smoke", tmp_path]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "| news | 100.0 |" in result.stdout
+    nlp = spacy.load(tmp_path / "training/smoke/bundled")
+    assert [r.label for r in nlp("The ferry stayed in port because the wind rose.")._.relations] == ["causal-cause"]
+
+
+@pytest.fixture
+def fetch_gum(root, monkeypatch):
+    monkeypatch.syspath_prepend(root / "scripts")
+    import fetch_gum
+
+    return fetch_gum
+
+
+def test_fetching_a_pinned_commit(fetch_gum, tiny_gum, tmp_path):
+    origin = shutil.copytree(tiny_gum, tmp_path / "origin")
+
+    def git(*arguments):
+        command = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.org", *arguments]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "pinned")
+    pinned = git("rev-parse", "HEAD")
+    git("rm", "dep/GUM_news_ferry.conllu")
+    git("commit", "-m", "later")
+    expected = fetch_gum.digest(tiny_gum)
+    fetch_gum.main(tmp_path / "gum", repository=origin.as_uri(), commit=pinned, expect=expected)
+    assert fetch_gum.digest(tmp_path / "gum") == expected
+
+
+@pytest.mark.parametrize(("folder", "message"), [(".", "is not GUM V11.1.0"), ("dep", "splits.md is missing")])
+def test_wrong_content_is_refused(fetch_gum, tiny_gum, tmp_path, folder, message):
+    with pytest.raises(SystemExit, match=message):
+        fetch_gum.main(tmp_path / "gum", local=str(tiny_gum / folder))
+    assert not list(tmp_path.iterdir())
