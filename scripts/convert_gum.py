@@ -1,12 +1,19 @@
-"""Turn GUM into a DocBin for each split: raw text with paragraphs, EDUs and the primary RST tree."""
+"""Turn GUM into a DocBin for each split: raw text with paragraphs, EDUs, the primary RST tree and the PDTB layer."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import spacy
 import typer
+from spacy.language import Language
+from spacy.tokens import Doc
 
-from spacy_discsemi import formats
+from spacy_discsemi import Relation, Unit, formats
+from spacy_discsemi.annotations import dependent_and_head
+from spacy_discsemi.files import read_text
+from spacy_discsemi.formats.rels import Rels
+from spacy_discsemi.formats.tokens import Treebank, read_treebank
 
 OPEN_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")  # CC BY or CC BY-SA
 
@@ -19,6 +26,41 @@ def read_splits(gum: Path) -> dict[str, list[str]]:
     }
 
 
+def read_document(gum: Path, name: str, nlp: Language) -> Doc:
+    rsd, conllu = gum / f"rst/dependencies/{name}.rsd", gum / f"dep/{name}.conllu"
+    (doc,), (source,) = formats.read(rsd, nlp), read_treebank(conllu)
+    explicit = re.findall(r"(?:PDTB=|;)Explicit:[^:]*:[^:]*:([\d,-]+):", read_text(conllu))
+    doc._.connectives = {unit(doc, source, numbers) for numbers in explicit}
+    # A row of the .rsd file lists the discourse markers of its EDU's relation, by the numbers of their words.
+    connectives = {connective.start_char: connective for connective in doc._.connectives}
+    markers = {
+        edu.start_char: connectives[start]
+        for edu, row in zip(doc._.edus, read_text(rsd).strip().split("\n"), strict=True)
+        for number in re.findall(r"\bdm-\D*(\d+)", row.split("\t")[9])
+        if (start := source.words[int(number) - 1][0]) in connectives
+    }
+    doc._.relations = [
+        *(replace(r, marker=markers.get(dependent_and_head(r)[0].start_char)) for r in doc._.relations),
+        *pdtb_relations(doc, source, gum / f"rst/gdtb/disrpt/{name}.rels"),
+    ]
+    return doc
+
+
+def pdtb_relations(doc: Doc, source: Treebank, path: Path) -> list[Relation]:
+    """The rows with a second-level sense. They get no direction, because the pairs that users label have another."""
+    relations = []
+    for row in Rels(path).rows:
+        arg1, arg2 = sorted((unit(doc, source, row[f"unit{i}_toks"]) for i in (1, 2)), key=lambda u: u.start_char)
+        label = row["label"].replace("cmparison", "comparison")  # a slip in one row of V11.1.0
+        relations.append(Relation(arg1, arg2, label, "pdtb", kind=row["rel_type"]))
+    return relations
+
+
+def unit(doc: Doc, source: Treebank, numbers: str) -> Unit:
+    ranges = [[int(number) - 1 for number in part.split("-")] for part in numbers.split(",")]
+    return Unit(doc, tuple(source.span(words[0], words[-1]) for words in ranges))
+
+
 def main(gum: Path, output: Path, genres: str = "all") -> None:
     """With `--genres open`, train and dev keep the openly licensed genres alone."""
     if genres not in ("all", "open"):
@@ -27,8 +69,7 @@ def main(gum: Path, output: Path, genres: str = "all") -> None:
     for split, names in read_splits(gum).items():
         if genres == "open" and split != "test":
             names = [name for name in names if name.split("_")[1] in OPEN_GENRES]
-        docs = (doc for name in names for doc in formats.read(gum / "rst/dependencies" / f"{name}.rsd", nlp))
-        formats.write(docs, output / f"{split}.spacy")
+        formats.write((read_document(gum, name, nlp) for name in names), output / f"{split}.spacy")
 
 
 if __name__ == "__main__":

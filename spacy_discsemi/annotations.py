@@ -21,6 +21,8 @@ Range = tuple[int, int]
 Ranges = tuple[Range, ...]
 Side = Literal["arg1", "arg2"]
 
+_UNITS = ("arg1", "arg2", "marker")  # the fields of pairs and relations that hold a Unit
+
 
 @dataclass(frozen=True)
 class Unit:
@@ -87,6 +89,8 @@ class Relation:
     score: float = 1.0
     head: Side | None = None
     nuclearity: Literal["arg1", "arg2", "both"] | None = None
+    marker: Unit | None = None  # the connective, with its place
+    kind: str | None = None  # in PDTB-style gold: "explicit", "implicit" and so on
 
     def __post_init__(self) -> None:
         _check_arguments(self)
@@ -106,17 +110,17 @@ class Relation:
 
     @property
     def connective(self) -> str | None:
-        """The words that signal the relation. No component marks them yet."""
-        return None
+        """The words that signal the relation, such as "because" or "if then"."""
+        return self.marker.text if self.marker else None
 
     def __repr__(self) -> str:
         return f"Relation({self.label!r}, {self.arg1.text!r}, {self.arg2.text!r}, score={self.score:.2f})"
 
 
 def _check_arguments(pair: Pair | Relation) -> None:
-    for side in ("arg1", "arg2"):
-        if isinstance(argument := getattr(pair, side), Span):
-            object.__setattr__(pair, side, Unit.from_spans(argument))
+    for name in _UNITS:
+        if isinstance(span := getattr(pair, name, None), Span):
+            object.__setattr__(pair, name, Unit.from_spans(span))
     object.__setattr__(pair, "score", float(pair.score))
     if pair.arg1.start_char > pair.arg2.start_char:
         raise AnnotationError(f"arg1 must come first in the text, but {pair.arg1!r} follows {pair.arg2!r}. Swap them.")
@@ -207,12 +211,25 @@ def set_edus(doc: Doc, edus: Iterable[Span | Range] | None) -> None:
     store(doc, edus=None if ranges is None else [list(edu) for edu in ranges])
 
 
+def _plain(unit: Unit) -> list[list[int]]:
+    return [list(piece) for piece in unit.offsets]
+
+
 def _record(pair: Pair | Relation) -> dict[str, Any]:
-    return vars(pair) | {side: [list(piece) for piece in getattr(pair, side).offsets] for side in ("arg1", "arg2")}
+    return {name: _plain(value) if isinstance(value, Unit) else value for name, value in vars(pair).items()}
 
 
 def _fields(doc: Doc, record: dict[str, Any]) -> dict[str, Any]:
-    return record | {side: Unit(doc, record[side]) for side in ("arg1", "arg2")}
+    return record | {name: Unit(doc, record[name]) for name in _UNITS if record.get(name)}
+
+
+def get_connectives(doc: Doc) -> list[Unit]:
+    return [Unit(doc, offsets) for offsets in stored(doc, "connectives") or ()]
+
+
+def set_connectives(doc: Doc, connectives: Iterable[Unit | Span] | None) -> None:
+    units = [unit if isinstance(unit, Unit) else Unit.from_spans(unit) for unit in connectives or ()]
+    store(doc, connectives=None if connectives is None else sorted(map(_plain, units)))
 
 
 def get_pairs(doc: Doc) -> list[Pair]:
@@ -274,3 +291,4 @@ def edu_heads(edus: Sequence[Range], pairs: Iterable[Pair | Relation]) -> list[t
 Doc.set_extension("edus", getter=get_edus, setter=set_edus, force=True)
 Doc.set_extension("pairs", getter=get_pairs, setter=set_pairs, force=True)
 Doc.set_extension("relations", getter=get_relations, setter=set_relations, force=True)
+Doc.set_extension("connectives", getter=get_connectives, setter=set_connectives, force=True)

@@ -18,8 +18,8 @@ Scores = dict[str, Any]
 
 
 def coarse(label: str) -> str:
-    """A label's class: the part before the first hyphen."""
-    return label.split("-")[0]
+    """A label's class: the part before the first hyphen or dot."""
+    return label.split("-")[0].split(".")[0]
 
 
 def link(pair: Pair | Relation) -> tuple[int, int]:
@@ -61,6 +61,16 @@ def score_relations(examples: Iterable[Example], *, scheme: str = "rst", **_: An
     fine = (_links(found, gold, lambda r: r.label) for found, gold in both if gold)
     classes = (_links(found, gold, lambda r: coarse(r.label)) for found, gold in both if gold)
     return _overlap(scheme, fine) | _overlap(f"{scheme}_coarse", classes)
+
+
+def score_connectives(examples: Iterable[Example], **_: Any) -> Scores:
+    """Exact spans. As in DISRPT, each part of a split connective counts by itself."""
+
+    def spans(doc: Doc) -> set[Range]:
+        return {span for connective in ann.get_connectives(doc) for span in connective.offsets}
+
+    marked = (eg for eg in examples if ann.stored(eg.y, "connectives") is not None)
+    return _overlap("connectives", ((spans(eg.x), spans(eg.y)) for eg in marked))
 
 
 def attachment(trees: Iterable[tuple[Sequence[Range], Sequence[Pair], Sequence[Pair]]]) -> float | None:
@@ -120,3 +130,8 @@ def make_pairs_scorer() -> Callable[..., Scores]:
 @registry.scorers("discsemi.classifier_scorer.v1")
 def make_classifier_scorer() -> Callable[..., Scores]:
     return score_relations
+
+
+@registry.scorers("discsemi.connectives_scorer.v1")
+def make_connectives_scorer() -> Callable[..., Scores]:
+    return score_connectives

@@ -13,6 +13,19 @@ FEATURE_WIDTH = 64
 HIDDEN_WORDS = 0.25  # the share of whole words that training hides, as a multiple of the dropout rate
 
 
+class Passage(NamedTuple):
+    """Whole sentences of a document. The arrays say what comes before each word."""
+
+    forms: list[str]
+    spaced: np.ndarray
+    opens_sentence: np.ndarray
+    opens_block: np.ndarray
+
+
+NO_PASSAGE = Passage([], *np.zeros((3, 0), dtype=bool))
+Frozen = Callable[[Passage], np.ndarray]  # a source of vectors that are never trained, a row a word
+
+
 class Words(NamedTuple):
     vectors: Array  # frozen, a row a word
     lexical: np.ndarray  # hashes of features that tell which word it is

@@ -51,6 +51,13 @@ def build_segmenter(tok2vec: Model, hidden: int) -> Model:
     return _on(tok2vec, body, np.zeros((1, 2), dtype=int))
 
 
+@registry.architectures("discsemi.Connectives.v1")
+def build_connectives(tok2vec: Model, hidden: int) -> Model:
+    """(docs, rows) -> a logit for each of four tags, for each word with the word before it, as in the segmenter."""
+    body: Model = chain(Model("neighbours", _neighbours), Dense(hidden, relu=True), Dense(4))
+    return _on(tok2vec, body, np.zeros((1, 2), dtype=int))
+
+
 @registry.architectures("discsemi.Attacher.v1")
 def build_attacher(tok2vec: Model, width: int, hidden: int) -> Model:
     """(docs, (EDUs, links)) -> two logits for each link: that it is a relation, and that it continues a unit."""

@@ -10,6 +10,7 @@ from tokenizers.normalizers import BertNormalizer
 from tokenizers.pre_tokenizers import BertPreTokenizer
 
 from ..errors import PipelineError
+from .encoder import Passage
 
 _FOLDER = Path(__file__).parents[1] / "models"
 
@@ -32,3 +33,10 @@ def word_vector(name: str, word: str) -> np.ndarray:
     tokenizer, vectors = load_table(name)
     total = vectors[tokenizer.encode(word).ids].sum(axis=0, dtype="float32")
     return total * np.float32((len(total) / max(float(total @ total), 1.0)) ** 0.5)
+
+
+def piece_vectors(name: str | None, passage: Passage) -> np.ndarray:
+    if name is None:
+        return np.zeros((len(passage.forms), 0), dtype="float32")
+    rows = [word_vector(name, form) for form in passage.forms]
+    return np.array(rows, dtype="float32").reshape(len(rows), load_table(name)[1].shape[1])

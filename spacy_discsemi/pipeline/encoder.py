@@ -1,7 +1,7 @@
 """The encoder as a spaCy tok2vec. It reads only the tokens' text and the layout, so every host gets the same states."""
 
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 from spacy.lang.lex_attrs import word_shape
@@ -11,9 +11,9 @@ from spacy.util import registry
 from thinc.api import Model
 
 from ..layout import Outline, outline
-from ..ml.encoder import WordEncoder, Words
+from ..ml.encoder import NO_PASSAGE, Frozen, Passage, WordEncoder, Words
 from ..ml.layers import Array
-from ..ml.pieces import load_table, word_vector
+from ..ml.pieces import piece_vectors
 
 SLICE = 4000  # about how many words are encoded at once, which bounds memory
 HIDDEN_CASE = 0.4  # the share of sentences whose case training hides, as a multiple of the dropout rate
@@ -27,31 +27,45 @@ def build_encoder(width: int, depth: int, rows: int, pieces: str | None) -> Mode
 
     `pieces` names a table of frozen word-piece vectors; without one, all features are learned.
     """
-    attrs = {"pieces": pieces, "dropout_rate": 0.0}
+    return _encoder(width, depth, rows, partial(piece_vectors, pieces))
+
+
+@registry.architectures("discsemi.FrozenTransformer.v1")
+def build_frozen_transformer(
+    width: int, depth: int, rows: int, name: str, layers: int, digest: str | None, cache: str | None
+) -> Model:
+    """The same BiLSTM over the lower layers of a frozen transformer, which is downloaded and never saved.
+
+    `digest` is what its files must hash to. `cache` is a folder that keeps its states between epochs and runs.
+    """
+    from ..ml.transformer import FrozenTransformer
+
+    return _encoder(width, depth, rows, FrozenTransformer(name, layers, digest, cache))
+
+
+def _encoder(width: int, depth: int, rows: int, frozen: Frozen) -> Model:
+    # thinc leaves an attribute that is no data, such as `frozen`, out of the saved model.
+    attrs = {"frozen": frozen, "dropout_rate": 0.0}
     layers = [WordEncoder(width, depth, rows)]
     return Model("discsemi_encoder", forward, init=init, layers=layers, dims={"nO": width}, attrs=attrs)
 
 
 def init(model: Model, X: object = None, Y: object = None) -> None:
     nothing = np.zeros((0, 1), dtype=int)
-    model.layers[0].initialize(X=Words(_vectors(model.attrs["pieces"], []), nothing, nothing, nothing))
+    model.layers[0].initialize(X=Words(model.attrs["frozen"](NO_PASSAGE), nothing, nothing, nothing))
 
 
 def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array], Callable]:
-    ops, network = model.ops, model.layers[0]
+    ops, network, frozen = model.ops, model.layers[0], model.attrs["frozen"]
     outlines = [outline(doc) for doc in docs]
     states: list[Array] = [ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs]
     if not is_train:
         # BLAS rounds differently for different shapes, so a document never shares a product with another.
         for layout, output in zip(outlines, states, strict=True):
-            firsts = layout.sentences[:, 0]
-            cuts = firsts[np.diff(firsts // SLICE, prepend=-1) > 0].tolist()
-            for part in map(slice, cuts, [*cuts[1:], None]):
-                output[layout.tokens[part]] = network.predict(read_words(layout, model.attrs["pieces"], part))
+            for part in _slices(layout):
+                output[layout.tokens[part]] = network.predict(read_words(layout, frozen, part))
         return states, lambda d_states: []
-    hide = HIDDEN_CASE * model.attrs["dropout_rate"]
-    parts = [read_words(layout, model.attrs["pieces"], hide_case=hide) for layout in outlines]
-    Y, backprop_network = network(Words(*map(np.concatenate, zip(*parts, strict=True))), is_train)
+    Y, backprop_network = network(read_batch(outlines, frozen, model.attrs["dropout_rate"]), is_train)
     ends = np.cumsum([len(layout.tokens) for layout in outlines])
     for layout, output, end in zip(outlines, states, ends, strict=True):
         output[layout.tokens] = Y[end - len(layout.tokens) : end]
@@ -63,26 +77,44 @@ def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array],
     return states, backprop
 
 
-def read_words(layout: Outline, pieces: str | None, part: slice = slice(None), *, hide_case: float = 0.0) -> Words:
-    """The network's input for whole sentences of a document. Case counts only in sentences that mix both cases."""
-    forms = layout.forms[part]
+def _slices(layout: Outline) -> list[slice]:
+    firsts = layout.sentences[:, 0]
+    cuts = firsts[np.diff(firsts // SLICE, prepend=-1) > 0].tolist()
+    return list(map(slice, cuts, [*cuts[1:], None]))
+
+
+def read_batch(outlines: Sequence[Outline], frozen: Frozen, dropout: float) -> Words:
+    """The network's input in training, for the words of several documents."""
+    parts = [
+        read_words(layout, frozen, part, hide_case=HIDDEN_CASE * dropout)
+        for layout in outlines
+        for part in _slices(layout) or [slice(None)]
+    ]
+    return Words(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def read_passage(layout: Outline, part: slice = slice(None)) -> Passage:
+    """Whole sentences of a document, with plain typography."""
+    forms, starts = [form[:100].translate(_PLAIN) or "-" for form in layout.forms[part]], layout.starts[part]
     for i, form in enumerate(forms):
         if form == '"':
-            forms[i] = _curl(layout.text, layout.starts[part][i])
-    kinds: dict[str, int] = {}
-    kind_of = np.array([kinds.setdefault(form, len(kinds)) for form in forms], dtype=int)
-    described = np.array([_describe(form[:100]) for form in kinds], dtype=int).reshape(-1, 6)[kind_of]
+            forms[i] = _curl(layout.text, starts[i])
+    spaced = starts > np.append(-1, layout.ends[part][:-1])
+    return Passage(forms, spaced, layout.opens_sentence[part], layout.opens_block[part])
+
+
+def read_words(layout: Outline, frozen: Frozen, part: slice = slice(None), *, hide_case: float = 0.0) -> Words:
+    """The network's input for whole sentences of a document. Case counts only in sentences that mix both cases."""
+    passage = read_passage(layout, part)
+    described = np.array([_describe(form) for form in passage.forms], dtype=int).reshape(-1, 6)
     form, suffix, shape, caseless_shape, has_upper, has_lower = described.T
-    sentence = layout.sentence[part]
-    sentence = sentence - sentence[:1].sum()
+    sentence = passage.opens_sentence.cumsum() - 1
     cased = (np.bincount(sentence, has_upper) > 0) & (np.bincount(sentence, has_lower) > 0)
     if hide_case:
         cased &= np.random.random(len(cased)) >= hide_case
-    opens = layout.opens_block
-    place = 4 * layout.kind[part] + 2 * opens[part] + np.roll(opens, -1)[part]
+    place = 4 * layout.kind[part] + 2 * passage.opens_block + np.roll(layout.opens_block, -1)[part]
     formal = np.stack([np.where(cased[sentence], shape, caseless_shape), place], axis=1)
-    vectors = _vectors(pieces, list(kinds))[kind_of]
-    return Words(vectors, np.stack([form, suffix], axis=1), formal, np.bincount(sentence))
+    return Words(frozen(passage), np.stack([form, suffix], axis=1), formal, np.bincount(sentence))
 
 
 def _curl(text: str, at: int) -> str:
@@ -91,16 +123,8 @@ def _curl(text: str, at: int) -> str:
     return "”" if before else "“" if after else '"'
 
 
-def _vectors(pieces: str | None, forms: list[str]) -> np.ndarray:
-    if pieces is None:
-        return np.zeros((len(forms), 0), dtype="float32")
-    rows = [word_vector(pieces, form[:100].translate(_PLAIN)) for form in forms]
-    return np.array(rows, dtype="float32").reshape(len(forms), load_table(pieces)[1].shape[1])
-
-
 @lru_cache(maxsize=50_000)
 def _describe(form: str) -> tuple[int, ...]:
-    form = form.translate(_PLAIN)
     lower = form.lower()
     features = ("form " + lower, "suffix " + lower[-3:], "shape " + word_shape(form), "caseless " + word_shape(lower))
     return (*(get_string_id(feature) >> 2 for feature in features), form != lower, form != form.upper())

@@ -71,3 +71,18 @@ def make_classifier(nlp: Language, name: str, scheme: str, model: Model, scorer:
     from .classifier import Classifier
 
     return Classifier(nlp, name, model, scorer, scheme=scheme)
+
+
+@Language.factory(
+    "discsemi_connectives",
+    assigns=["doc._.connectives"],
+    default_config={
+        "model": {"@architectures": "discsemi.Connectives.v1", "hidden": 64, "tok2vec": _ENCODER},
+        "scorer": {"@scorers": "discsemi.connectives_scorer.v1"},
+    },
+    default_score_weights={"connectives_f": 1.0, "connectives_p": None, "connectives_r": None},
+)
+def make_connectives(nlp: Language, name: str, model: Model, scorer: Callable | None) -> Any:
+    from .connectives import ConnectiveFinder
+
+    return ConnectiveFinder(nlp, name, model, scorer)

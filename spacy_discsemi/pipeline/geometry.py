@@ -83,6 +83,11 @@ class Placed:
         return self._openers[a] == self._openers[b], 2 * shared / np.maximum(sizes[a] + sizes[b], 1)
 
 
+def neighbours(layout: Outline, words: np.ndarray) -> np.ndarray:
+    """For each of these words, the token of the word before it and its own."""
+    return np.stack([layout.tokens[np.maximum(words - 1, 0)], layout.tokens[words]], axis=1)
+
+
 def signed_bucket(distances: np.ndarray) -> tuple[int, np.ndarray]:
     """A distance with its direction, as a feature."""
     return 24, 12 * (distances > 0) + _bucket(np.abs(distances))

@@ -12,6 +12,7 @@ from spacy.util import logger
 from ..annotations import Range, edu_offsets, set_edus, store, stored
 from ..layout import Outline, outline
 from .base import DiscoursePipe, Loss, with_gold
+from .geometry import neighbours
 
 Segments = tuple[list[Range], list[float]]
 
@@ -34,7 +35,7 @@ class Segmenter(DiscoursePipe):
         layout = outline(doc)
         chances = layout.opens_block.astype(float)
         if len(words := np.flatnonzero(_undecided(layout))):
-            logits = self.model.get_ref("body").predict((self.states(doc), _neighbours(layout, words)))
+            logits = self.model.get_ref("body").predict((self.states(doc), neighbours(layout, words)))
             chances[words] = expit(self.model.ops.to_numpy(logits)[:, 0])
         opens = chances > 0.5
         return layout.units(opens), chances[opens].round(4).tolist()
@@ -59,7 +60,7 @@ class Segmenter(DiscoursePipe):
                 layout = outline(example.predicted)
                 opens, known = gold_starts(layout, edu_offsets(example.reference))
                 words = np.flatnonzero(known & _undecided(layout))
-                rows.append(start + _neighbours(layout, words))
+                rows.append(start + neighbours(layout, words))
                 answers.append(opens[words])
         if not sum(map(len, rows)):
             return None
@@ -84,7 +85,3 @@ def gold_starts(layout: Outline, edus: list[Range]) -> tuple[np.ndarray, np.ndar
 
 def _undecided(layout: Outline) -> np.ndarray:
     return ~(layout.opens_block | layout.bound)
-
-
-def _neighbours(layout: Outline, words: np.ndarray) -> np.ndarray:
-    return np.stack([layout.tokens[words - 1], layout.tokens[words]], axis=1)
