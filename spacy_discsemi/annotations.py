@@ -4,6 +4,7 @@ The store is plain data in the `attrs` of an empty span group: the one place on 
 multiprocessing and retokenising. It holds character offsets, which the extensions show as spans on access.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -250,6 +251,23 @@ def set_relations(doc: Doc, relations: Iterable[Relation] | None) -> None:
     store(doc, relations=None if relations is None else [_record(relation) for relation in relations])
 
 
+def get_sentence_coherence(doc: Doc) -> list[tuple[Span, float]]:
+    """Each sentence, with the probability that it and its two neighbours are coherent."""
+    return [(_span(doc, start, end), score) for start, end, score in stored(doc, "coherence") or ()]
+
+
+def get_coherence_log_probability(doc: Doc) -> float | None:
+    """The logarithm of the product of the sentences' scores, or None if the Doc was not scored."""
+    sentences = stored(doc, "coherence")
+    return None if sentences is None else round(math.fsum(math.log(score) for *_, score in sentences), 4)
+
+
+def get_coherence(doc: Doc) -> float | None:
+    """The geometric mean of the sentences' scores, which does not fall with length as their product does."""
+    total = get_coherence_log_probability(doc)
+    return None if total is None else round(math.exp(total / max(len(stored(doc, "coherence")), 1)), 4)
+
+
 def gold_pairs(doc: Doc) -> list[Pair]:
     """The Doc's pairs or, where it has none, those of its first scheme's relations, each once."""
     if pairs := get_pairs(doc):
@@ -292,3 +310,6 @@ Doc.set_extension("edus", getter=get_edus, setter=set_edus, force=True)
 Doc.set_extension("pairs", getter=get_pairs, setter=set_pairs, force=True)
 Doc.set_extension("relations", getter=get_relations, setter=set_relations, force=True)
 Doc.set_extension("connectives", getter=get_connectives, setter=set_connectives, force=True)
+Doc.set_extension("coherence", getter=get_coherence, force=True)
+Doc.set_extension("coherence_log_probability", getter=get_coherence_log_probability, force=True)
+Doc.set_extension("sentence_coherence", getter=get_sentence_coherence, force=True)

@@ -11,6 +11,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pluggy
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -22,7 +23,7 @@ GROUP = "spacy_discsemi"
 hookspec = pluggy.HookspecMarker(GROUP)
 hookimpl = pluggy.HookimplMarker(GROUP)
 
-_BUILT_IN = ("spacy_discsemi.formats.builtin", "spacy_discsemi.pipeline.strategies")
+_BUILT_IN = ("spacy_discsemi.formats.builtin", "spacy_discsemi.pipeline.samplers", "spacy_discsemi.pipeline.strategies")
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,16 @@ class Strategy:
     learned: bool = False  # whether it uses the component's model
 
 
+# (cliques as rows of three sentence numbers, each sentence's document, a generator) -> a false clique for each
+Sampler = Callable[[np.ndarray, np.ndarray, np.random.Generator], np.ndarray]
+
+
 class Hooks:
+    @hookspec
+    def discsemi_negative_samplers(self) -> dict[str, Sampler]:
+        """Ways to corrupt a clique, by the name that a config lists under `negatives`."""
+        raise NotImplementedError
+
     @hookspec
     def discsemi_formats(self) -> dict[str, Format]:
         """Formats by file extension, such as `".jsonl"`."""

@@ -7,6 +7,7 @@ import typer
 
 from ..errors import DiscsemiError
 from .annotate import annotate
+from .coherence import coherence
 from .convert import convert
 from .evaluate import evaluate
 from .predict import predict
@@ -17,7 +18,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (annotate, predict, evaluate, convert):
+for command in (annotate, predict, evaluate, convert, coherence):
     app.command()(command)
 
 

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from weakref import WeakKeyDictionary
+from zlib import crc32
 
 import numpy as np
 from spacy.attrs import IDX, LENGTH
@@ -42,19 +44,25 @@ class Outline:
     bound: np.ndarray  # True where no unit may start
     token_starts: np.ndarray  # the offsets of all tokens, words or not
 
-    @property
+    @cached_property
     def opens_block(self) -> np.ndarray:
         return np.diff(self.block, prepend=-1) > 0
 
-    @property
+    @cached_property
     def opens_sentence(self) -> np.ndarray:
         return np.diff(self.sentence, prepend=-1) > 0
 
-    @property
+    @cached_property
     def sentences(self) -> np.ndarray:
         """For each sentence, its first word and the one after its last."""
         firsts = np.flatnonzero(self.opens_sentence)
         return np.stack([firsts, np.append(firsts, len(self.tokens))[1:]], axis=1)
+
+    @cached_property
+    def stems(self) -> np.ndarray:
+        """A hash of each word's first six letters, negative for a word of under four."""
+        hashes = {form: crc32(form[:6].lower().encode()) * (1 if len(form) > 3 else -1) for form in set(self.forms)}
+        return np.array([hashes[form] for form in self.forms], dtype=int)
 
     def words_in(self, ranges: Sequence[tuple[int, int]]) -> np.ndarray:
         """For each range of characters, the first word that it touches and the one after the last.

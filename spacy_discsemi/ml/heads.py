@@ -48,22 +48,25 @@ _LINK = Links(_ONE, _ONE, _ONE[:, None])
 def build_segmenter(tok2vec: Model, hidden: int) -> Model:
     """(docs, rows) -> a logit for each row of `rows`, which names the tokens to the left and right of a boundary."""
     body: Model = chain(Model("neighbours", _neighbours), Dense(hidden, relu=True), Dense(1))
-    return _on(tok2vec, body, np.zeros((1, 2), dtype=int))
+    return on_tok2vec(tok2vec, body, np.zeros((1, 2), dtype=int))
 
 
 @registry.architectures("discsemi.Connectives.v1")
 def build_connectives(tok2vec: Model, hidden: int) -> Model:
     """(docs, rows) -> a logit for each of four tags, for each word with the word before it, as in the segmenter."""
     body: Model = chain(Model("neighbours", _neighbours), Dense(hidden, relu=True), Dense(4))
-    return _on(tok2vec, body, np.zeros((1, 2), dtype=int))
+    return on_tok2vec(tok2vec, body, np.zeros((1, 2), dtype=int))
 
 
 @registry.architectures("discsemi.Attacher.v1")
-def build_attacher(tok2vec: Model, width: int, hidden: int) -> Model:
-    """(docs, (EDUs, links)) -> two logits for each link: that it is a relation, and that it continues a unit."""
-    units, scorer = GroupEncoder(width, context=True), LinkScorer(hidden, 2)
+def build_attacher(tok2vec: Model, width: int, hidden: int, context: bool = True) -> Model:
+    """(docs, (EDUs, links)) -> two logits for each link: that it is a relation, and that it continues a unit.
+
+    `context` runs a BiLSTM over the document's EDUs.
+    """
+    units, scorer = GroupEncoder(width, context=context), LinkScorer(hidden, 2)
     body: Model = Model("attacher", _attach, init=_init_attacher, layers=[units, scorer])
-    return _on(tok2vec, body, (_GROUP, _LINK), units=units, scorer=scorer)
+    return on_tok2vec(tok2vec, body, (_GROUP, _LINK), units=units, scorer=scorer)
 
 
 @registry.architectures("discsemi.Classifier.v1")
@@ -72,10 +75,10 @@ def build_classifier(tok2vec: Model, width: int, hidden: int, context: int) -> M
     scorer = LinkScorer(hidden, None)
     layers = [GroupEncoder(width, context=False), GroupEncoder(context, context=True), scorer]
     body: Model = Model("classifier", _classify, init=_init_classifier, layers=layers)
-    return _on(tok2vec, body, Arguments(_GROUP, _LINK, _GROUP, _ONE), output=scorer.layers[-1])
+    return on_tok2vec(tok2vec, body, Arguments(_GROUP, _LINK, _GROUP, _ONE), output=scorer.layers[-1])
 
 
-def _on(tok2vec: Model, body: Model, sample: Any, **refs: Model) -> Model:
+def on_tok2vec(tok2vec: Model, body: Model, sample: Any, **refs: Model) -> Model:
     def init(model: Model, X: Any = None, Y: Any = None) -> None:
         model.get_ref("tok2vec").initialize(X=X)
         # A listener reads the tensors of the Docs, so its width cannot be found by running it.

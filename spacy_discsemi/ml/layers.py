@@ -51,8 +51,11 @@ def dropout(model: Model, X: Array, is_train: bool) -> tuple[Array, Backprop]:
     rate = model.attrs["dropout_rate"] if is_train else 0.0
     if not rate:
         return X, lambda dY: dY
-    xp = model.ops.xp
-    draws = xp.random.default_rng(np.random.randint(1 << 31)).random(X.shape, dtype="float32")
+    # numpy's global generator is slow, and cupy's others are slow to make. `fix_random_seed` seeds both ways.
+    generator: Any = (
+        model.ops.xp.random if model.ops.device_type == "gpu" else np.random.default_rng(np.random.randint(1 << 31))
+    )
+    draws = generator.random(X.shape, dtype="float32")
     mask = (draws >= rate) * np.float32(1 / (1 - rate))
     return X * mask, lambda dY: dY * mask
 
@@ -61,48 +64,50 @@ def indices(ops: Ops, values: np.ndarray) -> Array:
     return ops.xp.asarray(np.ascontiguousarray(values, dtype="int32"))
 
 
+def add_rows(ops: Ops, count: int, index: Array, values: Array) -> Array:
+    """`count` rows, each the sum of the values that `index` sends to it."""
+    totals = ops.alloc2f(count, values.shape[1])
+    if ops.device_type == "gpu":
+        ops.xp.add.at(totals, index, values)
+    elif len(index):
+        ops.scatter_add(totals, index, ops.as_contig(values))  # far faster than numpy's add.at
+    return totals
+
+
 def take(ops: Ops, X: Array, rows: np.ndarray) -> tuple[Array, Backprop]:
     """`X[rows]`. A row that is taken twice gets both gradients."""
-    index: Array = indices(ops, rows)
-
-    def backprop(dY: Array) -> Array:
-        dX = ops.alloc2f(*X.shape)
-        if len(index):
-            ops.scatter_add(dX, index, ops.as_contig(dY))
-        return dX
-
-    return X[index], backprop
+    index = indices(ops, rows)
+    return X[index], lambda dY: add_rows(ops, len(X), index, dY)
 
 
 def look_up(model: Model, name: str, ids: np.ndarray) -> tuple[Array, Callable[[Array], None]]:
     """For each row of `ids`, the sum of those rows of the parameter `name`."""
-    ops = model.ops
+    ops, index = model.ops, indices(model.ops, ids)
     table: Array = model.get_param(name)
 
     def backprop(dY: Array) -> None:
-        d_table = ops.alloc2f(*table.shape)
-        for column in ids.T:
-            ops.scatter_add(d_table, indices(ops, column), ops.as_contig(dY))
-        model.inc_grad(name, d_table)
+        dY = ops.as_contig(dY)
+        for column in ops.as_contig(index.T):
+            model.inc_grad(name, add_rows(ops, len(table), column, dY))
 
-    return ops.gather_add(table, indices(ops, ids)), backprop
+    return table[index].sum(axis=1) if ops.device_type == "gpu" else ops.gather_add(table, index), backprop
 
 
 def summarise(ops: Ops, X: Array, rows: np.ndarray, lengths: np.ndarray) -> tuple[Array, Backprop]:
     """The first, mean and last state of each group. `rows` lists the groups' rows of `X`, one group after another."""
     ends = lengths.cumsum()
-    sizes = indices(ops, lengths)
-    states, backprop_states = take(ops, X, rows)
     firsts, lasts = indices(ops, ends - lengths), indices(ops, ends - 1)
+    groups, sizes = indices(ops, np.repeat(np.arange(len(lengths)), lengths)), ops.xp.asarray(lengths[:, None], "f")
+    states, backprop_states = take(ops, X, rows)
 
     def backprop(dY: Array) -> Array:
         d_first, d_mean, d_last = ops.xp.split(dY, 3, axis=1)
-        d_states: Array = ops.backprop_reduce_mean(ops.as_contig(d_mean), sizes)
+        d_states = (d_mean / sizes)[groups]
         d_states[firsts] += d_first
         d_states[lasts] += d_last
         return backprop_states(d_states)
 
-    return ops.xp.hstack([states[firsts], ops.reduce_mean(states, sizes), states[lasts]]), backprop
+    return ops.xp.hstack([states[firsts], add_rows(ops, len(lengths), groups, states) / sizes, states[lasts]]), backprop
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:

@@ -9,7 +9,9 @@ from itertools import pairwise
 
 import numpy as np
 from thinc.api import Model, glorot_uniform_init
+from thinc.compat import has_torch
 
+from .cudnn import run_packed
 from .layers import Array, dropout, ranges
 
 
@@ -19,7 +21,7 @@ def BiLSTM(nO: int) -> Model:
         raise ValueError(f"A BiLSTM's width is split between two directions, so it must be even, not {nO}.")
     return Model(
         "bilstm",
-        forward,
+        _fastest,
         init=init,
         dims={"nO": nO, "nI": None},
         params={"W": None, "U": None, "b": None},
@@ -45,6 +47,19 @@ def pack(lengths: np.ndarray) -> tuple[np.ndarray, list[int]]:
     step = np.repeat(np.arange(len(running)), running)
     ends = lengths.cumsum()[sequence]
     return np.stack([ends - lengths[sequence] + step, ends - 1 - step]), [0, *running.cumsum().tolist()]
+
+
+def _fastest(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool) -> tuple[Array, Callable]:
+    fused = model.ops.device_type == "gpu" and has_torch and len(inputs[0])
+    return (fused_forward if fused else forward)(model, inputs, is_train)
+
+
+def fused_forward(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool) -> tuple[Array, Callable]:
+    X, backprop_dropout = dropout(model, inputs[0], is_train)
+    rows, bounds = pack(inputs[1])
+    order, back = model.ops.xp.asarray(rows[0]), model.ops.xp.asarray(rows[0].argsort())
+    Y, backprop = run_packed(model, X[order], np.diff(bounds))
+    return Y[back], lambda dY: backprop_dropout(backprop(dY[order])[back])
 
 
 def forward(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool) -> tuple[Array, Callable]:

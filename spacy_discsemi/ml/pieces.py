@@ -17,14 +17,15 @@ _FOLDER = Path(__file__).parents[1] / "models"
 
 @cache
 def load_table(name: str) -> tuple[Tokenizer, np.ndarray]:
-    tables = {path.stem: path for path in _FOLDER.glob("*.npz")}
-    if name not in tables:
-        raise PipelineError(f"There are no word-piece vectors called {name!r}. Use {' or '.join(tables)}, or null.")
-    with np.load(tables[name]) as table:
+    """A name such as "minilm-100" takes the first 100 columns, the largest principal components, of the table."""
+    family, _, width = name.partition("-")
+    if family != "minilm" or not width.isdecimal() or not 0 < int(width) <= 192:
+        raise PipelineError(f"There are no word-piece vectors {name!r}. Use minilm-N, with N up to 192, or null.")
+    with np.load(_FOLDER / "minilm-192.npz") as table:
         vocabulary = {piece: row for row, piece in enumerate(table["pieces"].tolist())}
         tokenizer = Tokenizer(WordPiece(vocabulary, unk_token="[UNK]"))
         tokenizer.normalizer, tokenizer.pre_tokenizer = BertNormalizer(lowercase=True), BertPreTokenizer()
-        return tokenizer, table["vectors"]
+        return tokenizer, table["vectors"][:, : int(width)]
 
 
 @lru_cache(maxsize=50_000)

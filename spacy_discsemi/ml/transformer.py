@@ -126,7 +126,8 @@ def _folder(name: str, digest: str | None) -> Path:
         else:
             cached = [try_to_load_from_cache(name, file) for file in FILES]
             whole = all(isinstance(path, str) for path in cached)
-            folder = Path(str(cached[0] if whole else [hf_hub_download(name, file) for file in FILES][0])).parent
+            paths = cached if whole else [hf_hub_download(name, file) for file in FILES]
+            folder = Path(str(paths[0])).parent
         found = digest_of(folder)
     except Exception as error:
         raise PipelineError(f"The transformer {name} cannot be fetched. It needs the network once. {error}") from error

@@ -91,6 +91,8 @@ class DiscoursePipe(TrainablePipe):
         tok2vec = self.model.get_ref("tok2vec")
         if tok2vec.name == "tok2vec-listener":
             self._check_listener(tok2vec, doc)
+        elif any(node.name == "transformer-listener" for node in tok2vec.walk()) and doc._.trf_data is None:
+            raise self._cut_off("transformer")
         return self.model.ops.asarray2f(tok2vec.predict([doc])[0])
 
     def _check_listener(self, listener: Any, doc: Doc) -> None:
@@ -100,17 +102,20 @@ class DiscoursePipe(TrainablePipe):
             pipes = [pipe for name, pipe in self._upstream.items() if listener.upstream_name in ("*", name)]
             heard = any(np.allclose(pipe.predict([doc])[0], doc.tensor, atol=1e-3) for pipe in pipes)
         if not heard:
-            raise PipelineError(
-                f"'{self.name}' listens to an encoder that has not run on this Doc. Keep that tok2vec enabled ahead of "
-                f"it, or give the component its own copy before you source it: "
-                f"source_nlp.replace_listeners('tok2vec', '{self.name}', ['model.tok2vec'])."
-            )
+            raise self._cut_off("tok2vec")
         self._trusted = doc.vocab
+
+    def _cut_off(self, encoder: str) -> PipelineError:
+        return PipelineError(
+            f"'{self.name}' listens to an encoder that has not run on this Doc. Keep that {encoder} enabled ahead of "
+            f"it, or give the component its own copy before you source it: "
+            f"source_nlp.replace_listeners('{encoder}', '{self.name}', ['model.tok2vec'])."
+        )
 
 
 def with_gold(example: Example, *keys: str) -> bool:
     """Whether the reference has one of these layers. Its offsets hold for the predicted Doc only if the texts agree."""
-    if not any(stored(example.reference, key) for key in keys):
+    if all(stored(example.reference, key) is None for key in keys):
         return False
     if text_length(example.reference) != text_length(example.predicted):
         raise AnnotationError(

@@ -74,6 +74,27 @@ def make_classifier(nlp: Language, name: str, scheme: str, model: Model, scorer:
 
 
 @Language.factory(
+    "discsemi_coherence",
+    assigns=["doc._.coherence", "doc._.sentence_coherence"],
+    default_config={
+        "negatives": ["order", "topic"],
+        "model": {
+            "@architectures": "discsemi.Coherence.v1",
+            "hidden": 128,
+            "width": 160,
+            "interactions": True,
+            "tok2vec": _ENCODER,
+        },
+    },
+    default_score_weights={"cliques_acc": 1.0},
+)
+def make_coherence(nlp: Language, name: str, negatives: list[str], model: Model) -> Any:
+    from .coherence import CoherenceScorer
+
+    return CoherenceScorer(nlp, name, model, negatives=negatives)
+
+
+@Language.factory(
     "discsemi_connectives",
     assigns=["doc._.connectives"],
     default_config={

@@ -1,7 +1,7 @@
 """Where units lie in a document and how they lie to each other, as the arrays that the networks read."""
 
 from collections.abc import Sequence
-from zlib import crc32
+from functools import cached_property
 
 import numpy as np
 
@@ -41,6 +41,7 @@ class Placed:
     def groups(self) -> Groups:
         layout = self.layout
         sentences, blocks = (np.append(opens, True) for opens in (layout.opens_sentence, layout.opens_block))
+        around = layout.sentences[self.sentence]
         features = _ids(
             (4, layout.kind[self.first]),
             (3, sentences[self.first].astype(int) + blocks[self.first]),
@@ -48,6 +49,8 @@ class Placed:
             (12, _bucket(self.lengths)),
             (12, _bucket(self.sentence)),
             (2, self.interrupted),
+            (4, 2 * blocks[around[:, 0]] + blocks[around[:, 1]]),
+            (12, _bucket((around[:, 1] - around[:, 0]) // 2)),
         )
         return Groups(layout.tokens[self.words], self.lengths, features, np.array([len(self)]))
 
@@ -56,7 +59,10 @@ class Placed:
         ahead = heads > dependents
         earlier, later = np.minimum(dependents, heads), np.maximum(dependents, heads)
         gap = self.first[later] - self.last[earlier] - 1
-        openers, shares = self._likeness(dependents, heads)
+        openers, shares = self._own_words.likeness(dependents, heads)
+        sentence_openers, sentence_shares = self._sentence_words.likeness(
+            self.sentence[dependents], self.sentence[heads]
+        )
         features = _ids(
             (24, 12 * ahead + _bucket(self.sentence[later] - self.sentence[earlier])),
             (24, 12 * ahead + _bucket(self.block[later] - self.block[earlier])),
@@ -65,22 +71,34 @@ class Placed:
             (7, _SHARES.searchsorted(shares)),
             (2, openers),
             *extra,
+            (7, _SHARES.searchsorted(sentence_shares)),
+            (2, sentence_openers),
         )
         return Links(dependents, heads, features)
 
-    def _likeness(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    @cached_property
+    def _own_words(self) -> "_Bags":
+        return _Bags(self.layout.stems[self.words], self.lengths)
+
+    @cached_property
+    def _sentence_words(self) -> "_Bags":
+        return _Bags(self.layout.stems, np.diff(self.layout.sentences).ravel())
+
+
+class _Bags:
+    """The longer words of each unit as a set of bits, and its first word."""
+
+    def __init__(self, stems: np.ndarray, lengths: np.ndarray) -> None:
+        bags = np.zeros((len(lengths), _BAG), dtype=bool)
+        bags[np.repeat(np.arange(len(lengths)), lengths)[stems >= 0], stems[stems >= 0] % _BAG] = True
+        self.bits = np.packbits(bags, axis=1).view("uint64")
+        self.sizes = np.bitwise_count(self.bits).sum(axis=1)
+        self.openers = stems[lengths.cumsum() - lengths]
+
+    def likeness(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Whether two units open with the same word, and what share of their longer words they have in common."""
-        if not hasattr(self, "_bags"):
-            forms = [self.layout.forms[word] for word in self.words.tolist()]
-            stems = np.array([crc32(form[:6].lower().encode()) for form in forms], dtype=int)
-            long = np.array([len(form) > 3 for form in forms], dtype=bool)
-            bags = np.zeros((len(self), _BAG), dtype=bool)
-            bags[np.repeat(np.arange(len(self)), self.lengths)[long], stems[long] % _BAG] = True
-            self._bags = np.packbits(bags, axis=1).view("uint64")
-            self._openers = stems[self.lengths.cumsum() - self.lengths]
-        sizes = np.bitwise_count(self._bags).sum(axis=1)
-        shared = np.bitwise_count(self._bags[a] & self._bags[b]).sum(axis=1)
-        return self._openers[a] == self._openers[b], 2 * shared / np.maximum(sizes[a] + sizes[b], 1)
+        shared = np.bitwise_count(self.bits[a] & self.bits[b]).sum(axis=1)
+        return self.openers[a] == self.openers[b], 2 * shared / np.maximum(self.sizes[a] + self.sizes[b], 1)
 
 
 def neighbours(layout: Outline, words: np.ndarray) -> np.ndarray:

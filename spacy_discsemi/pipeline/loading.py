@@ -28,6 +28,17 @@ def load_pipeline(model: str | Path, **overrides: Any) -> Language:
         raise PipelineError(f"The pipeline in {path} cannot be loaded; save or train it again. {error}") from error
 
 
+def load_for_coherence(model: str | Path) -> Language:
+    """The pipeline with only its encoder and its coherence scorer switched on."""
+    nlp = load_pipeline(model)
+    factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.component_names}
+    if "discsemi_coherence" not in factories.values():
+        raise PipelineError(f"The pipeline {str(model)!r} has no coherence scorer. Use en or en_open.")
+    for name, factory in factories.items():
+        (nlp.enable_pipe if factory in ("tok2vec", "transformer", "discsemi_coherence") else nlp.disable_pipe)(name)
+    return nlp
+
+
 def blank(lang: str) -> Language:
     try:
         return util.get_lang_class(lang)()

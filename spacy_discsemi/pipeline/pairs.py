@@ -122,7 +122,7 @@ class PairBuilder(DiscoursePipe):
     def update(self, examples: Iterable[Example], **options: Any) -> dict[str, float]:
         if self.strategy.learned:
             return super().update(examples, **options)
-        if self.model.get_ref("tok2vec").name.endswith("listener"):
+        if any(node.name.endswith("listener") for node in self.model.walk()):
             raise PipelineError(f"'{self.name}' learns nothing, so it must not listen to a tok2vec. Remove its model.")
         return options.get("losses") or {}
 

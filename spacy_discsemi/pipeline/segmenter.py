@@ -46,7 +46,7 @@ class Segmenter(DiscoursePipe):
         starts = [
             np.isin(np.array(edu_offsets(example.reference))[:, 0], outline(example.predicted).starts)
             for example in examples
-            if with_gold(example, "edus")
+            if with_gold(example, "edus") and edu_offsets(example.reference)
         ]
         if missed := sum(int((~aligned).sum()) for aligned in starts):
             total = sum(map(len, starts))
@@ -56,7 +56,7 @@ class Segmenter(DiscoursePipe):
     def lesson(self, examples: list[Example], starts: list[int]) -> tuple[np.ndarray, Loss] | None:
         rows, answers = [], []
         for example, start in zip(examples, starts, strict=True):
-            if with_gold(example, "edus"):
+            if with_gold(example, "edus") and edu_offsets(example.reference):
                 layout = outline(example.predicted)
                 opens, known = gold_starts(layout, edu_offsets(example.reference))
                 words = np.flatnonzero(known & _undecided(layout))

@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 from thinc.api import Model, set_dropout_rate
 
-from spacy_discsemi.ml import heads
+from spacy_discsemi.ml import heads, lstm
+from spacy_discsemi.ml.cliques import Cliques, build_coherence
 from spacy_discsemi.ml.encoder import WordEncoder, Words
+from spacy_discsemi.ml.layers import Dense
 from spacy_discsemi.ml.lstm import BiLSTM, StackedBiLSTM
+from spacy_discsemi.training.distillation import regress
 
 UNITS = heads.Groups(
     np.array([0, 1, 4, 2, 3, 4, 5]), np.array([3, 1, 3]), np.array([[0, 5], [1, 5], [0, 6]]), np.array([2, 1])
@@ -63,3 +66,31 @@ def test_heads(check_gradients, build, sizes, query):
     model.initialize()
     X = states(6, 3)
     check_gradients(set_dropout_rate(model.get_ref("body"), 0.2), (X, query), X)
+
+
+@pytest.mark.parametrize(("width", "interactions"), [(None, False), (5, True)])
+def test_cliques(check_gradients, width, interactions):
+    model = build_coherence(Model("tok2vec", None, dims={"nO": 4}), 6, width, interactions)
+    model.get_ref("output").set_dim("nO", 2)
+    X, query = states(6, 4), Cliques(UNITS.rows, UNITS.lengths, np.array([[-1, 0, 1], [0, 1, 2], [2, 0, -1]]))
+    check_gradients(model.initialize().get_ref("body"), (X, query), X)
+
+
+def test_regression():
+    X, targets, direction = states(7, 3), states(7, 4), states(7, 3)
+    regressor = Dense(4).initialize(X=X)
+    above, below = (regress(regressor, X + step * direction, targets)[0] for step in (1e-2, -1e-2))
+    assert (above - below) / 2e-2 == pytest.approx((regress(regressor, X, targets)[1] * direction).sum(), rel=0.01)
+
+
+def test_the_fused_lstm_agrees():
+    pytest.importorskip("torch")
+    inputs, dY = (states(12, 5), np.array([3, 1, 5, 3])), states(12, 6)
+    results = []
+    for run in (lstm.forward, lstm.fused_forward):
+        np.random.seed(0)
+        model = BiLSTM(6).initialize(X=inputs)
+        Y, backprop = run(model, inputs, True)
+        results.append([Y, backprop(dY.copy()), *map(model.get_grad, "WUb")])
+    for ours, fused in zip(*results, strict=True):
+        assert ours == pytest.approx(fused, abs=1e-5)

@@ -1,0 +1,119 @@
+"""Training a pipeline on millions of words, beside regression onto a frozen transformer.
+
+`spacy train` rebuilds every example in every epoch, which is several times the work of the network on a GPU. Here a
+batch is turned into arrays once, in any process, and each step runs the shared encoder and the components' bodies.
+"""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from thinc.api import Adam, Model, set_dropout_rate
+
+from ..layout import outline
+from ..ml.encoder import Words
+from ..ml.layers import Array, Dense, indices
+from ..ml.transformer import FrozenTransformer, Pieces
+from ..pipeline.base import DiscoursePipe
+from ..pipeline.coherence import CoherenceScorer, Material, material
+from ..pipeline.encoder import read_batch, read_passage
+
+WARM_UP = 0.04  # the share of the steps over which the rate rises; it then falls to zero
+REGRESSION = 10.0  # the weight of the mean squared error beside the components' losses for ten tokens
+
+
+@dataclass
+class Batch:
+    words: Words  # with a vector for each distinct word
+    distinct: np.ndarray  # each word's row of those vectors
+    rows: np.ndarray  # each word's token
+    tokens: int
+    lessons: dict[str, Any]  # by component: its query and loss, or its material
+    pieces: Pieces | None
+
+
+def prepare(nlp: Language, docs: Sequence[Doc], transformer: FrozenTransformer | None) -> Batch:
+    """A batch of Docs that have words, are in `nlp`'s tokens, and carry whatever gold or silver they have."""
+    outlines = [outline(doc) for doc in docs]
+    *starts, tokens = np.cumsum([0, *map(len, docs)]).tolist()
+    encoder: Any = nlp.get_pipe("tok2vec")
+    words = read_batch(outlines, encoder.model.attrs["frozen"], 0.25)
+    _, firsts, distinct = np.unique(words.lexical[:, 0], return_index=True, return_inverse=True)
+    lessons: dict[str, Any] = {}
+    for name, pipe in nlp.pipeline:
+        if isinstance(pipe, CoherenceScorer):
+            lessons[name] = material(docs, starts)
+        elif isinstance(pipe, DiscoursePipe):
+            lessons[name] = pipe.lesson([Example(doc, doc) for doc in docs], starts)
+    pieces = None
+    if transformer:
+        parts = [transformer.pieces(read_passage(layout)) for layout in outlines]
+        offsets = np.cumsum([0, *(len(layout.tokens) for layout in outlines)])
+        parts = [p._replace(words=np.where(p.words < 0, -1, p.words + n)) for p, n in zip(parts, offsets, strict=False)]
+        pieces = Pieces(*map(np.concatenate, zip(*parts, strict=True)))
+    rows = np.concatenate([start + layout.tokens for start, layout in zip(starts, outlines, strict=True)])
+    return Batch(
+        words._replace(vectors=words.vectors[firsts].astype("float16")), distinct, rows, tokens, lessons, pieces
+    )
+
+
+def train(
+    nlp: Language,
+    batches: Sequence[Batch],
+    transformer: FrozenTransformer | None,
+    *,
+    steps: int,
+    rate: float,
+    dropout: float,
+) -> Iterator[dict[str, float]]:
+    """Update the pipeline in place, and yield each step's losses."""
+    pipes: dict[str, Any] = dict(nlp.pipeline)
+    network = pipes["tok2vec"].model.layers[0]
+    bodies = {name: pipe.model.get_ref("body") for name, pipe in pipes.items() if isinstance(pipe, DiscoursePipe)}
+    ops, optimizer = network.ops, Adam(rate, beta2=0.99, L2=0.02, grad_clip=0.0, use_averages=False)
+    regressor = None
+    for model in (network, *bodies.values()):
+        set_dropout_rate(model, dropout)
+    order: list[Batch] = []
+    for step in range(steps):
+        order = order or random.sample(batches, len(batches))
+        batch, losses = order.pop(), defaultdict[str, float](float)
+        vectors = ops.xp.asarray(batch.words.vectors).astype("float32")[indices(ops, batch.distinct)]
+        states, backprop_network = network.begin_update(batch.words._replace(vectors=vectors))
+        X, dX = ops.xp.zeros((2, batch.tokens, states.shape[1]), dtype="float32")
+        rows = indices(ops, batch.rows)
+        X[rows] = states
+        for name, lesson in batch.lessons.items():
+            if lesson := pipes[name].exercise(lesson) if isinstance(lesson, Material) else lesson:
+                logits, backprop = bodies[name].begin_update((X, lesson[0]))
+                loss, d_logits = lesson[1](ops.to_numpy(logits))
+                dX += backprop(ops.asarray2f(d_logits * (10 / batch.tokens)))
+                losses[name] = loss * 10 / batch.tokens
+        d_states = dX[rows]
+        if transformer and batch.pieces:
+            targets = ops.xp.from_dlpack(_on_device(transformer.states(batch.pieces, len(states)), ops.device_type))
+            regressor = regressor or Dense(targets.shape[1]).initialize(X=states)
+            losses["regression"], d_regression = regress(regressor, states, targets)
+            d_states += d_regression
+        backprop_network(d_states)
+        optimizer.learn_rate = rate * min((step + 1) / (WARM_UP * steps + 1), (steps - step) / ((1 - WARM_UP) * steps))
+        for model in (network, *bodies.values(), *([regressor] if regressor else [])):
+            model.finish_update(optimizer)
+        yield losses
+
+
+def regress(regressor: Model, states: Array, targets: Array) -> tuple[float, Array]:
+    """The weighted squared error against the standardised targets, and its gradient for the states."""
+    guesses, backprop = regressor.begin_update(states)
+    errors = guesses - (targets - targets.mean(axis=0)) / (targets.std(axis=0) + 0.05)
+    return REGRESSION * float((errors**2).mean()), backprop(errors * (2 * REGRESSION / errors.size))
+
+
+def _on_device(tensor: Any, device: str) -> Any:
+    return tensor.cpu() if device == "cpu" else tensor
