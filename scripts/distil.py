@@ -73,6 +73,7 @@ def main(
     corpus: Path | None = None,
     repeats: int = 1,
     regress: str = "",
+    cache: str = "",
     coherence: bool = True,
     soft: bool = True,
     limit: int = 0,
@@ -91,7 +92,7 @@ def main(
     train, dev = (corpus and corpus / f"{split}.spacy" for split in ("train", "dev"))
     nlp = assemble(config, start, {"train": train, "dev": dev, "raw": raw})
     gold = list(formats.read(train, nlp)) if train else []
-    transformer = FrozenTransformer(regress, 8, None) if regress else None
+    transformer = FrozenTransformer(regress, 8, None, cache or None) if regress else None
     STATE.update(nlp=nlp, gold=gold, transformer=transformer)
     with nlp.select_pipes(disable=[] if coherence else ["discsemi_coherence"]), get_context("fork").Pool(jobs) as pool:
         parts = pool.imap(partial(prepare, words, soft), shares(raw, silver, gold, repeats, limit))

@@ -40,12 +40,14 @@ class FrozenTransformer:
         self.name, self.layers, self.digest, self.cache = name, layers, digest, cache
 
     def __call__(self, passage: Passage) -> np.ndarray:
-        pieces = self.pieces(passage)
+        return self.vectors(self.pieces(passage), len(passage.forms))
+
+    def vectors(self, pieces: Pieces, count: int) -> np.ndarray:
         key = hashlib.sha256(f"{self.name} {self.layers}".encode() + b"".join(map(np.ndarray.tobytes, pieces)))
         path = Path(self.cache, key.hexdigest() + ".npy") if self.cache else None
         if path and path.exists():
             return np.load(path).astype("float32")
-        states = self.states(pieces, len(passage.forms)).half().cpu().numpy()
+        states = self.states(pieces, count).half().cpu().numpy()
         if path:
             with replacing(path) as scratch:
                 np.save(scratch, states)

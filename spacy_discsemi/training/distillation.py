@@ -35,7 +35,7 @@ class Batch:
     rows: np.ndarray  # each word's token
     tokens: int
     lessons: dict[str, Any]  # by component: its query and loss, or its material
-    pieces: Pieces | None
+    pieces: list[tuple[Pieces, int]]  # each document's word pieces, and its number of words
 
 
 def prepare(nlp: Language, docs: Sequence[Doc], transformer: FrozenTransformer | None) -> Batch:
@@ -51,12 +51,7 @@ def prepare(nlp: Language, docs: Sequence[Doc], transformer: FrozenTransformer |
             lessons[name] = material(docs, starts)
         elif isinstance(pipe, DiscoursePipe):
             lessons[name] = pipe.lesson([Example(doc, doc) for doc in docs], starts)
-    pieces = None
-    if transformer:
-        parts = [transformer.pieces(read_passage(layout)) for layout in outlines]
-        offsets = np.cumsum([0, *(len(layout.tokens) for layout in outlines)])
-        parts = [p._replace(words=np.where(p.words < 0, -1, p.words + n)) for p, n in zip(parts, offsets, strict=False)]
-        pieces = Pieces(*map(np.concatenate, zip(*parts, strict=True)))
+    pieces = [(transformer.pieces(read_passage(o)), len(o.tokens)) for o in outlines] if transformer else []
     rows = np.concatenate([start + layout.tokens for start, layout in zip(starts, outlines, strict=True)])
     return Batch(
         words._replace(vectors=words.vectors[firsts].astype("float16")), distinct, rows, tokens, lessons, pieces
@@ -96,8 +91,8 @@ def train(
                 dX += backprop(ops.asarray2f(d_logits * (10 / batch.tokens)))
                 losses[name] = loss * 10 / batch.tokens
         d_states = dX[rows]
-        if transformer and batch.pieces:
-            targets = ops.xp.from_dlpack(_on_device(transformer.states(batch.pieces, len(states)), ops.device_type))
+        if transformer:
+            targets = ops.xp.asarray(np.concatenate([transformer.vectors(*own) for own in batch.pieces]))
             regressor = regressor or Dense(targets.shape[1]).initialize(X=states)
             losses["regression"], d_regression = regress(regressor, states, targets)
             d_states += d_regression
@@ -113,7 +108,3 @@ def regress(regressor: Model, states: Array, targets: Array) -> tuple[float, Arr
     guesses, backprop = regressor.begin_update(states)
     errors = guesses - (targets - targets.mean(axis=0)) / (targets.std(axis=0) + 0.05)
     return REGRESSION * float((errors**2).mean()), backprop(errors * (2 * REGRESSION / errors.size))
-
-
-def _on_device(tensor: Any, device: str) -> Any:
-    return tensor.cpu() if device == "cpu" else tensor

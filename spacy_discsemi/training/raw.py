@@ -1,5 +1,6 @@
 """Raw text for pretraining: streamed, cut into excerpts between paragraphs, and split by article."""
 
+import math
 import random
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -87,13 +88,13 @@ def _texts(file: Path) -> Iterator[str]:
 
 
 def _interleaved(streams: dict[Path, Any], order: random.Random) -> Iterator[Excerpt]:
-    """Items of up to a hundred files at a time, each drawn in proportion to its file's size."""
+    """Items of up to a hundred files at a time, drawn by the root of their size so that small ones are heard."""
     waiting = order.sample(list(streams), len(streams))
     sizes: dict[Path, int] = {}
     while waiting or sizes:
         while waiting and len(sizes) < 100:
             file = waiting.pop()
-            sizes[file] = file.stat().st_size + 1
+            sizes[file] = math.isqrt(file.stat().st_size) + 1
         (file,) = order.choices(list(sizes), list(sizes.values()))
         if item := next(streams[file], None):
             yield item
