@@ -1,9 +1,14 @@
+import sys
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .common import Force, check_output, progress
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
 
 def convert(
@@ -19,4 +24,17 @@ def convert(
     files = [file for path in inputs for file in formats.files_in(path, raw=False)]
     check_output(output, files, force)
     nlp = blank(lang)
-    formats.write(progress((doc for file in files for doc in formats.read(file, nlp)), "Converting"), output)
+    write_output(progress((doc for file in files for doc in formats.read(file, nlp)), "Converting"), output)
+
+
+def write_output(docs: Iterable["Doc"], output: Path) -> None:
+    """Write the documents, and say on standard error what the output lacks."""
+    from .. import formats
+    from ..views.terminal import printable
+
+    losses = formats.write(docs, output)
+    if output.is_dir():
+        print(printable(f"{output} is a folder, because this format holds one document a file."), file=sys.stderr)
+    if losses:
+        listed = "".join(f"\n  {what}: {count:,}" for what, count in losses.items())
+        print(printable(f"Left out of {output}:{listed}"), file=sys.stderr)

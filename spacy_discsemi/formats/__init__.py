@@ -1,5 +1,6 @@
 """Files to Docs and back, a module a format. The extension of a file picks the format."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -7,8 +8,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import FileError
-from ..files import extension, replacing
+from ..files import extension, read_text, replacing
 from ..plugins import Format, supplied
+from . import brat, pdtb
+from .losses import left_out, tallying
 
 _COMPANIONS = {".rels": (".conllu", ".tok"), ".conllu": (".tok",), ".rsd": (".conllu",)}
 
@@ -24,13 +27,38 @@ def read(path: str | Path, nlp: Language, *, raw: bool = False) -> Iterator[Doc]
         yield from reader(file, nlp)
 
 
-def write(docs: Iterable[Doc], path: str | Path) -> None:
-    """Write the documents to a file, whole or not at all."""
+def write(docs: Iterable[Doc], path: str | Path) -> Counter[str]:
+    """Write the documents to a file, whole or not at all, and count what was left out.
+
+    In a format that holds one document a file, several documents make `path` a folder.
+    """
     path = Path(path)
     writer = _format(path, "write").write
     assert writer
-    with replacing(path) as scratch:
+    with tallying() as losses, replacing(path) as scratch:
         writer(docs, scratch)
+        if scratch != path:
+            _make_room(scratch, path)
+    return losses
+
+
+def _make_room(scratch: Path, path: Path) -> None:
+    """Put in place what a writer left beside its file. Nothing but the named file is ever replaced."""
+    if path.is_dir() and any(path.iterdir()):
+        raise FileError(
+            path, "is a folder with files in it, which is never replaced. Remove it or choose another name."
+        )
+    others = {file: path.with_name(file.name) for file in scratch.parent.iterdir() if file != scratch}
+    for file, target in others.items():
+        if target.exists() and read_text(target) != read_text(file):
+            if file.name != brat.CONFIG:
+                raise FileError(target, f"would go with {path.name}, but holds another text. Choose another name.")
+            left_out(f"changes to the {brat.CONFIG} that was there")
+    for file, target in others.items():
+        if not target.exists():
+            file.replace(target)
+    if path.exists() and scratch.is_dir() != path.is_dir():
+        path.rmdir() if path.is_dir() else path.unlink()
 
 
 def files_in(path: Path, *, raw: bool) -> list[Path]:
@@ -44,7 +72,8 @@ def files_in(path: Path, *, raw: bool) -> list[Path]:
     files = [
         file
         for file in sorted(path.rglob("*"))
-        if extension(file) in wanted and file.is_file() and not any(p[0] == "." for p in file.relative_to(path).parts)
+        if file.is_file() and not any(part[0] == "." for part in file.relative_to(path).parts)
+        if extension(file) in wanted or (not raw and not extension(file) and pdtb.is_annotation(file))
     ]
     context = {(file.stem, other) for file in files for other in _COMPANIONS.get(extension(file), ())}
     if not files:

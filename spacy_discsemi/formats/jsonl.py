@@ -1,4 +1,4 @@
-"""JSON Lines: a document a line, with `text` and optionally `id`, `edus`, `pairs` and `relations`."""
+"""JSON Lines: a document a line, with `text` and optionally `id`, `edus`, `relations` and the other layers."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from ..errors import AnnotationError, FileError
 from ..files import read_lines
 from .text import make_doc
 
-_OWN_KEYS = ("id", "text", "edus", "pairs", "relations")
+_OWN_KEYS = ("id", "text", "edus", "pairs", "relations", "connectives", "nesting")
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")  # JSON allows them, but terminals and line readers act on them
 
 
@@ -58,11 +58,23 @@ def _annotate(doc: Doc, record: dict[str, Any]) -> None:
     if record.get("relations") is not None:
         relations = [
             Relation(
-                **link(item), label=item["label"], scheme=item.get("scheme", "rst"), nuclearity=item.get("nucleus")
+                **link(item),
+                label=item["label"],
+                scheme=item.get("scheme", "rst"),
+                nuclearity=item.get("nucleus"),
+                marker=Unit(doc, item["connective"]["spans"]) if item.get("connective") else None,
+                kind=item.get("kind"),
             )
             for item in record["relations"]
         ]
         ann.set_relations(doc, relations)
+    if record.get("connectives") is not None:
+        ann.set_connectives(doc, [Unit(doc, item["spans"]) for item in record["connectives"]])
+    if record.get("nesting") is not None:
+        nesting = [None if item is None else [int(item[0]), int(item[1])] for item in record["nesting"]]
+        if not all(0 <= item[0] < len(nesting) for item in nesting if item):
+            raise AnnotationError('A head in "nesting" is no EDU.')
+        ann.store(doc, nesting=nesting)
     if extra := {key: value for key, value in record.items() if key not in _OWN_KEYS}:
         ann.store(doc, extra=json.dumps(extra))
 
@@ -71,24 +83,34 @@ def to_record(doc: Doc) -> dict[str, Any]:
     """A Doc's text and annotations as plain data. Layers that the Doc lacks are left out."""
     text = doc.text
 
+    def unit(own: Unit) -> dict[str, Any]:
+        return {"text": " ".join(text[s:e] for s, e in own.offsets), "spans": [list(piece) for piece in own.offsets]}
+
     def link(pair: Pair | Relation) -> dict[str, Any]:
-        units = {
-            side: {"text": " ".join(text[s:e] for s, e in unit.offsets), "spans": [list(p) for p in unit.offsets]}
-            for side, unit in (("arg1", pair.arg1), ("arg2", pair.arg2))
-        }
-        return {"score": pair.score, "head": pair.head, **units}
+        return {"score": pair.score, "head": pair.head, "arg1": unit(pair.arg1), "arg2": unit(pair.arg2)}
 
     record = {"id": ann.doc_id(doc), "text": text, **json.loads(ann.stored(doc, "extra") or "{}")}
     if ann.stored(doc, "edus") is not None:
         record["edus"] = [{"start": start, "end": end} for start, end in ann.edu_offsets(doc)]
     if ann.stored(doc, "relations") is not None:
         record["relations"] = [
-            {"scheme": r.scheme, "label": r.label, "nucleus": r.nuclearity, **link(r), "connective": r.connective}
+            {"scheme": r.scheme, "label": r.label, "nucleus": r.nuclearity, **link(r)}
+            | {"connective": r.marker and unit(r.marker)}
+            | ({"kind": r.kind} if r.kind else {})
             for r in ann.get_relations(doc)
         ]
     elif ann.stored(doc, "pairs") is not None:
         record["pairs"] = [link(pair) for pair in ann.get_pairs(doc)]
+    if ann.stored(doc, "connectives") is not None:
+        record["connectives"] = [unit(connective) for connective in ann.get_connectives(doc)]
+    if nesting := ann.stored(doc, "nesting"):
+        record["nesting"] = nesting
     return record
+
+
+def add_keys(doc: Doc, **values: Any) -> None:
+    """Keep further plain data with the Doc, to be written beside its annotations."""
+    ann.store(doc, extra=json.dumps(json.loads(ann.stored(doc, "extra") or "{}") | values))
 
 
 def to_line(doc: Doc) -> str:

@@ -17,6 +17,7 @@ from .tokens import Treebank, check_unmasked, read_treebank
 _REQUIRED = ("doc", "unit1_toks", "unit2_toks", "dir")
 _OWN_CONTEXT = (("s1_toks", "unit1_sent"), ("s2_toks", "unit2_sent"))
 _SPANS = re.compile(r"\d{1,9}(?:-\d{1,9})?(?:,\d{1,9}(?:-\d{1,9})?)*")
+_SENSE = re.compile(r"(?:temporal|contingency|comparison|expansion)\.", re.IGNORECASE)
 _HEADS: dict[str, Side | None] = {"1>2": "arg2", "1<2": "arg1", "_": None, "": None}
 
 
@@ -141,7 +142,13 @@ def read(path: Path, nlp: Language, *, label_column: str = "label") -> Iterator[
     """The file's documents, with a relation for each row that has a label."""
     table = Rels(path)
     table.require(label_column)
+    scheme = "pdtb" if any(_SENSE.match(row[label_column]) for row in table.rows) else "rst"
     for doc, rows, pairs in table.documents(nlp):
-        labelled = [(pair, row[label_column]) for pair, row in zip(pairs, rows, strict=True)]
-        set_relations(doc, [Relation(p.arg1, p.arg2, label, head=p.head) for p, label in labelled if label.strip("_")])
+        relations = []
+        for pair, row in zip(pairs, rows, strict=True):
+            label = row[label_column].lower() if scheme == "pdtb" else row[label_column]
+            kind = row["rel_type"].lower().strip("_") if "rel_type" in table.columns else None
+            if label.strip("_"):
+                relations.append(Relation(pair.arg1, pair.arg2, label, scheme, head=pair.head, kind=kind or None))
+        set_relations(doc, relations)
         yield doc

@@ -11,12 +11,13 @@ from conllu.parser import parse_comment_line, parse_dict_value, parse_id_value
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..annotations import Range, set_edus
+from ..annotations import Range, Unit, set_connectives, set_edus
 from ..errors import FileError
 from ..files import read_lines
 from .text import make_doc
 
 _EDU_MARKS = {("seg", "b-seg"), ("beginseg", "yes")}
+_CONNECTIVE_MARKS = {"b-conn": "B", "i-conn": "I"}
 _CLOSED = re.compile(r"[.!?…。！？][\s\"'”’»)\]]*$")
 _NUMBERED = re.compile(r"\(?\w{1,3}[.)]|\d{1,3}|[-–—•*]")
 
@@ -30,6 +31,22 @@ class Treebank:
     text: str = ""
     words: list[Range] = field(default_factory=list)
     edu_starts: list[int] = field(default_factory=list)  # indices into `words`
+    lines: list[int] = field(default_factory=list)  # of each word
+    connectives: list[list[int]] | None = None  # the first and last word of each; None where the file has no such marks
+
+    def add_word(self, characters: Range, line: int, misc: dict) -> None:
+        at = len(self.words)
+        self.words.append(characters)
+        self.lines.append(line)
+        if not _EDU_MARKS.isdisjoint(misc.items()):
+            self.edu_starts.append(at)
+        mark = _CONNECTIVE_MARKS.get(misc.get("conn", "")) or _CONNECTIVE_MARKS.get(misc.get("seg", ""))
+        if mark or "conn" in misc:
+            found = self.connectives = self.connectives or []
+            if mark == "I" and found and found[-1][1] == at - 1:
+                found[-1][1] = at
+            elif mark:
+                found.append([at, at])
 
     def span(self, first: int, last: int) -> Range:
         return self.words[first][0], self.words[last][1]
@@ -40,6 +57,8 @@ class Treebank:
             # The words of a fused form, such as German "im", share their characters: an EDU starts at the form.
             firsts = [i for i in self.edu_starts if i and self.words[i] != self.words[i - 1]]
             set_edus(doc, [self.span(first, end - 1) for first, end in pairwise([0, *firsts, len(self.words)])])
+        if self.connectives is not None:
+            set_connectives(doc, {Unit(doc, (self.span(first, last),)) for first, last in self.connectives})
         return doc
 
 
@@ -49,7 +68,7 @@ class _Form:
 
     text: str
     space: bool
-    words: list[tuple[str, bool]] = field(default_factory=list)  # each word, and whether it starts an EDU
+    words: list[tuple[str, int, dict]] = field(default_factory=list)  # each word, its line and its last column
 
 
 @dataclass
@@ -71,9 +90,15 @@ def read_treebank(path: Path) -> Iterator[Treebank]:
         documents[-1].append(sentence)
     if not documents:
         raise FileError(path, "holds no words.")
+    sources = []
     for sentences in documents:
         check_unmasked((form.text for sentence in sentences for form in sentence.forms), path, sentences[0].line)
-        yield _join(sentences, sentences[0].comments.get("newdoc id") or path.stem)
+        sources.append(_join(sentences, sentences[0].comments.get("newdoc id") or path.stem))
+    marked = any(source.connectives is not None for source in sources)
+    for source in sources:
+        # Older files mark connectives alone, so a document without a mark has none if another has some.
+        source.connectives = (source.connectives or []) if marked else None
+        yield source
 
 
 def check_unmasked(words: Iterable[str], path: Path, line: int) -> None:
@@ -102,7 +127,7 @@ def _sentences(path: Path) -> Iterator[_Sentence]:
             if isinstance(index, int):
                 if index > fused_until or not sentence.forms:
                     sentence.forms.append(_Form(form, space))
-                sentence.forms[-1].words.append((form, not _EDU_MARKS.isdisjoint(misc.items())))
+                sentence.forms[-1].words.append((form, number, misc))
             elif index[1] == "-":
                 sentence.forms.append(_Form(form, space))
                 fused_until = index[2]
@@ -133,10 +158,9 @@ def _join(sentences: list[_Sentence], name: str) -> Treebank:
         for form in sentence.forms:
             parts += [gap, form.text]
             start, length = length + len(gap), length + len(gap) + len(form.text)
-            spelt = "".join(word for word, _ in form.words) == form.text
-            for word, opens in form.words:
-                document.edu_starts += [len(document.words)] * opens
-                document.words.append((start, start + len(word)) if spelt else (start, length))
+            spelt = "".join(word for word, *_ in form.words) == form.text
+            for word, line, misc in form.words:
+                document.add_word((start, start + len(word)) if spelt else (start, length), line, misc)
                 start += len(word) * spelt
             gap = " " * form.space
     document.text = "".join(parts)

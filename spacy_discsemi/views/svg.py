@@ -1,0 +1,101 @@
+"""A document's analysis as a picture."""
+
+import textwrap
+from html import escape
+from itertools import groupby
+from pathlib import Path
+
+from rich.cells import cell_len
+from spacy.tokens import Doc
+
+from .diagram import Arc, Row, diagram
+
+COLUMNS, LINE, LANE, MARGIN = 58, 21, 13, 18
+LETTER = 8.2  # a generous mean width, because the reader's font is unknown
+COLOURS = {
+    "grey": "#57606a",
+    "red": "#b4232c",
+    "orange": "#9a5200",
+    "green": "#1a7238",
+    "teal": "#0b6b78",
+    "blue": "#1f5bc4",
+    "purple": "#7a3ec2",
+}
+_DASHES = {"multinuclear": "6 3", "continues": "1.5 3"}
+
+
+def to_svg(doc: Doc) -> str:
+    drawn = diagram(doc)
+    edge = MARGIN + LANE * drawn.lanes + 8  # where the arcs end
+    left = edge + 14 + 8 * len(str(len(drawn.rows)))
+    wrapped = [_wrap(row) for row in drawn.rows]
+    widest = max((cell_len("".join(letter for letter, _ in line)) for lines in wrapped for line in lines), default=0)
+    right = round(left + LETTER * widest + 12)
+    width = right + MARGIN + max((round(7.6 * cell_len(arc.label) + 100) for arc in drawn.arcs), default=0)
+    shapes, middles, y = [], [], MARGIN
+    for row, lines in zip(drawn.rows, wrapped, strict=True):
+        y += 9 * bool(middles and (row.opens or not row.number))
+        middles.append(y + 10)
+        shapes.append(f'<text x="{left - 9}" y="{y + 15}" text-anchor="end" font-size="12" fill="#57606a">')
+        shapes[-1] += f"{row.number or ''}</text>"
+        style = {"heading": ' font-weight="700"', "aside": ' fill="#57606a"'}.get(row.kind, "")
+        shapes += [
+            f'<text x="{left}" y="{y + 15 + LINE * i}"{style}>{_line(own)}</text>' for i, own in enumerate(lines)
+        ]
+        shapes += [_label(arc, drawn.rows, right, y + 15 + LINE * i) for i, arc in enumerate(row.arcs)]
+        y += LINE * max(len(lines), len(row.arcs)) + 6
+    longest_first = sorted(drawn.arcs, key=lambda arc: -abs(arc.source - arc.target))
+    shapes += [_arc(arc, edge, middles) for arc in longest_first if arc.source != arc.target]
+    height = y + MARGIN - 6
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
+        'role="img" font-family="Helvetica, Arial, sans-serif" font-size="15" fill="#1f2328">\n'
+        f"<title>{escape(drawn.name or 'Discourse units and their relations')}</title>\n"
+        f'<rect x="0.5" y="0.5" width="{width - 1}" height="{height - 1}" rx="8" fill="#fff" stroke="#d0d7de"/>\n'
+        + "\n".join(shapes)
+        + "\n</svg>\n"
+    )
+
+
+def write(doc: Doc, path: Path) -> None:
+    path.write_text(to_svg(doc), encoding="utf-8", newline="\n")
+
+
+def _wrap(row: Row) -> list[list[tuple[str, bool]]]:
+    """The row's lines, as letters that know whether they belong to a connective."""
+    letters = [(" " if letter == "\t" else letter, marked) for text, marked in row.parts for letter in text]
+    lines, at = [], 0
+    for paragraph in "".join(letter for letter, _ in letters).split("\n"):
+        columns = COLUMNS * len(paragraph) // max(cell_len(paragraph), len(paragraph), 1) or COLUMNS
+        for line in textwrap.wrap(paragraph, columns, drop_whitespace=False):
+            lines.append(letters[at : at + len(line)])
+            at += len(line)
+        at += 1
+    return lines
+
+
+def _line(letters: list[tuple[str, bool]]) -> str:
+    runs = ((escape("".join(c for c, _ in run)), marked) for marked, run in groupby(letters, key=lambda c: c[1]))
+    return "".join(
+        f'<tspan font-weight="700" text-decoration="underline">{text}</tspan>' if marked else text
+        for text, marked in runs
+    )
+
+
+def _label(arc: Arc, rows: list[Row], x: int, y: int) -> str:
+    score = f" · {arc.score:.2f}" if arc.score < 1 else ""
+    return (
+        f'<text x="{x}" y="{y}" font-size="13" fill="#57606a"><tspan fill="{COLOURS[arc.hue]}" font-weight="700">'
+        f"{escape(arc.label)}</tspan> {arc.sign}{rows[arc.target].number}{score}</text>"
+    )
+
+
+def _arc(arc: Arc, edge: int, middles: list[int]) -> str:
+    """An arc leaves its row a little off the middle, on the side of its head, so that it meets no arrowhead."""
+    x, end, colour = edge - 6 - LANE * arc.lane, middles[arc.target], COLOURS[arc.hue]
+    turn = 7 if arc.target > arc.source else -7
+    start = middles[arc.source] + (5 if turn > 0 else -5)
+    path = f"M{edge} {start}H{x + 7}q-7 0 -7 {turn}V{end - turn}q0 {turn} 7 {turn}H{edge - 2}"
+    dashes = f' stroke-dasharray="{_DASHES[arc.style]}"' if arc.style in _DASHES else ""
+    tip = f'<path d="M{edge + 1} {end}l-7 -4v8z" fill="{colour}"/>' if arc.style == "satellite" else ""
+    return f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="1.5"{dashes}/>{tip}'
