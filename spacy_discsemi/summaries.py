@@ -1,10 +1,13 @@
 """An extractive summary: the most nuclear units of a document."""
 
+from math import log
+
 from spacy.tokens import Doc
 
 from . import annotations as ann
 from .annotations import Unit
 from .errors import AnnotationError
+from .layout import outline
 from .trees import SAME_UNIT, get_links, heads_first
 from .words import count_words
 
@@ -12,27 +15,29 @@ from .words import count_words
 def central(doc: Doc, max_words: int) -> list[Unit]:
     """The most nuclear units that fit in `max_words`, in text order.
 
-    Units rank by the number of satellites on their way to the root, and then by how much of the text hangs on them.
+    A unit ranks by the number of satellites on its way to the root plus the logarithm of its position, and never
+    above its head. It is not taken without a head that is in its own sentence.
     """
-    edus, text = require_edus(doc, max_words), doc.text
-    links = get_links(doc)
-    order = heads_first(links)
-    depths, sizes, pieces = [0] * len(edus), [1] * len(edus), {i: [edu] for i, edu in enumerate(edus)}
-    for i in order:
+    edus, layout = require_edus(doc, max_words), outline(doc)
+    if not len(layout.tokens):
+        return []
+    links, sentences = get_links(doc), layout.sentence[layout.words_in(edus)[:, 0]]
+    depths, owners = [0] * len(edus), list(range(len(edus)))
+    ranks = [(log(i + 1), 0) for i in range(len(edus))]
+    pieces: dict[int, list[ann.Range]] = {}
+    for i in heads_first(links):
         if link := links[i]:
             depths[i] = depths[link.head] + (not link.multinuclear)
-    for i in reversed(order):
-        if link := links[i]:
-            sizes[link.head] += sizes[i]
-            if link.label == SAME_UNIT:
-                pieces[link.head] += pieces.pop(i)
-    chosen = []
-    for i in sorted(pieces, key=lambda i: (depths[i], -sizes[i], i)):
-        length = sum(count_words(text[start:end]) for start, end in pieces[i])
-        if length <= max_words:
-            chosen.append(Unit(doc, tuple(sorted(pieces[i]))))
+            ranks[i] = (max(depths[i] + ranks[i][0], ranks[link.head][0]), ranks[link.head][1] + 1)
+            owners[i] = owners[link.head] if link.label == SAME_UNIT else i
+        pieces.setdefault(owners[i], []).append(edus[i])
+    chosen: set[int] = set()
+    for i in sorted(pieces, key=lambda i: ranks[i]):
+        length, link = sum(count_words(layout.text[start:end]) for start, end in pieces[i]), links[i]
+        if length <= max_words and (not link or owners[link.head] in chosen or sentences[link.head] != sentences[i]):
+            chosen.add(i)
             max_words -= length
-    return sorted(chosen, key=lambda unit: unit.start_char)
+    return [Unit(doc, tuple(sorted(pieces[i]))) for i in sorted(chosen)]
 
 
 def require_edus(doc: Doc, max_words: int) -> list[ann.Range]:

@@ -8,6 +8,7 @@ is long, so nothing here recurses.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 from typing import Literal
 
 from spacy.tokens import Doc, Span
@@ -18,6 +19,7 @@ from .layout import outline
 
 SPAN, SAME_UNIT = "span", "same-unit"
 UNLINKED = "unlinked"  # holds in the tree what has no head, or a link that crosses another
+_LEADING = ("attribution", "contingency", "context", "organization")  # satellites that tend to precede their nucleus
 
 
 @dataclass(eq=False, repr=False)
@@ -112,6 +114,9 @@ def get_links(doc: Doc) -> Links:
             links.append(Link(target, relation.label, relation.nuclearity == "both"))
         else:
             links.append(None)
+    for piece, head in enumerate(heads):
+        if head and owners[piece] != piece:
+            _hand_on(links, head[0], piece)
     nesting = ann.stored(doc, "nesting") or ()
     if len(nesting) == len(links) and all(
         (owners[link.head] if link else None) == (owners[kept[0]] if kept else None)
@@ -124,6 +129,14 @@ def get_links(doc: Doc) -> Links:
         for i in cycles:
             links[i] = None
     return links
+
+
+def _hand_on(links: Links, before: int, piece: int) -> None:
+    """In "we think that, if it rains, it floods", the condition goes with the piece of the unit that follows it."""
+    between = [(i, link) for i in range(before + 1, piece) if (link := links[i]) and link.head == before]
+    if not any(link.multinuclear for _, link in between):
+        for i, link in dropwhile(lambda item: not item[1].label.startswith(_LEADING), between):
+            links[i] = replace(link, head=piece)
 
 
 def in_cycles(links: Sequence[Link | None]) -> list[int]:

@@ -57,7 +57,7 @@ def read(path: Path, nlp: Language) -> Iterator[Doc]:
 
     notes = {line.words[-1]: _note(line.tail) for name, line in lines.items() if name[0] == "#"}
     # A relation that was drawn in brat has no note, and takes after the others of its type.
-    usual = {
+    usual: dict[str, dict[str, Any]] = {
         _type(note["label"]): {key: note[key] for key in ("label", "scheme", "nucleus", "directed") if key in note}
         for note in notes.values()
         if note

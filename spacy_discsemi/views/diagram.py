@@ -38,6 +38,7 @@ class Arc:
     connective: str = ""
     rows: list[int] = field(default_factory=list)  # all that the two arguments touch
     lane: int = 1
+    shift: int = 0  # whether it leaves its row above (-1) or below (1) the middle, where arcs arrive
 
     @property
     def sign(self) -> str:
@@ -148,3 +149,6 @@ def _assign_lanes(arcs: list[Arc], rows: int) -> None:
         taken[gaps] = lane = int(taken[gaps].max(initial=0)) + 1
         for arc in combs[target, above]:
             arc.lane = lane
+    for arc in arcs:
+        from_above, from_below = (arc.source, True) in combs, (arc.source, False) in combs
+        arc.shift = (1 if arc.source < arc.target else -1) if from_above and from_below else from_above - from_below

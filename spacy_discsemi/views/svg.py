@@ -32,7 +32,8 @@ def to_svg(doc: Doc) -> str:
     widest = max((cell_len("".join(letter for letter, _ in line)) for lines in wrapped for line in lines), default=0)
     right = round(left + LETTER * widest + 12)
     width = right + MARGIN + max((round(7.6 * cell_len(arc.label) + 100) for arc in drawn.arcs), default=0)
-    shapes, middles, y = [], [], MARGIN
+    middles: list[int] = []
+    shapes, y = [], MARGIN
     for row, lines in zip(drawn.rows, wrapped, strict=True):
         y += 9 * bool(middles and (row.opens or not row.number))
         middles.append(y + 10)
@@ -91,10 +92,9 @@ def _label(arc: Arc, rows: list[Row], x: int, y: int) -> str:
 
 
 def _arc(arc: Arc, edge: int, middles: list[int]) -> str:
-    """An arc leaves its row a little off the middle, on the side of its head, so that it meets no arrowhead."""
     x, end, colour = edge - 6 - LANE * arc.lane, middles[arc.target], COLOURS[arc.hue]
     turn = 7 if arc.target > arc.source else -7
-    start = middles[arc.source] + (5 if turn > 0 else -5)
+    start = middles[arc.source] + 6 * arc.shift
     path = f"M{edge} {start}H{x + 7}q-7 0 -7 {turn}V{end - turn}q0 {turn} 7 {turn}H{edge - 2}"
     dashes = f' stroke-dasharray="{_DASHES[arc.style]}"' if arc.style in _DASHES else ""
     tip = f'<path d="M{edge + 1} {end}l-7 -4v8z" fill="{colour}"/>' if arc.style == "satellite" else ""
