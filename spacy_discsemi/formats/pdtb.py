@@ -61,6 +61,9 @@ def read(path: Path, nlp: Language) -> Iterator[Doc]:
         if kind in ("entrel", "norel"):
             left_out("EntRel and NoRel lines")
             continue
+        if not (fields[_ARG1] and fields[_ARG2]):
+            left_out("relations with an empty argument")
+            continue
         senses = [fields[i] for i in _SENSES if fields[i]] or ["hypophora"] * (kind == "hypophora")
         if not senses:
             raise FileError(path, "the relation has no sense.", number)

@@ -27,6 +27,7 @@ def pipe_line(kind, connective, sense, arg1, arg2):
 
 PIPE = pipe_line("Explicit", "0..2;13..17", "Contingency.Condition.Arg2-as-cond", "18..25", "3..11")
 PIPE += pipe_line("EntRel", "", "", "0..25", "27..35") + pipe_line("Implicit", "", "Temporal", "0..25", "27..35")
+PIPE += pipe_line("Implicit", "", "Expansion", "0..25", "")
 
 
 @pytest.fixture
