@@ -7,13 +7,26 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
     from .annotations import Pair, Relation, Unit
+    from .chunking import chunks
     from .errors import DiscsemiError
+    from .formats.records import records
+    from .summaries import central
+    from .views.page import render
 
 __version__ = "0.1.0"
-__all__ = ["DiscsemiError", "Pair", "Relation", "Unit", "load"]
+__all__ = ["DiscsemiError", "Pair", "Relation", "Unit", "central", "chunks", "load", "records", "render"]
 
 # Imported on first use, so that `discsemi --help` does not wait for spaCy.
-_HOMES = {"DiscsemiError": "errors", "Pair": "annotations", "Relation": "annotations", "Unit": "annotations"}
+_HOMES = {
+    "DiscsemiError": "errors",
+    "Pair": "annotations",
+    "Relation": "annotations",
+    "Unit": "annotations",
+    "central": "summaries",
+    "chunks": "chunking",
+    "records": "formats.records",
+    "render": "views.page",
+}
 
 
 def __getattr__(name: str) -> Any:

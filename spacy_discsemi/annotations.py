@@ -306,6 +306,12 @@ def edu_heads(edus: Sequence[Range], pairs: Iterable[Pair | Relation]) -> list[t
     return heads
 
 
+def _discourse_tree(doc: Doc) -> Any:
+    from .trees import discourse_tree  # late, because every spaCy program imports this module
+
+    return discourse_tree(doc)
+
+
 Doc.set_extension("edus", getter=get_edus, setter=set_edus, force=True)
 Doc.set_extension("pairs", getter=get_pairs, setter=set_pairs, force=True)
 Doc.set_extension("relations", getter=get_relations, setter=set_relations, force=True)
@@ -313,3 +319,4 @@ Doc.set_extension("connectives", getter=get_connectives, setter=set_connectives,
 Doc.set_extension("coherence", getter=get_coherence, force=True)
 Doc.set_extension("coherence_log_probability", getter=get_coherence_log_probability, force=True)
 Doc.set_extension("sentence_coherence", getter=get_sentence_coherence, force=True)
+Doc.set_extension("discourse_tree", getter=_discourse_tree, force=True)

@@ -14,6 +14,7 @@ from .. import scoring
 from ..annotations import Pair, Unit
 from ..errors import AnnotationError, PipelineError
 from ..layout import outline
+from ..parseval import parseval
 from ..pipeline.classifier import Classifier
 from ..scoring import Scores
 from .corpus import make_example
@@ -108,7 +109,9 @@ def _baseline(nlp: Language, references: list[Doc], scheme: str, label: str) -> 
     for doc in (example.x for example in raw + given):
         pairs = [Pair(a, b, "arg1") for a, b in pairwise(Unit(doc, (edu,)) for edu in ann.edu_offsets(doc))]
         ann.set_pairs(doc, pairs)
-        ann.set_relations(doc, [ann.Relation(p.arg1, p.arg2, label, scheme, head=p.head) for p in pairs])
+        ann.set_relations(
+            doc, [ann.Relation(p.arg1, p.arg2, label, scheme, head=p.head, nuclearity=p.head) for p in pairs]
+        )
     return _scores(raw, given, scheme)
 
 
@@ -119,5 +122,10 @@ def _scores(raw: list[Example], given: list[Example], scheme: str) -> Scores:
         **scoring.score_edus(raw),
         "attachment": scoring.attachment(tree for tree in trees if any(pair.head for pair in tree[1])),
         **scoring.score_links(raw),
+        **{
+            f"parseval_{setting}_{key}": value
+            for setting, examples in (("gold", given), ("raw", raw))
+            for key, value in parseval((eg.x, eg.y) for eg in examples).items()
+        },
         **{"labelled" + key.removeprefix(scheme): value for key, value in labelled.items()},
     }

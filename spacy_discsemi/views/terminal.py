@@ -33,6 +33,11 @@ _MEASURES = {
     "directed_f": "Links with their head, F1",
     "labelled_coarse_f": "Links with the coarse class, F1",
     "labelled_f": "Links with the label, F1",
+    **{
+        f"parseval_{setting}_{key}": f"Parseval {name}, {key}"
+        for setting, name in (("gold", "on gold EDUs"), ("raw", "from raw text"))
+        for key in ("span", "nuclearity", "relation", "full")
+    },
     "coarse_acc": "Coarse class of gold pairs, accuracy",
     "coarse_macro_f": "Coarse class of gold pairs, macro-F1",
     "acc": "Label of gold pairs, accuracy",
