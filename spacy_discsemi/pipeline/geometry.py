@@ -41,7 +41,6 @@ class Placed:
     def groups(self) -> Groups:
         layout = self.layout
         sentences, blocks = (np.append(opens, True) for opens in (layout.opens_sentence, layout.opens_block))
-        around = layout.sentences[self.sentence]
         features = _ids(
             (4, layout.kind[self.first]),
             (3, sentences[self.first].astype(int) + blocks[self.first]),
@@ -49,8 +48,6 @@ class Placed:
             (12, _bucket(self.lengths)),
             (12, _bucket(self.sentence)),
             (2, self.interrupted),
-            (4, 2 * blocks[around[:, 0]] + blocks[around[:, 1]]),
-            (12, _bucket((around[:, 1] - around[:, 0]) // 2)),
         )
         return Groups(layout.tokens[self.words], self.lengths, features, np.array([len(self)]))
 
@@ -59,10 +56,7 @@ class Placed:
         ahead = heads > dependents
         earlier, later = np.minimum(dependents, heads), np.maximum(dependents, heads)
         gap = self.first[later] - self.last[earlier] - 1
-        openers, shares = self._own_words.likeness(dependents, heads)
-        sentence_openers, sentence_shares = self._sentence_words.likeness(
-            self.sentence[dependents], self.sentence[heads]
-        )
+        openers, shares = self._likeness(dependents, heads)
         features = _ids(
             (24, 12 * ahead + _bucket(self.sentence[later] - self.sentence[earlier])),
             (24, 12 * ahead + _bucket(self.block[later] - self.block[earlier])),
@@ -71,34 +65,21 @@ class Placed:
             (7, _SHARES.searchsorted(shares)),
             (2, openers),
             *extra,
-            (7, _SHARES.searchsorted(sentence_shares)),
-            (2, sentence_openers),
         )
         return Links(dependents, heads, features)
 
-    @cached_property
-    def _own_words(self) -> "_Bags":
-        return _Bags(self.layout.stems[self.words], self.lengths)
-
-    @cached_property
-    def _sentence_words(self) -> "_Bags":
-        return _Bags(self.layout.stems, np.diff(self.layout.sentences).ravel())
-
-
-class _Bags:
-    """The longer words of each unit as a set of bits, and its first word."""
-
-    def __init__(self, stems: np.ndarray, lengths: np.ndarray) -> None:
-        bags = np.zeros((len(lengths), _BAG), dtype=bool)
-        bags[np.repeat(np.arange(len(lengths)), lengths)[stems >= 0], stems[stems >= 0] % _BAG] = True
-        self.bits = np.packbits(bags, axis=1).view("uint64")
-        self.sizes = np.bitwise_count(self.bits).sum(axis=1)
-        self.openers = stems[lengths.cumsum() - lengths]
-
-    def likeness(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _likeness(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Whether two units open with the same word, and what share of their longer words they have in common."""
-        shared = np.bitwise_count(self.bits[a] & self.bits[b]).sum(axis=1)
-        return self.openers[a] == self.openers[b], 2 * shared / np.maximum(self.sizes[a] + self.sizes[b], 1)
+        openers, sizes = self.layout.stems[self.first], np.bitwise_count(self._bags).sum(axis=1)
+        shared = np.bitwise_count(self._bags[a] & self._bags[b]).sum(axis=1)
+        return openers[a] == openers[b], 2 * shared / np.maximum(sizes[a] + sizes[b], 1)
+
+    @cached_property
+    def _bags(self) -> np.ndarray:
+        """The longer words of each unit, as a set of bits."""
+        stems, bags = self.layout.stems[self.words], np.zeros((len(self), _BAG), dtype=bool)
+        bags[np.repeat(np.arange(len(self)), self.lengths)[stems >= 0], stems[stems >= 0] % _BAG] = True
+        return np.packbits(bags, axis=1).view("uint64")
 
 
 def neighbours(layout: Outline, words: np.ndarray) -> np.ndarray:
