@@ -22,7 +22,7 @@ from spacy_discsemi.layout import outline
 from spacy_discsemi.pipeline import samplers
 from spacy_discsemi.pipeline.coherence import POOL, material
 from spacy_discsemi.pipeline.loading import load_for_coherence
-from spacy_discsemi.training.raw import excerpts
+from spacy_discsemi.training.excerpts import excerpts
 
 
 def sentences_of(doc):

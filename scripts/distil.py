@@ -26,7 +26,7 @@ from spacy_discsemi.pipeline.pretrained import copy_weights
 from spacy_discsemi.training import distillation
 from spacy_discsemi.training.calibration import calibrate
 from spacy_discsemi.training.corpus import read_corpus
-from spacy_discsemi.training.raw import Excerpt, excerpts
+from spacy_discsemi.training.excerpts import Excerpt, excerpts
 
 STATE: dict[str, Any] = {}  # what forked workers inherit
 

@@ -12,7 +12,7 @@ from spacy.util import minibatch
 import spacy_discsemi
 from spacy_discsemi import formats
 from spacy_discsemi.training import silver
-from spacy_discsemi.training.raw import Excerpt, excerpts
+from spacy_discsemi.training.excerpts import Excerpt, excerpts
 
 WORDS = 750  # in an excerpt: about the length of a GUM document
 SHARD = 100  # excerpts in a file

@@ -80,8 +80,8 @@ def forward(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool) -> t
     for start, end in steps:
         G, C, H = gates[:, start:end], cells[:, start:end], hidden[:, start:end]
         previous = slice(before, before + end - start)
-        if start:
-            G += hidden[:, previous] @ U
+        if start:  # for a few rows, BLAS is quicker a row at a time
+            G += hidden[:, previous] @ U if end - start > 3 else (hidden[:, previous, None] @ U[:, None])[:, :, 0]
         xp.tanh(G, out=G)
         sigmoids = G[..., : 3 * nH]
         sigmoids += 1

@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from .. import annotations as ann
 from ..layout.sentences import sentence_starts
 from ..pipeline.classifier import Classifier
-from .raw import Excerpt
+from .excerpts import Excerpt
 
 KEPT = 4  # how many of the teacher's likeliest labels a pair keeps
 
