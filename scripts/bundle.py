@@ -21,6 +21,7 @@ SOURCES = [
         "license": "Apache 2.0",
     },
 ]
+ROBERTA = {"name": "roberta-base", "url": "https://huggingface.co/FacebookAI/roberta-base", "license": "MIT"}
 
 
 def round_weights(model: Model) -> None:
@@ -41,17 +42,21 @@ def save(nlp: Language, output: Path) -> None:
     StringStore().to_disk(output / "vocab" / "strings.json")  # the words of the corpus, which no component needs
 
 
-def main(checkpoint: Path, output: Path, genres: str = "all") -> None:
+def main(checkpoint: Path, output: Path, genres: str = "all", name: str = "discsemi", teacher: bool = False) -> None:
+    """With --teacher, the pipeline runs RoBERTa or has learned from it."""
     nlp = spacy.load(checkpoint)
+    for optional in {"pdtb", "discsemi_coherence"} & set(nlp.pipe_names):
+        nlp.disable_pipe(optional)
     for _, pipe in nlp.components:
         round_weights(pipe.model)  # type: ignore[attr-defined]
     nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
+    nlp.meta.pop("_sourced_vectors_hashes", None)
     nlp.meta.update(
-        name="discsemi" if genres == "all" else "discsemi_open",
+        name=name,
         version=spacy_discsemi.__version__,
         description="Discourse units and their RST relations.",
         license=LICENCES[genres],
-        sources=SOURCES,
+        sources=SOURCES + [ROBERTA] * teacher,
         requirements=["spacy-discsemi"],
         performance={},
     )

@@ -1,22 +1,18 @@
-"""One stage of the bundled models' training: on raw text, on silver data, or on gold. See docs/training.md."""
+"""One stage of the bundled models' training, on a mix of raw text, silver data and gold. See docs/training.md."""
 
-import pickle
 import random
 from collections import Counter
-from collections.abc import Iterator
-from functools import partial
-from multiprocessing import get_context
+from collections.abc import Iterable, Iterator
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import spacy
 import typer
-from label import WORDS
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training.initialize import init_nlp
-from spacy.util import fix_random_seed, load_config, minibatch
+from spacy.util import fix_random_seed, load_config
 
 from spacy_discsemi import formats
 from spacy_discsemi.annotations import store
@@ -26,9 +22,12 @@ from spacy_discsemi.pipeline.pretrained import copy_weights
 from spacy_discsemi.training import distillation
 from spacy_discsemi.training.calibration import calibrate
 from spacy_discsemi.training.corpus import read_corpus
-from spacy_discsemi.training.excerpts import Excerpt, excerpts
+from spacy_discsemi.training.distillation import Batch
+from spacy_discsemi.training.excerpts import excerpts
 
-STATE: dict[str, Any] = {}  # what forked workers inherit
+TEACHER = Path("configs/en_trf.cfg")
+TOKENS = 500  # the fewest in a batch, which is then most often one document
+RAW_TOKENS = 1200  # several excerpts, which serve each other as negatives
 
 
 def assemble(config: Path | None, start: Path | None, paths: dict[str, Any]) -> Language:
@@ -36,91 +35,96 @@ def assemble(config: Path | None, start: Path | None, paths: dict[str, Any]) -> 
     if config is None:
         return spacy.load(start or "")
     used = load_config(config)["paths"]
-    nlp = init_nlp(load_config(config, overrides={f"paths.{k}": str(v) for k, v in paths.items() if v and k in used}))
+    nlp: Any = init_nlp(
+        load_config(config, overrides={f"paths.{k}": str(v) for k, v in paths.items() if v and k in used})
+    )
     if start:
         source: Any = spacy.load(start)
-        copy_weights(source.get_pipe("tok2vec").model, nlp.get_pipe("tok2vec").model, str(start))  # type: ignore[attr-defined]
+        copy_weights(source.get_pipe("tok2vec").model, nlp.get_pipe("tok2vec").model, str(start))
         nlp.add_pipe("discsemi_coherence", source=source)
     return nlp
 
 
-def prepare(words: int, soft: bool, share: tuple[Path | list[Excerpt] | None, list[int]]) -> bytes:
-    """Batches from a file of silver data or from excerpts, with some gold documents among them."""
-    (source, chosen), nlp = share, STATE["nlp"]
-    docs = list(formats.read(source, nlp)) if isinstance(source, Path) else [e.to_doc(nlp) for e in source or ()]
-    for doc in () if soft else docs:
+def batches(
+    nlp: Language, docs: Iterable[Doc], transformer: FrozenTransformer | None, *, raw: bool = False
+) -> Iterator[Batch]:
+    waiting: list[Doc] = []
+    for doc in docs:
+        waiting += [doc] * bool(len(outline(doc).tokens))
+        if sum(map(len, waiting)) >= (RAW_TOKENS if raw else TOKENS):
+            yield distillation.prepare(nlp, waiting, transformer, raw=raw)
+            waiting = []
+    if waiting:
+        yield distillation.prepare(nlp, waiting, transformer, raw=raw)
+
+
+def epochs(own: Iterable[Batch]) -> Iterator[Batch]:
+    """The batches again and again. They are made as the first epoch needs them."""
+    kept = []
+    for batch in own:
+        kept.append(batch)
+        yield batch
+    while kept:
+        yield from random.sample(kept, len(kept))
+
+
+def hardened(docs: Iterable[Doc]) -> Iterator[Doc]:
+    for doc in docs:
         store(doc, soft=None)
-    docs = [doc for doc in docs + [STATE["gold"][i] for i in chosen] if len(outline(doc).tokens)]
-    random.Random(len(docs)).shuffle(docs)
-    count = min(max(round(sum(map(len, docs)) / words), 1), len(docs))
-    return cloudpickle.dumps([distillation.prepare(nlp, docs[i::count], STATE["transformer"]) for i in range(count)])
-
-
-def shares(raw: Path | None, silver: Path | None, gold: list[Doc], repeats: int, limit: int) -> Iterator[Any]:
-    sources: list[Any] = list(minibatch(excerpts(raw, WORDS, limit=limit), 100)) if raw else []
-    sources += sorted(silver.glob("*.spacy"))[: limit // 100 or None] if silver else []
-    sources = sources or [None] * repeats
-    chosen = [i for _ in range(repeats) for i in random.sample(range(len(gold)), len(gold))]
-    return ((source, chosen[i :: len(sources)]) for i, source in enumerate(sources))
+        yield doc
 
 
 def main(
     output: Path,
+    mix: str,
+    steps: int,
     config: Path | None = None,
     start: Path | None = None,
     raw: Path | None = None,
     silver: Path | None = None,
     corpus: Path | None = None,
-    repeats: int = 1,
-    regress: str = "",
     cache: str = "",
-    coherence: bool = True,
     soft: bool = True,
-    limit: int = 0,
-    steps: int = 1000,
-    words: int = 16000,
     rate: float = 0.003,
     dropout: float = 0.1,
-    jobs: int = 1,
     gpu: int = -1,
 ) -> None:
-    """Train on --raw or --silver (at most --limit excerpts), and on --corpus' train split --repeats times an epoch.
+    """MIX is the order in which batches take turns, such as ssgr: s is --silver, g is --corpus and r is --raw.
 
-    --regress names a transformer whose eighth layer the encoder learns to predict. --words is the size of a batch.
+    Raw text teaches coherence alone. With --cache, the folder of the teacher's states, the encoder also learns to
+    predict those for the silver and gold text.
     """
+    if gpu >= 0:
+        spacy.require_gpu(gpu)
     fix_random_seed(0)
     train, dev = (corpus and corpus / f"{split}.spacy" for split in ("train", "dev"))
     nlp = assemble(config, start, {"train": train, "dev": dev, "raw": raw})
-    gold = list(formats.read(train, nlp)) if train else []
-    transformer = FrozenTransformer(regress, 8, None, cache or None) if regress else None
-    STATE.update(nlp=nlp, gold=gold, transformer=transformer)
-    with nlp.select_pipes(disable=[] if coherence else ["discsemi_coherence"]), get_context("fork").Pool(jobs) as pool:
-        parts = pool.imap(partial(prepare, words, soft), shares(raw, silver, gold, repeats, limit))
-        batches = [batch for part in parts for batch in pickle.loads(part)]
-    print(f"{len(batches)} batches, {sum(len(batch.rows) for batch in batches):,} words", flush=True)
-    nlp.to_disk(output)
-    if gpu >= 0:  # only now, because a process that has used a GPU cannot fork
-        spacy.require_gpu(gpu)
-        fix_random_seed(0)
-    nlp = spacy.load(output)
-    losses: Counter[str] = Counter()
-    for step, own in enumerate(
-        distillation.train(nlp, batches, transformer, steps=steps, rate=rate, dropout=dropout), 1
+    frozen = load_config(TEACHER)["components"]["tok2vec"]["model"]
+    transformer = FrozenTransformer(frozen["name"], frozen["layers"], frozen["digest"], cache) if cache else None
+    streams = {}
+    if train:
+        gold = list(formats.read(train, nlp))
+        streams["g"] = epochs(batches(nlp, random.sample(gold, len(gold)), transformer))
+    if silver:
+        docs = formats.read(silver, nlp)
+        streams["s"] = epochs(batches(nlp, docs if soft else hardened(docs), transformer))
+    if raw:
+        streams["r"] = epochs(batches(nlp, (excerpt.to_doc(nlp) for excerpt in excerpts(raw, 200)), None, raw=True))
+    mixed = (next(streams[letter]) for letter in islice(cycle(mix), steps))
+    totals: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
+    for step, losses in enumerate(
+        distillation.train(nlp, mixed, transformer, steps=steps, rate=rate, dropout=dropout), 1
     ):
-        losses.update(own)
-        if step % 100 == 0:
-            print(
-                step,
-                *(f"{name.removeprefix('discsemi_')} {loss / 100:.3f}" for name, loss in losses.items()),
-                flush=True,
-            )
-            losses.clear()
-        if step % 1000 == 0 or step == steps:
+        totals.update(losses)
+        counts.update(losses.keys())
+        if step % 250 == 0:
+            print(step, *(f"{name} {totals[name] / counts[name]:.3f}" for name in counts), flush=True)
+            totals.clear()
+            counts.clear()
+        if step % 1000 == 0:
             nlp.to_disk(output)
-    if dev:
-        spacy.require_cpu()
-        nlp = spacy.load(output)
-        calibrate(nlp, read_corpus(str(dev))(nlp)).to_disk(output)
+    (calibrate(nlp, read_corpus(str(dev))(nlp)) if dev else nlp).to_disk(output)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,10 @@
 """Training a pipeline on millions of words, beside regression onto a frozen transformer.
 
-`spacy train` rebuilds every example in every epoch, which is several times the work of the network on a GPU. Here a
-batch is turned into arrays once, in any process, and each step runs the shared encoder and the components' bodies.
+`spacy train` takes one corpus and rebuilds every example in every epoch. Here a batch of any source is turned into
+arrays once, and each step runs the shared encoder and the bodies of the components that the batch can teach.
 """
 
-import random
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,7 +23,7 @@ from ..pipeline.coherence import CoherenceScorer, Material, material
 from ..pipeline.encoder import read_batch, read_passage
 
 WARM_UP = 0.04  # the share of the steps over which the rate rises; it then falls to zero
-REGRESSION = 10.0  # the weight of the mean squared error beside the components' losses for ten tokens
+REGRESSION = 15.0  # the weight of the mean squared error beside the components' losses for ten tokens
 
 
 @dataclass
@@ -38,8 +36,11 @@ class Batch:
     pieces: list[tuple[Pieces, int]]  # each document's word pieces, and its number of words
 
 
-def prepare(nlp: Language, docs: Sequence[Doc], transformer: FrozenTransformer | None) -> Batch:
-    """A batch of Docs that have words, are in `nlp`'s tokens, and carry whatever gold or silver they have."""
+def prepare(nlp: Language, docs: Sequence[Doc], transformer: FrozenTransformer | None, *, raw: bool) -> Batch:
+    """A batch of Docs that have words, are in `nlp`'s tokens, and carry their gold or silver.
+
+    Only `raw` batches teach coherence: they have many documents, and are too many to be learned by heart.
+    """
     outlines = [outline(doc) for doc in docs]
     *starts, tokens = np.cumsum([0, *map(len, docs)]).tolist()
     encoder: Any = nlp.get_pipe("tok2vec")
@@ -48,7 +49,7 @@ def prepare(nlp: Language, docs: Sequence[Doc], transformer: FrozenTransformer |
     lessons: dict[str, Any] = {}
     for name, pipe in nlp.pipeline:
         if isinstance(pipe, CoherenceScorer):
-            lessons[name] = material(docs, starts)
+            lessons[name] = material(docs, starts) if raw else None
         elif isinstance(pipe, DiscoursePipe):
             lessons[name] = pipe.lesson([Example(doc, doc) for doc in docs], starts)
     pieces = [(transformer.pieces(read_passage(o)), len(o.tokens)) for o in outlines] if transformer else []
@@ -60,7 +61,7 @@ def prepare(nlp: Language, docs: Sequence[Doc], transformer: FrozenTransformer |
 
 def train(
     nlp: Language,
-    batches: Sequence[Batch],
+    batches: Iterable[Batch],
     transformer: FrozenTransformer | None,
     *,
     steps: int,
@@ -75,10 +76,8 @@ def train(
     regressor = None
     for model in (network, *bodies.values()):
         set_dropout_rate(model, dropout)
-    order: list[Batch] = []
-    for step in range(steps):
-        order = order or random.sample(batches, len(batches))
-        batch, losses = order.pop(), defaultdict[str, float](float)
+    for step, batch in enumerate(batches):
+        losses, taught = {}, [network]
         vectors = ops.xp.asarray(batch.words.vectors).astype("float32")[indices(ops, batch.distinct)]
         states, backprop_network = network.begin_update(batch.words._replace(vectors=vectors))
         X, dX = ops.xp.zeros((2, batch.tokens, states.shape[1]), dtype="float32")
@@ -90,21 +89,23 @@ def train(
                 loss, d_logits = lesson[1](ops.to_numpy(logits))
                 dX += backprop(ops.asarray2f(d_logits * (10 / batch.tokens)))
                 losses[name] = loss * 10 / batch.tokens
+                taught.append(bodies[name])
         d_states = dX[rows]
-        if transformer:
+        if transformer and batch.pieces:
             targets = ops.xp.asarray(np.concatenate([transformer.vectors(*own) for own in batch.pieces]))
             regressor = regressor or Dense(targets.shape[1]).initialize(X=states)
             losses["regression"], d_regression = regress(regressor, states, targets)
             d_states += d_regression
+            taught.append(regressor)
         backprop_network(d_states)
         optimizer.learn_rate = rate * min((step + 1) / (WARM_UP * steps + 1), (steps - step) / ((1 - WARM_UP) * steps))
-        for model in (network, *bodies.values(), *([regressor] if regressor else [])):
+        for model in taught:
             model.finish_update(optimizer)
         yield losses
 
 
 def regress(regressor: Model, states: Array, targets: Array) -> tuple[float, Array]:
-    """The weighted squared error against the standardised targets, and its gradient for the states."""
+    """The weighted squared error against the targets, and its gradient for the states."""
     guesses, backprop = regressor.begin_update(states)
-    errors = guesses - (targets - targets.mean(axis=0)) / (targets.std(axis=0) + 0.05)
+    errors = guesses - targets
     return REGRESSION * float((errors**2).mean()), backprop(errors * (2 * REGRESSION / errors.size))
