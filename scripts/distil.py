@@ -83,6 +83,7 @@ def main(
     raw: Path | None = None,
     silver: Path | None = None,
     corpus: Path | None = None,
+    limit: int = 0,
     cache: str = "",
     soft: bool = True,
     rate: float = 0.003,
@@ -92,7 +93,7 @@ def main(
     """MIX is the order in which batches take turns, such as ssgr: s is --silver, g is --corpus and r is --raw.
 
     Raw text teaches coherence alone. With --cache, the folder of the teacher's states, the encoder also learns to
-    predict those for the silver and gold text.
+    predict those for the silver and gold text. --limit takes that many silver documents only.
     """
     if gpu >= 0:
         spacy.require_gpu(gpu)
@@ -106,7 +107,7 @@ def main(
         gold = list(formats.read(train, nlp))
         streams["g"] = epochs(batches(nlp, random.sample(gold, len(gold)), transformer))
     if silver:
-        docs = formats.read(silver, nlp)
+        docs = islice(formats.read(silver, nlp), limit or None)
         streams["s"] = epochs(batches(nlp, docs if soft else hardened(docs), transformer))
     if raw:
         streams["r"] = epochs(batches(nlp, (excerpt.to_doc(nlp) for excerpt in excerpts(raw, 200)), None, raw=True))

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from spacy_discsemi import DiscsemiError, formats
+from spacy_discsemi import DiscsemiError, files, formats
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.spacy"])
@@ -57,3 +57,15 @@ def test_binary_files(blank, tmp_path, name, message):
     (tmp_path / name).write_bytes(b"PK\x03\x04\x00\x00")
     with pytest.raises(DiscsemiError, match=message):
         list(formats.read(tmp_path / name, blank))
+
+
+def test_lines_are_streamed(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "PART", 5)
+    monkeypatch.setattr(files, "LONGEST_LINE", 20)
+    (tmp_path / "a.jsonl").write_bytes("caféé\r\n\r\nb\rc\nlast".encode())
+    assert list(files.read_lines(tmp_path / "a.jsonl")) == [(1, "caféé"), (2, ""), (3, "b"), (4, "c"), (5, "last")]
+    (tmp_path / "a.jsonl").write_text("first\n" + "x" * 99)
+    lines = files.read_lines(tmp_path / "a.jsonl")
+    assert next(lines) == (1, "first")
+    with pytest.raises(DiscsemiError, match="has a line of more than"):
+        next(lines)
