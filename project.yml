@@ -1,18 +1,25 @@
 title: "spacy-discsemi"
-description: "Fetches GUM, and trains, evaluates and packages the bundled English pipeline."
+description: "Trains the parser on GUM, rebuilds the bundled pipelines, and redoes the two papers' experiments."
 
 vars:
   gum: ""  # a local copy of GUM V11.1.0; empty fetches it from its repository
   genres: "all"  # "open" trains on the openly licensed genres alone
-  work: "."  # where the corpus, checkpoints, metrics and packages go
-  bundle: "spacy_discsemi/models/en"  # where the finished pipeline goes
-  train_options: ""  # further arguments of `spacy train`
+  raw: "assets/raw"  # a file or folder of raw English text
+  work: "."  # where the corpus, checkpoints and packages go
   gpu: -1
+  train_options: ""  # further arguments of `spacy train` for the command `train`
+  model: "en"  # which bundled pipeline the workflow `bundled` replaces
+  teacher_steps: 1600
+  student_steps: 6000
+  pdtb_train: "corpus/train.spacy"  # PDTB-style relations for the workflow `coherence`
+  pdtb_dev: "corpus/dev.spacy"
 
 directories: ["assets"]
 
 workflows:
-  all: [fetch, convert, train, bundle, evaluate, package]
+  all: [fetch, convert, train, evaluate, package]
+  bundled: [fetch, convert, teacher, label, pretrain, student, bundle]
+  coherence: [fetch, convert, cliques, implicit]
   smoke: [try]
 
 commands:
@@ -30,26 +37,72 @@ commands:
     outputs: ["${vars.work}/corpus/train.spacy", "${vars.work}/corpus/dev.spacy"]
 
   - name: train
-    help: "Train the parser, and calibrate its scores on the dev split."
+    help: "Train the parser on GUM alone, and calibrate its scores on the dev split."
     script:
-      - "python -m spacy train configs/en.cfg -o '${vars.work}/training/en' --gpu-id ${vars.gpu} --paths.train '${vars.work}/corpus/train.spacy' --paths.dev '${vars.work}/corpus/dev.spacy' ${vars.train_options}"
+      - "python -m spacy train configs/en.cfg -o '${vars.work}/training/gold' --gpu-id ${vars.gpu} --paths.train '${vars.work}/corpus/train.spacy' --paths.dev '${vars.work}/corpus/dev.spacy' ${vars.train_options}"
+      - "python scripts/bundle.py '${vars.work}/training/gold/model-last' '${vars.work}/training/parser' --genres ${vars.genres} --name gum"
     deps: ["configs/en.cfg", "${vars.work}/corpus/train.spacy", "${vars.work}/corpus/dev.spacy"]
-    outputs: ["${vars.work}/training/en/model-last"]
-
-  - name: bundle
-    help: "Round the weights and put the pipeline in vars.bundle."
-    script:
-      - "python scripts/bundle.py '${vars.work}/training/en/model-last' '${vars.bundle}' --genres ${vars.genres}"
+    outputs: ["${vars.work}/training/parser"]
 
   - name: evaluate
-    help: "Score the finished pipeline on the dev split."
+    help: "Score that parser on the dev split."
     script:
-      - "python benchmarks/parsing.py '${vars.work}/corpus/dev.spacy' --model '${vars.bundle}' --details"
+      - "python benchmarks/parsing.py '${vars.work}/corpus/dev.spacy' --model '${vars.work}/training/parser' --details"
 
   - name: package
-    help: "Build the wheel, with the bundled pipeline in it."
+    help: "Make an installable package of it, en_gum."
     script:
-      - "python -m pip wheel --no-deps --wheel-dir '${vars.work}/dist' ."
+      - "python -c 'import os, sys; os.makedirs(sys.argv[1], exist_ok=True)' '${vars.work}/packages'"
+      - "python -m spacy package '${vars.work}/training/parser' '${vars.work}/packages' --version 1.0.0 --build none --force"
+      - "python -m pip wheel --no-deps --wheel-dir '${vars.work}/packages' '${vars.work}/packages/en_gum-1.0.0'"
+
+  - name: teacher
+    help: "Train the parser over frozen RoBERTa. Needs the extra `transformers`."
+    script:
+      - "python -m spacy train configs/en_trf.cfg -o '${vars.work}/training/${vars.genres}/teacher' --gpu-id ${vars.gpu} --paths.train '${vars.work}/corpus/train.spacy' --paths.dev '${vars.work}/corpus/dev.spacy' --paths.cache '${vars.work}/training/states' --training.max_steps ${vars.teacher_steps}"
+    deps: ["configs/en_trf.cfg", "${vars.work}/corpus/train.spacy"]
+    outputs: ["${vars.work}/training/${vars.genres}/teacher/model-last"]
+
+  - name: label
+    help: "Reshape part of the raw text, have the teacher label it, and keep RoBERTa's states."
+    script:
+      - "python scripts/label.py '${vars.work}/training/${vars.genres}/teacher/model-last' '${vars.raw}' '${vars.work}/training/${vars.genres}/silver' --limit @LIMIT@"
+
+  - name: pretrain
+    help: "Train the encoder to predict RoBERTa's states, with both coherence objectives alongside. No label is used."
+    script:
+      - "python scripts/distil.py '${vars.work}/training/${vars.genres}/encoder' sr 5000 --config configs/coherence.cfg --raw '${vars.raw}' --silver '${vars.work}/training/${vars.genres}/silver' --limit 900 --cache '${vars.work}/training/states' --rate 0.004 --dropout 0.03 --gpu ${vars.gpu}"
+
+  - name: student
+    help: "Train the parser on that encoder, with silver data, gold and raw text in turn."
+    script:
+      - "python scripts/distil.py '${vars.work}/training/${vars.genres}/student' @STUDENT@ --config configs/en.cfg --start '${vars.work}/training/${vars.genres}/encoder' --raw '${vars.raw}' --silver '${vars.work}/training/${vars.genres}/silver' --corpus '${vars.work}/corpus' --cache '${vars.work}/training/states' --gpu ${vars.gpu}"
+
+  - name: bundle
+    help: "Round the weights, and put the student in the package as vars.model."
+    script:
+      - "python scripts/bundle.py '${vars.work}/training/${vars.genres}/student' spacy_discsemi/models/${vars.model} --genres ${vars.genres} --name discsemi_${vars.model} --teacher"
+
+  - name: bundle-trf
+    help: "Put the teacher in the package as en_trf."
+    script:
+      - "python scripts/bundle.py '${vars.work}/training/all/teacher/model-last' spacy_discsemi/models/en_trf --name discsemi_en_trf --teacher"
+
+  - name: cliques
+    help: "Pretrain encoders of the paper's sizes: each kind of negative on a small and a large corpus."
+    script:
+      - "python -m spacy train configs/coherence_paper.cfg -o '${vars.work}/training/cliques/topic-large' --paths.raw '${vars.raw}'"
+      - "python -m spacy train configs/coherence_paper.cfg -o '${vars.work}/training/cliques/topic-small' --paths.raw '${vars.raw}' --corpora.train.limit 1000"
+      - "python -m spacy train configs/coherence_paper.cfg -o '${vars.work}/training/cliques/order-large' --paths.raw '${vars.raw}' --components.discsemi_coherence.negatives '[\"order\"]'"
+      - "python -m spacy train configs/coherence_paper.cfg -o '${vars.work}/training/cliques/order-small' --paths.raw '${vars.raw}' --components.discsemi_coherence.negatives '[\"order\"]' --corpora.train.limit 1000"
+      - "python -m spacy train configs/coherence_paper.cfg -o '${vars.work}/training/cliques/topic-plain' --paths.raw '${vars.raw}' --components.discsemi_coherence.model.interactions false"
+    deps: ["configs/coherence_paper.cfg"]
+    outputs: ["${vars.work}/training/cliques"]
+
+  - name: implicit
+    help: "Tune them on implicit relations, and print the paper's tables."
+    script:
+      - "python benchmarks/implicit.py '${vars.pdtb_train}' '${vars.pdtb_dev}' '${vars.work}/training/cliques'"
 
   - name: try
     help: "Convert, train, bundle and evaluate on four tiny documents, in seconds."
