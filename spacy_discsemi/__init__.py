@@ -8,12 +8,19 @@ if TYPE_CHECKING:
 
     from .annotations import Pair, Relation, Unit
     from .errors import DiscsemiError
+    from .training.fitting import train
 
 __version__ = "0.1.0"
-__all__ = ["DiscsemiError", "Pair", "Relation", "Unit", "load"]
+__all__ = ["DiscsemiError", "Pair", "Relation", "Unit", "load", "train"]
 
 # Imported on first use, so that `discsemi --help` does not wait for spaCy.
-_HOMES = {"DiscsemiError": "errors", "Pair": "annotations", "Relation": "annotations", "Unit": "annotations"}
+_HOMES = {
+    "DiscsemiError": "errors",
+    "Pair": "annotations",
+    "Relation": "annotations",
+    "Unit": "annotations",
+    "train": "training.fitting",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -222,7 +222,7 @@ def get_pairs(doc: Doc) -> list[Pair]:
 def set_pairs(doc: Doc, pairs: Iterable[Pair | tuple[Span, Span]] | None) -> None:
     """Store pairs, or tuples of two spans; None removes them."""
     records = None if pairs is None else [_record(p if isinstance(p, Pair) else Pair(*p)) for p in pairs]  # type: ignore[arg-type]
-    store(doc, pairs=records)
+    store(doc, pairs=records, proposed=None)
 
 
 def get_relations(doc: Doc) -> list[Relation]:

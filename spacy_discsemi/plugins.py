@@ -17,12 +17,18 @@ from spacy.tokens import Doc
 
 from .annotations import Pair
 from .errors import PipelineError
+from .features import Block, Features, View
 
 GROUP = "spacy_discsemi"
 hookspec = pluggy.HookspecMarker(GROUP)
 hookimpl = pluggy.HookimplMarker(GROUP)
 
-_BUILT_IN = ("spacy_discsemi.formats.builtin", "spacy_discsemi.pipeline.strategies")
+_BUILT_IN = (
+    "spacy_discsemi.features.builtin",
+    "spacy_discsemi.formats.builtin",
+    "spacy_discsemi.formats.tables",
+    "spacy_discsemi.pipeline.strategies",
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,19 @@ class Strategy:
     learned: bool = False  # whether it uses the component's model
 
 
+@dataclass(frozen=True)
+class Problem:
+    """A kind of auxiliary problem: answers that raw text gives for free, to be predicted from a pair's features.
+
+    `answers` is a function like a block's, or the name of a block or of the parser's "labels" or "pair" vector.
+    """
+
+    answers: Callable[[View], Features] | str
+    masks: tuple[str, ...] = ()  # the blocks that would give the answers away
+    sampled: bool = False  # whether each answer gets a classifier on its own sample of pairs, as in the paper
+    default: bool = True  # whether `train` uses it unasked
+
+
 class Hooks:
     @hookspec
     def discsemi_formats(self) -> dict[str, Format]:
@@ -52,6 +71,16 @@ class Hooks:
     @hookspec
     def discsemi_pair_strategies(self) -> dict[str, Strategy]:
         """Pair strategies by the name that a config gives as `strategy`."""
+        raise NotImplementedError
+
+    @hookspec
+    def discsemi_feature_blocks(self) -> dict[str, Block]:
+        """Feature blocks by the name that a config gives under `blocks`."""
+        raise NotImplementedError
+
+    @hookspec
+    def discsemi_auxiliary_problems(self) -> dict[str, Problem]:
+        """Kinds of auxiliary problem by the name that a config gives under `problems`."""
         raise NotImplementedError
 
 

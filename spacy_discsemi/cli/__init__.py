@@ -10,6 +10,8 @@ from .annotate import annotate
 from .convert import convert
 from .evaluate import evaluate
 from .predict import predict
+from .sample import sample
+from .train import train
 
 app = typer.Typer(
     help="Discourse analysis for spaCy: split text into units, link them, and say how they relate.",
@@ -17,7 +19,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (annotate, predict, evaluate, convert):
+for command in (annotate, train, sample, predict, evaluate, convert):
     app.command()(command)
 
 

@@ -18,6 +18,9 @@ T = TypeVar("T")
 Model = Annotated[str, typer.Option("--model", "-m", help="A bundled pipeline's name, or a pipeline's folder.")]
 Force = Annotated[bool, typer.Option("--force", "-f", help="Replace the output if it exists.")]
 Scheme = Annotated[str | None, typer.Option(help="Which of the model's label sets to use. Default: its last.")]
+LabelColumn = Annotated[str, typer.Option(help="The column that holds the labels.")]
+Lang = Annotated[str | None, typer.Option(help="The language's code. Default: the base's, or en.")]
+Base = Annotated[str | None, typer.Option(help="The parser to build on, or none. Default: en for English, else none.")]
 
 
 def check_output(output: Path | None, inputs: Sequence[Path], force: bool) -> None:

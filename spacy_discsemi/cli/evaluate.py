@@ -4,23 +4,24 @@ from typing import Annotated
 
 import typer
 
-from .common import Model, Scheme, console, progress
+from .common import LabelColumn, Model, Scheme, console, progress
 
 
 def evaluate(
     gold: Annotated[Path, typer.Argument(help="An annotated file or folder.")],
     model: Model = "en",
     scheme: Scheme = None,
+    label_column: LabelColumn = "label",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")] = False,
 ) -> None:
     """Score a model against gold annotations, beside the majority baseline."""
-    from .. import formats
     from ..pipeline.loading import load_pipeline
     from ..training import evaluation
+    from ..training.labelled import read_gold
     from ..views.terminal import show_scores
 
     nlp = load_pipeline(model)
-    scores = evaluation.evaluate(nlp, formats.read(gold, nlp), scheme=scheme, track=progress)
+    scores = evaluation.evaluate(nlp, read_gold(gold, nlp, label_column), scheme=scheme, track=progress)
     if as_json:
         print(json.dumps(scores, indent=2))
     else:

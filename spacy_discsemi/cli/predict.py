@@ -1,34 +1,48 @@
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ..errors import FileError
-from .common import Force, Model, Scheme, check_output, progress
+from .common import Force, LabelColumn, Model, Scheme, check_output, progress
 
 
 def predict(
-    file: Annotated[Path, typer.Argument(help="A DISRPT .rels file.")],
+    file: Annotated[Path, typer.Argument(help="A table of pairs, or a DISRPT .rels file.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The copy to write.")],
     model: Model = "en",
     scheme: Scheme = None,
+    label_column: LabelColumn = "label",
     force: Force = False,
 ) -> None:
     """Copy a file of pairs with its label column filled in."""
     from ..files import extension
     from ..formats.rels import Rels
+    from ..formats.sheets import EXTENSIONS
+    from ..formats.tables import Table, is_table
+    from ..pipeline.evidence import isolated
     from ..pipeline.loading import load_pipeline
     from ..training.evaluation import classifier_of, label_pairs
 
-    for path in (file, output):
-        if extension(path) != ".rels":
-            raise FileError(path, "`predict` reads and writes .rels files. For raw text, use `discsemi annotate`.")
+    if not is_table(file) and extension(file) != ".rels":
+        raise FileError(file, "`predict` reads tables of pairs and .rels files. For raw text, use `discsemi annotate`.")
+    endings = EXTENSIONS if is_table(file) else (".rels",)
+    if output.suffix.lower() not in endings:
+        raise FileError(output, f"the copy of {file.name} must end in {' or '.join(endings)}.")
+    if not is_table(file) and label_column != "label":
+        raise FileError(file, "`predict` fills the column `label` of a .rels file. Leave out --label-column.")
     check_output(output, [file], force)
-    table, nlp = Rels(file), load_pipeline(model)
+    table, nlp = Table(file, label_column) if is_table(file) else Rels(file), load_pipeline(model)
     classifier = classifier_of(nlp, scheme)
+    documents: Iterable[tuple[Any, list[Any], list[Any]]]
+    if isinstance(table, Table):
+        documents = ((doc, [row], [pair]) for row in table.rows for doc, pair in [isolated(nlp, row.texts)])
+    else:
+        documents = table.documents(nlp)
     labels = {
         row.line: relation.label
-        for doc, rows, pairs in progress(table.documents(nlp), "Labelling")
+        for doc, rows, pairs in progress(documents, "Labelling")
         for row, relation in zip(rows, label_pairs(nlp, doc.text, pairs, classifier), strict=True)
     }
     table.write(labels, output)

@@ -69,5 +69,33 @@ def make_pairs(nlp: Language, name: str, strategy: str, model: Model, scorer: Ca
 )
 def make_classifier(nlp: Language, name: str, scheme: str, model: Model, scorer: Callable | None) -> Any:
     from .classifier import Classifier
+    from .linear import LinearClassifier
 
-    return Classifier(nlp, name, model, scorer, scheme=scheme)
+    kind = LinearClassifier if model.name == "discsemi_linear" else Classifier
+    return kind(nlp, name, model, scorer, scheme=scheme)
+
+
+@Language.factory("discsemi_clauses", assigns=["doc._.edus"], default_config={"openers": []})
+def make_clauses(nlp: Language, name: str, openers: list[str]) -> Any:
+    from .clauses import Clauses
+
+    return Clauses(name, openers)
+
+
+@Language.factory(
+    "discsemi_structural",
+    requires=["doc._.pairs"],
+    default_config={
+        "blocks": ["words", "either", "edges", "position"],
+        "problems": ["openings", "connectives"],
+        "size": 50,
+        "scaled": True,
+        "syntax": None,
+    },
+)
+def make_structural(
+    nlp: Language, name: str, blocks: list[str], problems: list[str], size: int, scaled: bool, syntax: str | None
+) -> Any:
+    from .structural import Structural
+
+    return Structural(name, blocks=blocks, problems=problems, size=size, scaled=scaled, syntax=syntax)

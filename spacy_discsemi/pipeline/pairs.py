@@ -20,6 +20,7 @@ from ..scoring import attachment
 from . import tree
 from .base import DiscoursePipe, Loss, with_gold
 from .geometry import Placed, join_groups, join_links
+from .strategies import given
 
 
 class PairBuilder(DiscoursePipe):
@@ -52,6 +53,7 @@ class PairBuilder(DiscoursePipe):
         for doc, pairs in zip(docs, predictions, strict=True):
             if pairs is not None:
                 ann.set_pairs(doc, pairs)
+                ann.store(doc, proposed=self.strategy.build is not given)
 
     def attach(self, doc: Doc, edus: list[Range], certainty: list[float] | None = None) -> list[Pair]:
         """The links of the best tree over these EDUs. `certainty` is the probability of each EDU's start."""

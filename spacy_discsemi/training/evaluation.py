@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from statistics import mean
+from typing import Any
 
 from spacy.language import Language
+from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -15,6 +18,7 @@ from ..annotations import Pair, Unit
 from ..errors import AnnotationError, PipelineError
 from ..layout import outline
 from ..pipeline.classifier import Classifier
+from ..pipeline.linear import NONE, SEPARATOR, LinearClassifier
 from ..scoring import Scores
 from .corpus import make_example
 
@@ -65,6 +69,8 @@ def evaluate(nlp: Language, gold: Iterable[Doc], *, scheme: str | None = None, t
             f"The gold labels ({', '.join(sorted(set(labels))[:4])}, …) are not those of the scheme "
             f"{classifier.scheme!r} ({', '.join(classifier.labels[:4])}, …). Choose another model or label column."
         )
+    if isinstance(classifier, LinearClassifier):
+        return _evaluate_own(nlp, references, classifier, track)
     name = classifier.scheme if classifier else "rst"
     commonest = Counter(labels).most_common(1)[0][0] if labels else "none"
     guesses = [
@@ -90,8 +96,54 @@ def _in_scheme(doc: Doc, classifier: Classifier) -> Doc:
     if len({relation.scheme for relation in relations}) > 1:
         relations = [relation for relation in relations if relation.scheme == classifier.scheme]
     doc = doc.copy()
-    ann.set_relations(doc, [replace(relation, scheme=classifier.scheme) for relation in relations])
+    spelling = {label.lower(): label for label in classifier.labels}
+    ann.set_relations(
+        doc, [replace(r, scheme=classifier.scheme, label=spelling.get(r.label.lower(), r.label)) for r in relations]
+    )
     return doc
+
+
+def _evaluate_own(nlp: Language, references: list[Doc], classifier: LinearClassifier, track: Track) -> Scores:
+    """A user's scheme has no coarse classes, may give a pair several labels, and finds no relation for `none`."""
+    gold, guesses = [], []
+    for doc in track(references, "Labelling"):
+        rows: dict[Any, tuple[Pair, set[str]]] = {}
+        for i, r in enumerate(ann.get_relations(doc)):
+            pair = Pair(r.arg1, r.arg2, r.head)
+            rows.setdefault(pair if classifier.cfg["multi"] else i, (pair, set()))[1].update(
+                map(str.strip, r.label.split(";"))
+            )
+        gold += [frozenset(labels) for _, labels in rows.values()]
+        labelled = label_pairs(nlp, doc.text, [pair for pair, _ in rows.values()], classifier)
+        guesses += [frozenset(relation.label.split(SEPARATOR)) for relation in labelled]
+        ann.set_relations(doc, [r for r in ann.get_relations(doc) if r.label != NONE])
+    commonest = Counter(gold).most_common(1)[0][0]
+    segmented = [doc for doc in references if ann.stored(doc, "edus")]
+    sides = {
+        "model": _parsing(nlp, segmented, classifier.scheme, track) | _set_scores(gold, guesses),
+        "baseline": _baseline(nlp, segmented, classifier.scheme, min(commonest))
+        | _set_scores(gold, [commonest] * len(gold)),
+    }
+    return {
+        "scheme": classifier.scheme,
+        "documents": len({str(ann.doc_id(doc) or i) for i, doc in enumerate(references)}),
+        "counts": dict(sorted(Counter(label for labels in gold for label in labels).items())),
+        **{
+            side: {key: None if "coarse" in key else value for key, value in own.items()} for side, own in sides.items()
+        },
+    }
+
+
+def _set_scores(gold: Sequence[frozenset[str]], guesses: Sequence[frozenset[str]]) -> Scores:
+    """Like `label_scores`, for sets of labels. A pair is right if its whole set is."""
+    per_type = {}
+    for label in sorted(frozenset().union(*gold)):
+        score = PRFScore()
+        score.score_set(*({i for i, labels in enumerate(side) if label in labels} for side in (guesses, gold)))
+        per_type[label] = score.to_dict()
+    accuracy = mean(float(a == b) for a, b in zip(gold, guesses, strict=True))
+    own = {"acc": accuracy, "macro_f": mean(s["f"] for s in per_type.values()), "per_type": per_type}
+    return scoring.label_scores([], []) | own
 
 
 def _parsing(nlp: Language, references: list[Doc], scheme: str, track: Track) -> Scores:

@@ -1,0 +1,82 @@
+import io
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import FileError, PipelineError
+from .common import Base, Force, LabelColumn, Lang, check_output, console, progress
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+
+def train(
+    labelled: Annotated[list[Path], typer.Argument(help="Labelled pairs: .csv, .tsv, .xlsx, .jsonl, .rels or .spacy.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the trained pipeline.")],
+    raw: Annotated[list[Path] | None, typer.Option(help="A file or folder of raw text. May be repeated.")] = None,
+    label_column: LabelColumn = "label",
+    scheme: Annotated[str, typer.Option(help="A name for your set of labels.")] = "custom",
+    lang: Lang = None,
+    base: Base = None,
+    syntax: Annotated[str | None, typer.Option(help="A spaCy pipeline that supplies lemmas and parses.")] = None,
+    paper: Annotated[
+        bool, typer.Option("--paper", help="Follow Hernault et al. (2011) in place of the default method.")
+    ] = False,
+    force: Force = False,
+) -> None:
+    """Train a classifier for your own labels, and report how good it is."""
+    from ..training import fitting
+    from ..training.assembly import PAPER
+    from ..views.report import show_report
+    from ..views.terminal import printable
+
+    if paper and not (syntax and raw):
+        raise PipelineError("The paper's method needs parses and raw text. Add --syntax en_core_web_sm and --raw.")
+    _check_folder(output, [*labelled, *(raw or ())], force)
+    nlp = fitting.train(
+        labelled,
+        raw=raw or (),
+        lang=lang,
+        base=base,
+        scheme=scheme,
+        label_column=label_column,
+        syntax=syntax,
+        recipe=PAPER if paper else None,
+        warn=lambda note: print(f"discsemi: warning: {printable(note)}", file=sys.stderr),
+        track=progress,
+    )
+    _save(nlp, output)
+    console().print(*show_report(nlp.meta["report"]), sep="\n")
+    licence = f" It contains the base's weights, whose licence is {nlp.meta['license']}." * bool(nlp.meta["license"])
+    print(printable(f"Saved in {output}, with this report in report.txt.{licence}"), file=sys.stderr)
+
+
+def _check_folder(output: Path, inputs: list[Path], force: bool) -> None:
+    """Even with --force, nothing is replaced but a pipeline."""
+    check_output(output, inputs, force)
+    if not output.exists() or (output.is_dir() and not any(output.iterdir())):
+        return
+    if not (output / "config.cfg").is_file() or not (output / "meta.json").is_file():
+        raise FileError(output, "is not a saved pipeline, so it is not replaced. Choose another name.")
+
+
+def _save(nlp: "Language", output: Path) -> None:
+    from rich.console import Console
+
+    from ..files import replacing
+    from ..views.report import show_report
+
+    text = io.StringIO()
+    Console(file=text, width=110, color_system=None).print(*show_report(nlp.meta["report"]), sep="\n")
+    with replacing(output) as scratch:
+        nlp.to_disk(scratch)
+        (scratch / "report.txt").write_text(text.getvalue(), encoding="utf-8")
+        if output.exists():
+            # Files that the user keeps beside the old pipeline move on to the new one.
+            for path in output.iterdir():
+                if not (scratch / path.name).exists() and not (path / "cfg").exists():
+                    (shutil.copytree if path.is_dir() else shutil.copy2)(path, scratch / path.name)
+            output.resolve().rename(scratch.with_name(scratch.name + ".old"))

@@ -1,0 +1,31 @@
+"""`discsemi_clauses`: units by rule, for languages that have no trained segmenter."""
+
+from collections.abc import Sequence
+
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+
+from ..annotations import set_edus, stored
+from ..layout import outline
+
+MARKS = frozenset(",;:–—，；：،؛")
+SHORTEST = 3  # words, with punctuation, on either side of a cut inside a sentence
+
+
+class Clauses(Pipe):
+    """Sets `doc._.edus`, unless the Doc has EDUs: one begins at a sentence, after a comma or the like, or at an opener."""
+
+    def __init__(self, name: str, openers: Sequence[str]) -> None:
+        self.name, self.openers = name, frozenset(openers)
+
+    def __call__(self, doc: Doc) -> Doc:
+        if stored(doc, "edus") is None:
+            layout = outline(doc)
+            opens = layout.opens_sentence
+            for start, end in layout.sentences.tolist():
+                for word in range(start + 1, end - SHORTEST + 1):
+                    marked = layout.forms[word - 1] in MARKS or layout.forms[word].lower() in self.openers
+                    if marked and word - start >= SHORTEST and not layout.bound[word]:
+                        opens[word], start = True, word
+            set_edus(doc, layout.units(opens))
+        return doc

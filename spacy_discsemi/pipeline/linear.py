@@ -1,0 +1,225 @@
+"""`discsemi_classifier` with a linear model: a user's own labels, from x, θx and a trained parser's vectors."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import registry
+from thinc.api import Model
+
+from .. import annotations as ann
+from ..annotations import Pair, Relation, Unit
+from ..errors import AnnotationError, PipelineError
+from ..layout import outline
+from ..structural.logistic import Linear, Method, decide, fit, probabilities
+from ..structural.matrices import Matrices, stack
+from . import evidence
+from .base import DiscoursePipe
+from .classifier import RULED_OUT, SIDES, Classifier
+from .structural import Structural
+
+NONE = "none"  # the label that means no relation
+SEPARATOR = "; "  # between the labels of one pair
+BATCH = 500  # pairs whose features are held at once
+
+Case = tuple[Doc, Sequence[Pair]]
+
+
+@registry.architectures("discsemi.LinearClassifier.v1")
+def build_linear_classifier(structural: str = "discsemi_structural", parser: str | None = None) -> Model:
+    """Holds the weights. The arguments name the components that supply x and θx, and the vectors of pairs and units."""
+    attrs = {"components": [structural, parser], "labels": None, "familiar": None}
+    return Model("discsemi_linear", lambda model, X, is_train: (X, lambda dY: dY), attrs=attrs)
+
+
+class LinearClassifier(Classifier):
+    """Labels pairs, or single units, the way its training rows showed them. The label `none` gives no relation.
+
+    Rows from a table have no context and no direction, so each pair is then cut out of its document and read alone.
+    """
+
+    def __init__(self, nlp: Language, name: str, model: Model, scorer: Callable | None, *, scheme: str) -> None:
+        super().__init__(nlp, name, model, scorer, scheme=scheme)
+        self._nlp, self._names = nlp, model.attrs["components"]
+        # `second_heads` is the share of rows headed by arg2. `shapes` has the labels that pairs and single units may
+        # get, `sentences` the shapes that were whole sentences, and `seen` the ids of the training rows.
+        self.cfg.update(context=True, multi=False, second_heads=0.0, shapes={"pair": []}, sentences=[], seen=[])
+
+    def _component(self, name: str, kind: type) -> Any:
+        found = dict(self._nlp.components).get(name)
+        if not isinstance(found, kind):
+            raise PipelineError(
+                f"'{self.name}' takes its features from '{name}', which this pipeline lacks. Keep that component, or "
+                'run the whole trained pipeline as one step: add_pipe("discsemi", config={"model": ...}).'
+            )
+        return found
+
+    @property
+    def structural(self) -> Structural:
+        return self._component(self._names[0], Structural)
+
+    @property
+    def linear(self) -> Linear:
+        self.require_weights()
+        return Linear(*self.model.attrs["labels"])
+
+    def require_weights(self) -> None:
+        if self.model.attrs["labels"] is None:
+            raise PipelineError(f"'{self.name}' is not trained. Train it with `discsemi train` or `nlp.initialize`.")
+
+    def add_label(self, label: str) -> int:
+        raise PipelineError(f"'{self.name}' takes its labels from the examples that initialize it.")
+
+    def encode(self, doc: Doc) -> Doc:
+        """Run what the parser listens to."""
+        if name := self._names[1]:
+            self._component(name, Classifier)
+            for _, pipe in self._nlp.components[: self._nlp.component_names.index(name)]:
+                doc = doc if isinstance(pipe, DiscoursePipe) else pipe(doc)
+        return doc
+
+    def read(self, cases: Iterable[Case], *, answers: bool = False) -> Matrices:
+        """Every source of features but θx, with a row for each pair. With context, the Docs must be encoded."""
+        parts, dense, views = [], [], []
+        for doc, pairs in (own for case in cases for own in self._as_trained(*case)):
+            views += self.structural.views(doc, pairs)
+            if self._names[1]:
+                dense.append(evidence.encoded(self._component(self._names[1], Classifier), doc, pairs))
+            if len(views) >= BATCH:
+                parts.append(self.structural.extract(views, answers=answers))
+                views = []
+        return stack([*parts, self.structural.extract(views, answers=answers)]) | (stack(dense) if dense else {})
+
+    def _as_trained(self, doc: Doc, pairs: Sequence[Pair]) -> Iterable[Case]:
+        if self.cfg["context"] and pairs and len(outline(doc).tokens):
+            yield doc, pairs if self.cfg["directed"] else [replace(pair, head=None) for pair in pairs]
+            return
+        for pair in pairs:
+            texts = evidence.texts_of(pair)
+            alone, own = evidence.isolated(self._nlp, [text or "?" for text in texts])
+            if not len(outline(alone).tokens):
+                alone, own = evidence.isolated(self._nlp, ["?"] * len(texts))
+            yield self.encode(alone), [replace(own, head=pair.head if self.cfg["directed"] else None)]
+
+    def oriented(self, pairs: Sequence[Pair]) -> list[tuple[int, float, Pair]]:
+        """Each pair's index, a weight and the pair. One that lacks a direction that the model needs comes with both."""
+        weights = (1 - self.cfg["second_heads"], self.cfg["second_heads"])
+        found = []
+        for i, pair in enumerate(pairs):
+            if self.cfg["directed"] and not pair.head and pair.arg1 != pair.arg2:
+                found += [(i, w, replace(pair, head=side)) for w, side in zip(weights, SIDES, strict=True) if w]
+            else:
+                found.append((i, 1.0, pair))
+        return found
+
+    def _judge(self, doc: Doc, pairs: Sequence[Pair]) -> tuple[np.ndarray, np.ndarray]:
+        """For each pair the labels' logits, and the probability that it is of a kind that the training rows cover."""
+        linear, familiar = self.linear, self.model.attrs["familiar"]
+        logits, covered = np.zeros((len(pairs), len(self.labels))), np.zeros(len(pairs))
+        index, weights, own = zip(*self.oriented(pairs), strict=True)
+        sources = self.structural.extended(self.read([(doc, own)]))
+        np.add.at(logits, list(index), linear.logits(sources) * np.array(weights)[:, None])
+        if familiar:
+            np.add.at(covered, list(index), np.diff(Linear(*familiar).logits(sources))[:, 0] * weights)
+        for row, pair in zip(logits, pairs, strict=True):
+            if allowed := self.cfg["shapes"].get("unit" if pair.arg1 == pair.arg2 else "pair"):
+                row[~np.isin(self.labels, allowed)] = RULED_OUT
+        return logits, np.exp(np.minimum(covered, 0))
+
+    def logits(self, doc: Doc, pairs: Sequence[Pair]) -> np.ndarray:
+        return np.repeat(self._judge(doc, pairs)[0][:, None], 2, axis=1)
+
+    def _choose(self, doc: Doc, pairs: Sequence[Pair], *, proposed: bool) -> list[dict[str, float]]:
+        """Each pair's labels with their probabilities. A proposed pair that is unlike the training rows gets none."""
+        if not pairs:
+            return []
+        logits, covered = self._judge(doc, pairs)
+        multi, none = self.cfg["multi"], self.labels.index(NONE) if NONE in self.labels else None
+        chosen = decide(logits + self.linear.boost, multi=multi, none=none)
+        chances = probabilities(logits / self.cfg["temperature"], multi=multi)
+        if proposed and none is not None:
+            chances *= covered[:, None]
+            chosen &= (chances.sum(axis=1) - chances[:, none] >= 0.5)[:, None]
+        return [
+            {self.labels[i]: float(own[i]) for i in np.flatnonzero(row)}
+            for row, own in zip(chosen, chances, strict=True)
+        ]
+
+    def _relation(self, pair: Pair, label: str, chance: float) -> Relation:
+        head = pair.head if self.cfg["directed"] else None
+        return Relation(pair.arg1, pair.arg2, label, self.scheme, round(pair.score * chance, 4), head)
+
+    def label(self, doc: Doc, pairs: Sequence[Pair]) -> list[Relation]:
+        """A relation for each pair, be it `none`. Several labels are joined by semicolons."""
+        chosen = zip(pairs, self._choose(doc, pairs, proposed=False), strict=True)
+        return [self._relation(pair, SEPARATOR.join(labels), min(labels.values())) for pair, labels in chosen]
+
+    def candidates(self, doc: Doc) -> list[Pair]:
+        """What gets a label: the pairs that the user gave, or else pairs and units like those of the training rows."""
+        if len(doc) and ann.stored(doc, "pairs") is None:
+            raise AnnotationError(
+                f"'{self.name}' labels pairs, but the Doc has none. Add 'discsemi_pairs' ahead of it, or set doc._.pairs."
+            )
+        if not ann.stored(doc, "proposed"):
+            return ann.get_pairs(doc)
+        layout, found = outline(doc), []
+        for shape in self.cfg["shapes"]:
+            whole = shape in self.cfg["sentences"]
+            ranges = layout.units(layout.opens_sentence) if whole else ann.edu_offsets(doc)
+            units = [Unit(doc, (span,)) for span in ranges]
+            if shape == "unit":
+                found += [Pair(unit, unit) for unit in units]
+            else:
+                found += [Pair(a, b) for a, b in pairwise(units)] if whole else ann.get_pairs(doc)
+        return found
+
+    def predict(self, docs: Iterable[Doc]) -> list[list[Relation]]:
+        self.require_weights()
+        predictions = []
+        for doc in docs:
+            pairs = self.candidates(doc)
+            chosen = zip(pairs, self._choose(doc, pairs, proposed=bool(ann.stored(doc, "proposed"))), strict=True)
+            predictions.append(
+                [self._relation(pair, *label) for pair, own in chosen for label in own.items() if label[0] != NONE]
+            )
+        return predictions
+
+    def describe(self, pairs: Sequence[Pair], labels: Sequence[Sequence[str]], *, context: bool) -> np.ndarray:
+        """Note what the training rows are like, before any is read. Returns their labels as a table of truth values."""
+        shapes: dict[str, set[str]] = {}
+        for pair, own in zip(pairs, labels, strict=True):
+            shapes.setdefault("unit" if pair.arg1 == pair.arg2 else "pair", set()).update(own)
+        heads = [pair.head for pair in pairs if pair.arg1 != pair.arg2]
+        self.cfg.update(
+            labels=sorted(set().union(*shapes.values())),
+            shapes={shape: sorted(own) for shape, own in sorted(shapes.items())},
+            multi=any(len(own) > 1 for own in labels),
+            context=context,
+            directed=context and bool(heads) and all(heads),
+            second_heads=heads.count("arg2") / max(len(heads), 1),
+        )
+        return np.array([[label in own for label in self.labels] for own in labels])
+
+    def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
+        """Fit the model to the references' relations. `update` has nothing left to do."""
+        cases, labels, groups = [], [], []
+        for number, example in enumerate(get_examples()):
+            gold: dict[Pair, set[str]] = {}
+            for relation in self.gold(example.reference):
+                gold.setdefault(Pair(relation.arg1, relation.arg2, relation.head), set()).add(relation.label)
+            cases.append((doc := example.predicted.copy(), ann.on_doc(gold, doc)))
+            labels += [sorted(own) for own in gold.values()]
+            groups += [number] * len(gold)
+        if not labels:
+            raise AnnotationError(f"'{self.name}' learns the scheme {self.scheme!r}, but no training document has it.")
+        Y = self.describe([pair for _, pairs in cases for pair in pairs], labels, context=True)
+        sources = self.structural.extended(self.read((self.encode(doc), pairs) for doc, pairs in cases))
+        self.model.attrs["labels"] = tuple(fit(sources, Y, np.array(groups), Method(), multi=self.cfg["multi"]))
+
+    def update(self, examples: Iterable[Example], **options: Any) -> dict[str, float]:
+        return options.get("losses") or {}

@@ -1,0 +1,150 @@
+"""`discsemi_structural`: a pair's sparse features x, block by block, and the structural features θx."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import spacy
+import srsly
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from .. import annotations as ann
+from ..annotations import Pair
+from ..errors import PipelineError
+from ..features import Block, View
+from ..layout import outline
+from ..plugins import Problem, supplied
+from ..structural.matrices import Matrices, Weights, hashed, stack
+from ..structural.theta import Task, learn_theta, project
+from . import evidence
+from .classifier import Classifier
+from .guest import Guest
+
+
+class Syntax(Guest):
+    """Any spaCy pipeline, as a source of lemmas and parses."""
+
+    @property
+    def nlp(self) -> Language:
+        if self._nlp is None:
+            try:
+                self._nlp = spacy.load(self.source, exclude=["ner"])
+            except OSError:
+                raise PipelineError(
+                    f"There is no spaCy pipeline {self.source!r} to supply lemmas and parses. "
+                    "Install it with `python -m spacy download`, or give its folder."
+                ) from None
+        return self._nlp
+
+
+class Structural(Pipe):
+    """Holds θ, which is frozen after `initialize`. It writes nothing on a Doc: a classifier asks it for features."""
+
+    def __init__(
+        self, name: str, *, blocks: Sequence[str], problems: Sequence[str], size: int, scaled: bool, syntax: str | None
+    ) -> None:
+        self.name, self.problem_names, self.size, self.scaled = name, problems, size, scaled
+        self.blocks: dict[str, Block] = self._supplied("discsemi_feature_blocks", "feature block", blocks)
+        self.syntax = Syntax(name, syntax) if syntax else None
+        self.theta: Weights = {}
+
+    def _supplied(self, hook: str, what: str, names: Sequence[str]) -> dict[str, Any]:
+        known = supplied(hook)
+        if unknown := [name for name in names if name not in known]:
+            raise PipelineError(
+                f"'{self.name}' has the unknown {what} {unknown[0]!r}. Use {', '.join(known)}, "
+                "or install the plugin that supplies it."
+            )
+        return {name: known[name] for name in names}
+
+    @property
+    def problems(self) -> dict[str, Problem]:
+        return self._supplied("discsemi_auxiliary_problems", "auxiliary problem", self.problem_names)
+
+    def __call__(self, doc: Doc) -> Doc:
+        return doc
+
+    def features(self, doc: Doc, pairs: Sequence[Pair]) -> Matrices:
+        """A row for each pair: a sparse matrix for each block and, once there is a θ, the array "theta"."""
+        return self.extended(self.extract(self.views(doc, pairs)))
+
+    def views(self, doc: Doc, pairs: Sequence[Pair]) -> list[View]:
+        needs = {need: name for name, block in self.blocks.items() for need in block.needs}
+        parsed = None if not needs else self.syntax.nlp(doc.text) if self.syntax else doc
+        for need, name in needs.items():
+            if parsed and not parsed.has_annotation(need):
+                raise PipelineError(
+                    f"The feature block {name!r} of '{self.name}' needs the annotation {need}, which the pipeline "
+                    "does not supply. Set `syntax` to a pipeline with a parser and a lemmatizer, such as en_core_web_sm."
+                )
+        return evidence.views(doc, pairs, parsed)
+
+    def extract(self, views: Sequence[View], *, answers: bool = False) -> Matrices:
+        """x and, if asked, the answers that `learn` needs and that no other matrix holds."""
+        extractors = {name: block.extract for name, block in self.blocks.items()}
+        if answers:
+            extractors |= {f"?{name}": p.answers for name, p in self.problems.items() if callable(p.answers)}
+        return {name: hashed(dict(extract(view)) for view in views) for name, extract in extractors.items()}
+
+    def extended(self, matrices: Matrices) -> Matrices:
+        """The matrices with θx, and without the answers."""
+        return {name: X for name, X in matrices.items() if name[0] != "?"} | project(self.theta, matrices)
+
+    def learn(self, raw: Matrices) -> None:
+        """Learn θ from raw pairs' blocks and answers."""
+        tasks = []
+        for name, problem in self.problems.items():
+            key = problem.answers if isinstance(problem.answers, str) else f"?{name}"
+            if key not in raw:
+                lacking = (
+                    "a trained discsemi_classifier ahead of it" if key in evidence.ENCODED else f"the block {key!r}"
+                )
+                raise PipelineError(f"For the auxiliary problem {name!r}, '{self.name}' needs {lacking}.")
+            tasks.append(Task(raw[key], problem.masks, problem.sampled))
+        self.theta = learn_theta({name: raw[name] for name in self.blocks}, tasks, self.size, scaled=self.scaled)
+
+    def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language, raw: Any = None) -> None:
+        """Learn θ from the corpus `raw`, or else from the training texts. The components ahead find their pairs."""
+        ahead = [pipe for _, pipe in nlp.components[: nlp.component_names.index(self.name)]]
+        wanted = any(problem.answers in evidence.ENCODED for problem in self.problems.values())
+        parser = next((pipe for pipe in ahead if type(pipe) is Classifier and wanted), None)
+        parts = []
+        for example in raw(nlp) if raw else get_examples():
+            doc = example.predicted.copy()
+            for pipe in ahead:
+                doc = doc if isinstance(pipe, Classifier) else pipe(doc)
+            if (pairs := ann.get_pairs(doc)) and len(outline(doc).tokens):
+                blocks = self.extract(self.views(doc, pairs), answers=True)
+                parts.append(blocks | (evidence.encoded(parser, doc, pairs) if parser else {}))
+        if parts:
+            self.learn(stack(parts))
+        if not self.theta:
+            raise PipelineError(
+                f"'{self.name}' found too few pairs to learn from. Put 'discsemi_pairs' ahead of it, and give it some "
+                f"thousands of words as the corpus [initialize.components.{self.name}.raw]."
+            )
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps({"theta": self.theta, "syntax": self.syntax and self.syntax.to_bytes()})
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Structural":
+        saved = srsly.msgpack_loads(data)
+        self.theta = saved["theta"]
+        if self.syntax:
+            self.syntax.from_bytes(saved["syntax"])
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(exist_ok=True)
+        srsly.write_msgpack(Path(path, "theta"), self.theta)
+        if self.syntax:
+            self.syntax.to_disk(Path(path, "syntax"))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Structural":
+        self.theta = srsly.read_msgpack(Path(path, "theta"))
+        if self.syntax:
+            self.syntax.from_disk(Path(path, "syntax"))
+        return self

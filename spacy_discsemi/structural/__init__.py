@@ -1,0 +1,1 @@
+"""Auxiliary problems and θ: matrices in, matrices out."""

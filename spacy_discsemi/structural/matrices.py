@@ -1,0 +1,70 @@
+"""Named matrices with a row for each pair. A sparse one has a column for each hash of a feature's name."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import murmurhash3_32
+
+HASHES = 1 << 31
+
+Matrix = Any  # a dense array or a sparse CSR one
+Matrices = dict[str, Matrix]
+Weights = dict[
+    str, tuple[np.ndarray | None, np.ndarray]
+]  # for a matrix: the columns, if it is sparse, and a row for each
+
+
+def hashed(rows: Iterable[Mapping[str, float]]) -> Matrix:
+    columns: list[int] = []
+    values: list[float] = []
+    ends = [0]
+    for row in rows:
+        columns += [murmurhash3_32(name, positive=True) >> 1 for name in row]
+        values += row.values()
+        ends.append(len(columns))
+    arrays = np.array(values, dtype="float32"), np.array(columns, dtype=int), np.array(ends)
+    return sparse.csr_array(arrays, shape=(len(ends) - 1, HASHES))
+
+
+def used_columns(X: Matrix, fewest: int = 1, most: int | None = None) -> np.ndarray:
+    """The columns that at least `fewest` rows fill, in order; of those, the `most` commonest."""
+    columns, counts = np.unique(X.indices, return_counts=True)
+    commonest = np.argsort(-counts, kind="stable")[:most]
+    return np.sort(columns[commonest[counts[commonest] >= fewest]])
+
+
+def narrow(X: Matrix, columns: np.ndarray) -> Matrix:
+    """`X[:, columns]` for ordered columns, at a cost that does not depend on the width of X."""
+    places = columns.searchsorted(X.indices)
+    kept = np.append(columns, -1)[places] == X.indices
+    ends = np.append(0, kept.cumsum())[X.indptr]
+    arrays = X.data[kept], places[kept].astype("int32"), ends.astype("int32")
+    return sparse.csr_array(arrays, shape=(X.shape[0], len(columns)))
+
+
+def apply(weights: Weights, matrices: Matrices) -> np.ndarray:
+    """The sum of the products of each matrix with its weights."""
+    products = (
+        (matrices[name] if own is None else narrow(matrices[name], own)) @ W for name, (own, W) in weights.items()
+    )
+    return np.asarray(sum(products))
+
+
+def stack(parts: Sequence[Matrices]) -> Matrices:
+    """The rows of one part after another."""
+    return {
+        name: sparse.vstack([p[name] for p in parts], "csr")
+        if sparse.issparse(X)
+        else np.vstack([p[name] for p in parts])
+        for name, X in parts[0].items()
+    }
+
+
+def take(matrices: Matrices, rows: Any) -> Matrices:
+    return {name: X[rows] for name, X in matrices.items()}
+
+
+def count(matrices: Matrices) -> int:
+    return next((X.shape[0] for X in matrices.values()), 0)

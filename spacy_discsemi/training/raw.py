@@ -1,0 +1,108 @@
+"""A bounded, even sample of any amount of raw text."""
+
+import hashlib
+import heapq
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from .. import annotations as ann
+from .. import formats
+from ..errors import AnnotationError
+from ..files import extension
+from ..pipeline.classifier import Classifier
+
+PASSAGE = 4000  # characters, after which a document is cut at the next paragraph
+_CUTS = [re.compile(cut) for cut in (r"\n[ \t\r]*\n", r"\n", r"[.!?] |[。！？]", r"\s")]
+_TEXT_FILES = (".txt", ".text", ".md", ".markdown", ".jsonl")
+
+Text = str | Path | Doc
+
+
+class Passage(NamedTuple):
+    document: str
+    text: str
+
+
+def documents(sources: Iterable[Text]) -> Iterator[Passage]:
+    """Strings and Docs as they are; paths as the documents of those files or folders."""
+    for number, source in enumerate(sources, 1):
+        if isinstance(source, Path):
+            for file in formats.files_in(source, raw=True):
+                reader = _reader(whole=extension(file) in _TEXT_FILES)
+                yield from (Passage(str(ann.doc_id(doc)), doc.text) for doc in formats.read(file, reader))
+        elif isinstance(source, str | Doc):
+            yield Passage(f"text {number}", source if isinstance(source, str) else source.text)
+        else:
+            raise AnnotationError(f"Raw text must be strings, Docs or pathlib.Path objects, not {source!r:.100}.")
+
+
+def _reader(*, whole: bool) -> Language:
+    """A pipeline that keeps nothing. Most text is never sampled, so where no format needs tokens, none are made."""
+    nlp = Language(max_length=1 << 30)
+    if whole:
+        nlp.tokenizer = lambda text: Doc(Vocab(), [text] if text else [], [False] if text else [])
+    return nlp
+
+
+def _passages(text: str) -> Iterator[str]:
+    start = 0
+    while len(text) - start > 2 * PASSAGE:
+        found = (cut.search(text, start + PASSAGE, start + 2 * PASSAGE) for cut in _CUTS)
+        end = next((match.end() for match in found if match), start + 2 * PASSAGE)
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
+class _Reservoir:
+    """The distinct passages with the highest hashes: an even sample that does not depend on the order of the files."""
+
+    def __init__(self, characters: int) -> None:
+        self.room = characters
+        self.keys: list[bytes] = []
+        self.passages: dict[bytes, Passage] = {}
+
+    def add(self, passage: Passage) -> None:
+        key = hashlib.sha256(passage.text.encode(errors="replace")).digest()
+        if key not in self.passages:
+            heapq.heappush(self.keys, key)
+            self.passages[key] = passage
+            self.room -= len(passage.text)
+        while self.keys and self.room + len(self.passages[self.keys[0]].text) <= 0:
+            self.room += len(self.passages.pop(heapq.heappop(self.keys)).text)
+
+
+def sample_text(
+    sources: Iterable[Text], characters: int, *, wanted: Sequence[re.Pattern[str]] = ()
+) -> tuple[list[Passage], int]:
+    """Passages of about that total length, and the length of all the text.
+
+    As much again is shared among passages that match each of the `wanted` patterns, so that rare ones are found.
+    """
+    general, special = _Reservoir(characters), [_Reservoir(characters // len(wanted)) for _ in wanted]
+    total = 0
+    for name, whole in documents(sources):
+        total += len(whole)
+        for text in filter(str.strip, _passages(whole)):
+            for reservoir in [
+                general,
+                *(own for own, pattern in zip(special, wanted, strict=True) if pattern.search(text)),
+            ]:
+                reservoir.add(Passage(name, text))
+    kept = {key: passage for reservoir in (general, *special) for key, passage in reservoir.passages.items()}
+    return [kept[key] for key in sorted(kept)], total
+
+
+def parse(nlp: Language, text: str) -> Doc:
+    """The text with its units and pairs."""
+    doc = nlp.make_doc(text)
+    for _, pipe in nlp.pipeline:
+        if ann.stored(doc, "pairs") is None and not isinstance(pipe, Classifier):
+            doc = pipe(doc)
+    return doc
