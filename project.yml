@@ -8,12 +8,16 @@ vars:
   bundle: "spacy_discsemi/models/en"  # where the finished pipeline goes
   train_options: ""  # further arguments of `spacy train`
   gpu: -1
+  raw: ""  # raw text for the workflow `structural`; empty uses that of GUM's train split
+  syntax: "en_core_web_sm"  # the pipeline that parses for it
+  structural_options: ""  # further arguments of benchmarks/structural.py
 
 directories: ["assets"]
 
 workflows:
   all: [fetch, convert, train, bundle, evaluate, package]
   smoke: [try]
+  structural: [fetch, figures]
 
 commands:
   - name: fetch
@@ -50,6 +54,11 @@ commands:
     help: "Build the wheel, with the bundled pipeline in it."
     script:
       - "python -m pip wheel --no-deps --wheel-dir '${vars.work}/dist' ."
+
+  - name: figures
+    help: "Redo the experiments of Hernault et al. (2011) on GUM, and draw their three figures."
+    script:
+      - "python benchmarks/structural.py '${vars.work}/assets/gum' '${vars.work}/metrics/structural' '--raw=${vars.raw}' --syntax '${vars.syntax}' ${vars.structural_options}"
 
   - name: try
     help: "Convert, train, bundle and evaluate on four tiny documents, in seconds."

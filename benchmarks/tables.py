@@ -15,3 +15,10 @@ def print_table(header, rows):
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(map(str, row)) + " |")
     print(flush=True)
+
+
+def both(results):
+    """Accuracy and macro-F1 over samples."""
+    return " / ".join(
+        spread(values) if len(values) > 1 else percent(values[0]) for values in zip(*results, strict=True)
+    )

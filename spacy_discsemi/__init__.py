@@ -7,11 +7,15 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
     from .annotations import Pair, Relation, Unit
+    from .chunking import chunks
     from .errors import DiscsemiError
+    from .formats.records import records
+    from .summaries import central
     from .training.fitting import train
+    from .views.page import render
 
 __version__ = "0.1.0"
-__all__ = ["DiscsemiError", "Pair", "Relation", "Unit", "load", "train"]
+__all__ = ["DiscsemiError", "Pair", "Relation", "Unit", "central", "chunks", "load", "records", "render", "train"]
 
 # Imported on first use, so that `discsemi --help` does not wait for spaCy.
 _HOMES = {
@@ -19,6 +23,10 @@ _HOMES = {
     "Pair": "annotations",
     "Relation": "annotations",
     "Unit": "annotations",
+    "central": "summaries",
+    "chunks": "chunking",
+    "records": "formats.records",
+    "render": "views.page",
     "train": "training.fitting",
 }
 

@@ -11,6 +11,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pluggy
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -27,6 +28,7 @@ _BUILT_IN = (
     "spacy_discsemi.features.builtin",
     "spacy_discsemi.formats.builtin",
     "spacy_discsemi.formats.tables",
+    "spacy_discsemi.pipeline.samplers",
     "spacy_discsemi.pipeline.strategies",
 )
 
@@ -62,7 +64,16 @@ class Problem:
     default: bool = True  # whether `train` uses it unasked
 
 
+# (cliques as rows of three sentence numbers, each sentence's document, a generator) -> a false clique for each
+Sampler = Callable[[np.ndarray, np.ndarray, np.random.Generator], np.ndarray]
+
+
 class Hooks:
+    @hookspec
+    def discsemi_negative_samplers(self) -> dict[str, Sampler]:
+        """Ways to corrupt a clique, by the name that a config lists under `negatives`."""
+        raise NotImplementedError
+
     @hookspec
     def discsemi_formats(self) -> dict[str, Format]:
         """Formats by file extension, such as `".jsonl"`."""

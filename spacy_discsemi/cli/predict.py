@@ -1,6 +1,7 @@
 from collections.abc import Iterable
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -8,16 +9,26 @@ from ..errors import FileError
 from .common import Force, LabelColumn, Model, Scheme, check_output, progress
 
 
+class Task(StrEnum):
+    segments = "segments"
+    connectives = "connectives"
+
+
 def predict(
-    file: Annotated[Path, typer.Argument(help="A table of pairs, or a DISRPT .rels file.")],
+    file: Annotated[Path, typer.Argument(help="A table of pairs, or a DISRPT .rels, .tok or .conllu file.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The copy to write.")],
     model: Model = "en",
     scheme: Scheme = None,
+    task: Annotated[
+        Task | None, typer.Option(help="What to mark in a .tok or .conllu file. Default: segments.")
+    ] = None,
+    shared_labels: Annotated[bool, typer.Option("--shared-labels", help="Write DISRPT 2025's 17 labels.")] = False,
     label_column: LabelColumn = "label",
     force: Force = False,
 ) -> None:
-    """Copy a file of pairs with its label column filled in."""
+    """Copy a file of pairs with its label column filled in, or a file of words with its marks."""
     from ..files import extension
+    from ..formats.disrpt import shared_label, write_marks
     from ..formats.rels import Rels
     from ..formats.sheets import EXTENSIONS
     from ..formats.tables import Table, is_table
@@ -25,8 +36,21 @@ def predict(
     from ..pipeline.loading import load_pipeline
     from ..training.evaluation import classifier_of, label_pairs
 
+    if extension(file) in (".tok", ".conllu"):
+        if output.suffix.lower() != extension(file):
+            raise FileError(output, f"the copy of {file.name} must end in {extension(file)}.")
+        if shared_labels:
+            raise FileError(file, "holds words, not pairs. Leave out --shared-labels.")
+        check_output(output, [file], force)
+        marks: Literal["segments", "connectives"] = "connectives" if task == Task.connectives else "segments"
+        write_marks(file, output, load_pipeline(model), marks, track=lambda docs: progress(docs, "Marking"))
+        return
+    if task:
+        raise FileError(file, "--task is for .tok and .conllu files. Leave it out.")
     if not is_table(file) and extension(file) != ".rels":
-        raise FileError(file, "`predict` reads tables of pairs and .rels files. For raw text, use `discsemi annotate`.")
+        raise FileError(
+            file, "`predict` takes tables, .rels, .tok and .conllu files. For raw text, use `discsemi annotate`."
+        )
     endings = EXTENSIONS if is_table(file) else (".rels",)
     if output.suffix.lower() not in endings:
         raise FileError(output, f"the copy of {file.name} must end in {' or '.join(endings)}.")
@@ -41,7 +65,7 @@ def predict(
     else:
         documents = table.documents(nlp)
     labels = {
-        row.line: relation.label
+        row.line: shared_label(relation.label) if shared_labels else relation.label
         for doc, rows, pairs in progress(documents, "Labelling")
         for row, relation in zip(rows, label_pairs(nlp, doc.text, pairs, classifier), strict=True)
     }

@@ -29,6 +29,6 @@ def discsemi_auxiliary_problems() -> dict[str, Problem]:
         "word_pairs": Problem("word_pairs", masks=("word_pairs",), sampled=True, default=False),
         "parser_labels": Problem("labels"),
         "parser_units": Problem("pair"),
-        "openings": Problem(openings, masks=with_openers),
+        "openings": Problem(openings, masks=with_openers, default=False),
         "connectives": Problem(connectives, masks=with_openers),
     }

@@ -11,6 +11,16 @@ def edges(view: View) -> Features:
         yield f"either first {words[0]}", 0.7
         yield from ((f"{role} early {word}", 0.5) for word in words[:3])
         yield from ((f"{role} suffix {word[-3:]}", 0.3) for word in words[:2])
+        yield f"{role} shape {''.join(map(_shape, view.forms[side][:3]))}", 0.4
+        yield f"{role} before {view.places[side].before.lower()}", 0.5
+        yield f"{role} after {view.places[side].after.lower()}", 0.5
+    yield from ((f"at the border {word}", 0.4) for word in view.words[-1][:5])
+    yield f"after the border {view.words[-1][0]}", 0.5
+
+
+def _shape(form: str) -> str:
+    first = form[0]
+    return "X" if first.isupper() else "x" if first.isalpha() else "d" if first.isdigit() else first
 
 
 def openings(view: View) -> Features:

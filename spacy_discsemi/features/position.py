@@ -16,6 +16,10 @@ def position(view: View) -> Features:
         shared = {word for word in view.words[0] if len(word) > 3} & set(view.words[1])
         for key in (f"head {view.head}", f"together {together}", f"{view.head} {together}", f"{view.head} gap {gap}"):
             yield key, 0.7
+        apart = (second.sentence - first.sentence).bit_length()
+        whole = [(place.opens_sentence, place.closes_sentence) for place in view.places]
+        for key in (f"sentences {apart}", f"{view.head} sentences {apart}", f"{view.head} {together} {whole}"):
+            yield key, 0.6
         yield f"blocks {min(second.block - first.block, 3)}", 0.4
         yield f"capitals {[forms[0][0].isupper() for forms in view.forms]}", 0.4
         yield f"shared {min(len(shared), 2)}", 0.4

@@ -21,6 +21,8 @@ class Place(NamedTuple):
     block: int
     opens_sentence: bool
     closes_sentence: bool
+    before: str  # the neighbouring words, or nothing at the ends of the text
+    after: str
 
 
 @dataclass(frozen=True)

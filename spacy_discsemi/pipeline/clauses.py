@@ -13,7 +13,7 @@ SHORTEST = 3  # words, with punctuation, on either side of a cut inside a senten
 
 
 class Clauses(Pipe):
-    """Sets `doc._.edus`, unless the Doc has EDUs: one begins at a sentence, after a comma or the like, or at an opener."""
+    """Sets `doc._.edus`, unless the Doc has EDUs: they begin at sentences, after commas or at openers."""
 
     def __init__(self, name: str, openers: Sequence[str]) -> None:
         self.name, self.openers = name, frozenset(openers)

@@ -46,7 +46,8 @@ def views(doc: Doc, pairs: Sequence[Pair], parsed: Doc | None) -> list[View]:
     def place(words: np.ndarray) -> Place:
         first, last = int(words[0]), int(words[-1])
         sentence, block = int(layout.sentence[first]), int(layout.block[first])
-        return Place(first, last, sentence, block, bool(opens[first]), bool(opens[last + 1]))
+        before, after = ("".join(layout.forms[i : i + 1]) for i in (first - 1, last + 1))
+        return Place(first, last, sentence, block, bool(opens[first]), bool(opens[last + 1]), before, after)
 
     def tokens(unit: Unit) -> list[Token]:
         spans = Unit(parsed, unit.offsets).spans if parsed else []

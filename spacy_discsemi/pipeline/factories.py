@@ -87,7 +87,7 @@ def make_clauses(nlp: Language, name: str, openers: list[str]) -> Any:
     requires=["doc._.pairs"],
     default_config={
         "blocks": ["words", "either", "edges", "position"],
-        "problems": ["openings", "connectives"],
+        "problems": ["connectives"],
         "size": 50,
         "scaled": True,
         "syntax": None,
@@ -99,3 +99,39 @@ def make_structural(
     from .structural import Structural
 
     return Structural(name, blocks=blocks, problems=problems, size=size, scaled=scaled, syntax=syntax)
+
+
+@Language.factory(
+    "discsemi_coherence",
+    assigns=["doc._.coherence", "doc._.sentence_coherence"],
+    default_config={
+        "negatives": ["order", "topic"],
+        "model": {
+            "@architectures": "discsemi.Coherence.v1",
+            "hidden": 128,
+            "width": 160,
+            "interactions": True,
+            "tok2vec": _ENCODER,
+        },
+    },
+    default_score_weights={"cliques_acc": 1.0},
+)
+def make_coherence(nlp: Language, name: str, negatives: list[str], model: Model) -> Any:
+    from .coherence import CoherenceScorer
+
+    return CoherenceScorer(nlp, name, model, negatives=negatives)
+
+
+@Language.factory(
+    "discsemi_connectives",
+    assigns=["doc._.connectives"],
+    default_config={
+        "model": {"@architectures": "discsemi.Connectives.v1", "hidden": 64, "tok2vec": _ENCODER},
+        "scorer": {"@scorers": "discsemi.connectives_scorer.v1"},
+    },
+    default_score_weights={"connectives_f": 1.0, "connectives_p": None, "connectives_r": None},
+)
+def make_connectives(nlp: Language, name: str, model: Model, scorer: Callable | None) -> Any:
+    from .connectives import ConnectiveFinder
+
+    return ConnectiveFinder(nlp, name, model, scorer)

@@ -1,7 +1,7 @@
 """Where units lie in a document and how they lie to each other, as the arrays that the networks read."""
 
 from collections.abc import Sequence
-from zlib import crc32
+from functools import cached_property
 
 import numpy as np
 
@@ -70,17 +70,21 @@ class Placed:
 
     def _likeness(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Whether two units open with the same word, and what share of their longer words they have in common."""
-        if not hasattr(self, "_bags"):
-            forms = [self.layout.forms[word] for word in self.words.tolist()]
-            stems = np.array([crc32(form[:6].lower().encode()) for form in forms], dtype=int)
-            long = np.array([len(form) > 3 for form in forms], dtype=bool)
-            bags = np.zeros((len(self), _BAG), dtype=bool)
-            bags[np.repeat(np.arange(len(self)), self.lengths)[long], stems[long] % _BAG] = True
-            self._bags = np.packbits(bags, axis=1).view("uint64")
-            self._openers = stems[self.lengths.cumsum() - self.lengths]
-        sizes = np.bitwise_count(self._bags).sum(axis=1)
+        openers, sizes = self.layout.stems[self.first], np.bitwise_count(self._bags).sum(axis=1)
         shared = np.bitwise_count(self._bags[a] & self._bags[b]).sum(axis=1)
-        return self._openers[a] == self._openers[b], 2 * shared / np.maximum(sizes[a] + sizes[b], 1)
+        return openers[a] == openers[b], 2 * shared / np.maximum(sizes[a] + sizes[b], 1)
+
+    @cached_property
+    def _bags(self) -> np.ndarray:
+        """The longer words of each unit, as a set of bits."""
+        stems, bags = self.layout.stems[self.words], np.zeros((len(self), _BAG), dtype=bool)
+        bags[np.repeat(np.arange(len(self)), self.lengths)[stems >= 0], stems[stems >= 0] % _BAG] = True
+        return np.packbits(bags, axis=1).view("uint64")
+
+
+def neighbours(layout: Outline, words: np.ndarray) -> np.ndarray:
+    """For each of these words, the token of the word before it and its own."""
+    return np.stack([layout.tokens[np.maximum(words - 1, 0)], layout.tokens[words]], axis=1)
 
 
 def signed_bucket(distances: np.ndarray) -> tuple[int, np.ndarray]:

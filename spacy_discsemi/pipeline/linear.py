@@ -33,8 +33,12 @@ Case = tuple[Doc, Sequence[Pair]]
 @registry.architectures("discsemi.LinearClassifier.v1")
 def build_linear_classifier(structural: str = "discsemi_structural", parser: str | None = None) -> Model:
     """Holds the weights. The arguments name the components that supply x and θx, and the vectors of pairs and units."""
-    attrs = {"components": [structural, parser], "labels": None, "familiar": None}
+    attrs = {"components": [structural, parser], "labels": None, "coverage": None}
     return Model("discsemi_linear", lambda model, X, is_train: (X, lambda dY: dY), attrs=attrs)
+
+
+def shape_of(pair: Pair) -> str:
+    return "unit" if pair.arg1 == pair.arg2 else "pair"
 
 
 class LinearClassifier(Classifier):
@@ -68,6 +72,11 @@ class LinearClassifier(Classifier):
         self.require_weights()
         return Linear(*self.model.attrs["labels"])
 
+    @property
+    def none(self) -> int | None:
+        """The index of the label that means no relation."""
+        return self.labels.index(NONE) if NONE in self.labels else None
+
     def require_weights(self) -> None:
         if self.model.attrs["labels"] is None:
             raise PipelineError(f"'{self.name}' is not trained. Train it with `discsemi train` or `nlp.initialize`.")
@@ -83,28 +92,30 @@ class LinearClassifier(Classifier):
                 doc = doc if isinstance(pipe, DiscoursePipe) else pipe(doc)
         return doc
 
-    def read(self, cases: Iterable[Case], *, answers: bool = False) -> Matrices:
+    def read(self, cases: Iterable[Case], *, answers: bool = False, vectors: bool = True) -> Matrices:
         """Every source of features but θx, with a row for each pair. With context, the Docs must be encoded."""
         parts, dense, views = [], [], []
-        for doc, pairs in (own for case in cases for own in self._as_trained(*case)):
+        for doc, pairs, alone in (own for case in cases for own in self._as_trained(*case)):
             views += self.structural.views(doc, pairs)
-            if self._names[1]:
+            if self._names[1] and vectors:
+                doc = self.encode(doc) if alone else doc
                 dense.append(evidence.encoded(self._component(self._names[1], Classifier), doc, pairs))
             if len(views) >= BATCH:
                 parts.append(self.structural.extract(views, answers=answers))
                 views = []
         return stack([*parts, self.structural.extract(views, answers=answers)]) | (stack(dense) if dense else {})
 
-    def _as_trained(self, doc: Doc, pairs: Sequence[Pair]) -> Iterable[Case]:
+    def _as_trained(self, doc: Doc, pairs: Sequence[Pair]) -> Iterable[tuple[Doc, Sequence[Pair], bool]]:
+        """The pairs in their document, or each in one of its own; and whether the latter."""
         if self.cfg["context"] and pairs and len(outline(doc).tokens):
-            yield doc, pairs if self.cfg["directed"] else [replace(pair, head=None) for pair in pairs]
+            yield doc, pairs if self.cfg["directed"] else [replace(pair, head=None) for pair in pairs], False
             return
         for pair in pairs:
             texts = evidence.texts_of(pair)
             alone, own = evidence.isolated(self._nlp, [text or "?" for text in texts])
             if not len(outline(alone).tokens):
                 alone, own = evidence.isolated(self._nlp, ["?"] * len(texts))
-            yield self.encode(alone), [replace(own, head=pair.head if self.cfg["directed"] else None)]
+            yield alone, [replace(own, head=pair.head if self.cfg["directed"] else None)], True
 
     def oriented(self, pairs: Sequence[Pair]) -> list[tuple[int, float, Pair]]:
         """Each pair's index, a weight and the pair. One that lacks a direction that the model needs comes with both."""
@@ -117,38 +128,37 @@ class LinearClassifier(Classifier):
                 found.append((i, 1.0, pair))
         return found
 
-    def _judge(self, doc: Doc, pairs: Sequence[Pair]) -> tuple[np.ndarray, np.ndarray]:
-        """For each pair the labels' logits, and the probability that it is of a kind that the training rows cover."""
-        linear, familiar = self.linear, self.model.attrs["familiar"]
-        logits, covered = np.zeros((len(pairs), len(self.labels))), np.zeros(len(pairs))
-        index, weights, own = zip(*self.oriented(pairs), strict=True)
-        sources = self.structural.extended(self.read([(doc, own)]))
-        np.add.at(logits, list(index), linear.logits(sources) * np.array(weights)[:, None])
-        if familiar:
-            np.add.at(covered, list(index), np.diff(Linear(*familiar).logits(sources))[:, 0] * weights)
-        for row, pair in zip(logits, pairs, strict=True):
-            if allowed := self.cfg["shapes"].get("unit" if pair.arg1 == pair.arg2 else "pair"):
-                row[~np.isin(self.labels, allowed)] = RULED_OUT
-        return logits, np.exp(np.minimum(covered, 0))
+    def _apply(self, model: Linear, doc: Doc, pairs: Sequence[Pair]) -> np.ndarray:
+        logits = np.zeros((len(pairs), len(model.bias)))
+        if pairs:
+            index, weights, own = zip(*self.oriented(pairs), strict=True)
+            sources = self.read([(doc, own)], vectors=not model.weights.keys().isdisjoint(evidence.ENCODED))
+            np.add.at(logits, list(index), model.logits(self.structural.extended(sources)) * np.c_[list(weights)])
+        return logits
 
     def logits(self, doc: Doc, pairs: Sequence[Pair]) -> np.ndarray:
-        return np.repeat(self._judge(doc, pairs)[0][:, None], 2, axis=1)
+        logits = self._apply(self.linear, doc, pairs)
+        for row, pair in zip(logits, pairs, strict=True):
+            if allowed := self.cfg["shapes"].get(shape_of(pair)):
+                row[~np.isin(self.labels, allowed)] = RULED_OUT
+        return np.stack([logits, logits], axis=1)
 
-    def _choose(self, doc: Doc, pairs: Sequence[Pair], *, proposed: bool) -> list[dict[str, float]]:
-        """Each pair's labels with their probabilities. A proposed pair that is unlike the training rows gets none."""
-        if not pairs:
-            return []
-        logits, covered = self._judge(doc, pairs)
-        multi, none = self.cfg["multi"], self.labels.index(NONE) if NONE in self.labels else None
-        chosen = decide(logits + self.linear.boost, multi=multi, none=none)
+    def _choose(self, doc: Doc, pairs: Sequence[Pair]) -> list[dict[str, float]]:
+        """Each pair's labels with their probabilities."""
+        logits, multi = self.logits(doc, pairs)[:, 0], self.cfg["multi"]
+        chosen = decide(logits + self.linear.boost, multi=multi, none=self.none)
         chances = probabilities(logits / self.cfg["temperature"], multi=multi)
-        if proposed and none is not None:
-            chances *= covered[:, None]
-            chosen &= (chances.sum(axis=1) - chances[:, none] >= 0.5)[:, None]
         return [
             {self.labels[i]: float(own[i]) for i in np.flatnonzero(row)}
             for row, own in zip(chosen, chances, strict=True)
         ]
+
+    def _covered(self, doc: Doc, pairs: list[Pair]) -> list[Pair]:
+        """Of the pipeline's own pairs, those of a kind that the training rows cover, with that doubt in their score."""
+        if not (self.model.attrs["coverage"] and ann.stored(doc, "proposed")):
+            return pairs
+        chances = np.exp(np.minimum(np.diff(self._apply(Linear(*self.model.attrs["coverage"]), doc, pairs)), 0))
+        return [replace(p, score=p.score * own) for p, (own,) in zip(pairs, chances, strict=True) if own >= 0.5]
 
     def _relation(self, pair: Pair, label: str, chance: float) -> Relation:
         head = pair.head if self.cfg["directed"] else None
@@ -156,14 +166,15 @@ class LinearClassifier(Classifier):
 
     def label(self, doc: Doc, pairs: Sequence[Pair]) -> list[Relation]:
         """A relation for each pair, be it `none`. Several labels are joined by semicolons."""
-        chosen = zip(pairs, self._choose(doc, pairs, proposed=False), strict=True)
+        chosen = zip(pairs, self._choose(doc, pairs), strict=True)
         return [self._relation(pair, SEPARATOR.join(labels), min(labels.values())) for pair, labels in chosen]
 
     def candidates(self, doc: Doc) -> list[Pair]:
         """What gets a label: the pairs that the user gave, or else pairs and units like those of the training rows."""
         if len(doc) and ann.stored(doc, "pairs") is None:
             raise AnnotationError(
-                f"'{self.name}' labels pairs, but the Doc has none. Add 'discsemi_pairs' ahead of it, or set doc._.pairs."
+                f"'{self.name}' labels pairs, but the Doc has none. "
+                "Add 'discsemi_pairs' ahead of it, or set doc._.pairs."
             )
         if not ann.stored(doc, "proposed"):
             return ann.get_pairs(doc)
@@ -182,8 +193,8 @@ class LinearClassifier(Classifier):
         self.require_weights()
         predictions = []
         for doc in docs:
-            pairs = self.candidates(doc)
-            chosen = zip(pairs, self._choose(doc, pairs, proposed=bool(ann.stored(doc, "proposed"))), strict=True)
+            pairs = self._covered(doc, self.candidates(doc))
+            chosen = zip(pairs, self._choose(doc, pairs), strict=True)
             predictions.append(
                 [self._relation(pair, *label) for pair, own in chosen for label in own.items() if label[0] != NONE]
             )
@@ -193,7 +204,7 @@ class LinearClassifier(Classifier):
         """Note what the training rows are like, before any is read. Returns their labels as a table of truth values."""
         shapes: dict[str, set[str]] = {}
         for pair, own in zip(pairs, labels, strict=True):
-            shapes.setdefault("unit" if pair.arg1 == pair.arg2 else "pair", set()).update(own)
+            shapes.setdefault(shape_of(pair), set()).update(own)
         heads = [pair.head for pair in pairs if pair.arg1 != pair.arg2]
         self.cfg.update(
             labels=sorted(set().union(*shapes.values())),

@@ -78,7 +78,7 @@ class Structural(Pipe):
             if parsed and not parsed.has_annotation(need):
                 raise PipelineError(
                     f"The feature block {name!r} of '{self.name}' needs the annotation {need}, which the pipeline "
-                    "does not supply. Set `syntax` to a pipeline with a parser and a lemmatizer, such as en_core_web_sm."
+                    "does not supply. Set `syntax` to a pipeline with lemmas and parses, such as en_core_web_sm."
                 )
         return evidence.views(doc, pairs, parsed)
 

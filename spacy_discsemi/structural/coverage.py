@@ -9,16 +9,16 @@ import numpy as np
 from .logistic import Linear, Method, fit
 from .matrices import Matrices, count, stack, take
 
-SOURCES = ("edges", "position", "pair", "labels")  # what a pair is like, rather than what it is about
-DOUBTED = 0.15  # the share of held-out relations whose probability is lowered at all
+SOURCES = ("edges", "position", "either", "theta")  # they need no encoder, so most pairs are dismissed cheaply
+DOUBTED = 0.07  # the share of held-out relations whose probability is lowered at all
 MOST = 1200  # rows of either kind
 FOLDS = 4
 
-_METHOD = Method(C=3.0, mix=False)
+_METHOD = Method(C=20.0, mix=False)
 
 
 def fit_coverage(labelled: Matrices, others: Matrices, groups: np.ndarray, related: np.ndarray) -> Linear | None:
-    """A model whose second logit less its first is the logarithm of the probability that a pair is covered, if negative.
+    """A model whose second logit less its first, where negative, is the log probability that a pair is covered.
 
     Where the rows are a fair sample of the parser's pairs, that stays near zero for every pair.
     """

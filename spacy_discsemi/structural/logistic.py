@@ -24,8 +24,8 @@ MOST_TO_MIX = 600  # rows that choose the shares
 class Method:
     """How the classifier is fitted."""
 
-    C: float = 40.0  # the inverse strength of regularisation
-    balance: float = 1.5  # how far decisions favour rare labels; 0 for not at all
+    C: float = 50.0  # the inverse strength of regularisation
+    balance: float = 2.0  # how far decisions favour rare labels; 0 for not at all
     mix: bool = True  # whether cross-validation adjusts the sources' shares
     k: float | None = None  # if set, x stays unscaled and θx is scaled to k times its length, as in the paper
     self_training: bool = False
@@ -67,16 +67,16 @@ def fit(
     raw: Matrices | None = None,
 ) -> Linear:
     """Choose the sources' shares and fit. Rows of one group are held out together; `raw` serves self-training."""
-    counts = np.maximum(Y.sum(axis=0), 1)
-    boost = np.log1p(method.balance * len(Y) / max(Y.any(axis=0).sum(), 1) / counts)
-    boost = boost if multi else boost - boost.min()
     varied, columns = compact({name: X for name, X in sources.items() if name not in method.without and len(Y)})
     if not varied or len(np.unique(Y, axis=0)) < 2:
-        return Linear({}, np.where(Y.any(axis=0), np.log(counts), NEVER), boost, {})
-    shares = prior_shares(list(varied))
+        return Linear(
+            {}, np.where(Y.any(axis=0), np.log(np.maximum(Y.sum(axis=0), 1)), NEVER), np.zeros(Y.shape[1]), {}
+        )
+    shares, accuracy = prior_shares(list(varied)), 0.5
     if method.mix and method.k is None and len(set(groups)) > 1:
         rows = np.sort(np.random.default_rng(0).permutation(len(Y))[:MOST_TO_MIX])
-        shares = choose_shares(take(varied, rows), Y[rows], groups[rows])
+        shares, accuracy = choose_shares(take(varied, rows), Y[rows], groups[rows])
+    boost = _boost(Y, method.balance, accuracy)
     scales = scales_for(varied, shares) if method.k is None else _paper_scales(varied, method.k)
     model = Linear(*_regress(varied, columns, scales, Y, np.ones(len(Y)), method.C, multi), boost, shares)
     if method.self_training and raw and count(raw) and not multi:
@@ -85,6 +85,15 @@ def fit(
         Y, weights = np.vstack([Y, guesses]), np.append(np.ones(len(Y)), weights)
         model = Linear(*_regress(*compact(both), scales, Y, weights, method.C, multi), boost, shares)
     return model
+
+
+def _boost(Y: np.ndarray, balance: float, accuracy: float) -> np.ndarray:
+    """A right decision adds to accuracy alike for all labels, and to macro-F1 by the label's rarity; this serves both.
+
+    The less accurate a model is, the less it has to lose by favouring rare labels.
+    """
+    rarity = len(Y) / Y.any(axis=0).sum() / np.maximum(Y.sum(axis=0), 1)
+    return np.log1p(balance * np.clip((1 - accuracy) / max(accuracy, 0.01), 0.75, 5) * rarity)
 
 
 def _paper_scales(sources: Matrices, k: float) -> dict[str, float]:

@@ -10,7 +10,16 @@ from scipy.special import log_softmax
 from .matrices import Matrices, Matrix, narrow, used_columns
 
 # What is believed before the labels are seen. A source that is not listed gets OTHER.
-SHARES = {"edges": 0.6, "pair": 1.0, "states": 0.4, "firsts": 0.4, "meanings": 0.4, "theta": 0.3}
+SHARES = {
+    "edges": 0.6,
+    "either": 0.15,
+    "position": 0.25,
+    "pair": 1.0,
+    "states": 0.4,
+    "firsts": 0.4,
+    "meanings": 0.4,
+    "theta": 0.2,
+}
 OTHER = 0.2
 DOUBT = 0.6  # the deviation of a share's logarithm
 SMALLEST = 0.015  # a source with less of the whole is dropped
@@ -32,7 +41,8 @@ def variance(X: Matrix) -> float:
 
 def kernel(X: Matrix) -> np.ndarray:
     """The products of the centred rows."""
-    K = (X @ X.T).toarray() if sparse.issparse(X) else (centred := X - X.mean(axis=0)) @ centred.T
+    X = X.astype(float)
+    K = (X @ X.T).toarray() if sparse.issparse(X) else X @ X.T
     return K - K.mean(axis=0) - K.mean(axis=1, keepdims=True) + K.mean()
 
 
@@ -45,8 +55,9 @@ def scales_for(sources: Matrices, shares: dict[str, float]) -> dict[str, float]:
     return {name: (share / variance(sources[name])) ** 0.5 for name, share in shares.items()}
 
 
-def choose_shares(sources: Matrices, Y: np.ndarray, groups: np.ndarray) -> dict[str, float]:
-    """The shares, near the prior ones, under which each group's labels are best predicted from the other groups.
+def choose_shares(sources: Matrices, Y: np.ndarray, groups: np.ndarray) -> tuple[dict[str, float], float]:
+    """The shares, near the prior ones, under which each group's labels are best predicted from the other groups;
+    and the accuracy of those predictions.
 
     The predictor is ridge regression, whose held-out predictions and their gradient have a closed form.
     """
@@ -56,7 +67,7 @@ def choose_shares(sources: Matrices, Y: np.ndarray, groups: np.ndarray) -> dict[
     targets = Y / Y.sum(axis=1, keepdims=True)
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
-        loss, gradient = held_out_loss(point, kernels, targets, groups)
+        loss, gradient, _ = held_out_loss(point, kernels, targets, groups)
         pull = np.append(point[:-1] / DOUBT**2, point[-1] - 2)
         return (loss + pull @ np.append(point[:-1], point[-1] - 2) / 2) / len(Y), (gradient + pull) / len(Y)
 
@@ -65,13 +76,17 @@ def choose_shares(sources: Matrices, Y: np.ndarray, groups: np.ndarray) -> dict[
     best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=[(-4, 4)] * len(start), options=options).x
     shares = np.array(list(prior.values())) * np.exp(best[:-1])
     shares[shares < min(SMALLEST * shares.sum(), shares.max())] = 0
-    return {name: float(share) for name, share in zip(prior, shares / shares.sum(), strict=True) if share}
+    accuracy = Y[np.arange(len(Y)), held_out_loss(best, kernels, targets, groups)[2].argmax(axis=1)].mean()
+    return {name: float(own) for name, own in zip(prior, shares / shares.sum(), strict=True) if own}, float(accuracy)
 
 
 def held_out_loss(
     point: np.ndarray, kernels: np.ndarray, Y: np.ndarray, groups: np.ndarray
-) -> tuple[float, np.ndarray]:
-    """Log loss with each group left out, and its gradient. `point` has the logarithms of each kernel's weight and of a sharpness."""
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """Log loss with each group left out, its gradient, and the logits.
+
+    `point` has the logarithms of each kernel's weight and of a factor on the logits.
+    """
     *weights, sharpness = np.exp(point)
     G = np.linalg.inv(np.tensordot(weights, kernels, 1) + 1 + RIDGE * np.eye(len(Y)))
     blocks = np.zeros_like(G)
@@ -83,4 +98,8 @@ def held_out_loss(
     d_logits = np.exp(logs) - Y
     back = blocks @ (sharpness * d_logits)
     d_kernel = G @ (back @ Y.T - (groups[:, None] == groups) * (back @ errors.T)) @ G
-    return -float((logs * Y).sum()), np.append(np.tensordot(kernels, d_kernel) * weights, (d_logits * logits).sum())
+    return (
+        -float((logs * Y).sum()),
+        np.append(np.tensordot(kernels, d_kernel) * weights, (d_logits * logits).sum()),
+        logits,
+    )

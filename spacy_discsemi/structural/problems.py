@@ -41,7 +41,7 @@ def solve_sampled(X: Matrix, answers: Matrix) -> Matrix:
 
 
 def _ridge(X: Matrix, Y: np.ndarray, penalty: float, steps: int) -> np.ndarray:
-    """Ridge regression with an intercept. Few rows are solved exactly; many by conjugate gradients, all columns at once."""
+    """Ridge regression with an intercept. Few rows are solved exactly, and many by conjugate gradients."""
     Y = Y - Y.mean(axis=0)
     if len(Y) <= 300:
         K = (X @ X.T).toarray()

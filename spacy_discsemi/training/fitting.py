@@ -12,7 +12,7 @@ from .. import __version__
 from .. import annotations as ann
 from ..errors import AnnotationError
 from ..pipeline.evidence import texts_of
-from ..pipeline.linear import NONE, LinearClassifier
+from ..pipeline.linear import LinearClassifier
 from ..structural.coverage import fit_coverage
 from ..structural.logistic import fit
 from ..structural.matrices import Matrices, count, stack, take
@@ -21,6 +21,8 @@ from .evaluation import Track, untracked
 from .labelled import Labelled, Source, check, pair_id, read_labelled
 from .raw import Text, parse, sample_text
 from .report import cross_validate, groups_of
+
+logger = logging.getLogger("spacy_discsemi")
 
 ENOUGH_RAW = 500  # pairs; with fewer, the labelled rows' own text shows what else a text holds
 
@@ -35,7 +37,7 @@ def train(
     label_column: str = "label",
     syntax: str | None = None,
     recipe: Recipe | None = None,
-    warn: Callable[[str], object] = logging.getLogger("spacy_discsemi").warning,
+    warn: Callable[[str], object] = logger.warning,
     track: Track = untracked,
 ) -> Language:
     """A pipeline that gives raw text the labels of these examples. Its report is `nlp.meta["report"]`.
@@ -64,10 +66,10 @@ def train(
     groups, by_document = groups_of(rows)
     model = fit(sources, Y, groups, recipe.method, multi=classifier.cfg["multi"], raw=pool)
     classifier.model.attrs["labels"] = tuple(model)
-    if NONE in classifier.labels:
+    if classifier.none is not None:
         others = _others(nlp, classifier, rows, pool)
-        covered = fit_coverage(sources, others, groups, ~Y[:, classifier.labels.index(NONE)])
-        classifier.model.attrs["familiar"] = covered and tuple(covered)
+        covered = fit_coverage(sources, others, groups, ~Y[:, classifier.none])
+        classifier.model.attrs["coverage"] = covered and tuple(covered)
     report, classifier.cfg["temperature"] = cross_validate(
         rows, classifier.labels, sources, Y, groups, recipe.method, pool, track
     )

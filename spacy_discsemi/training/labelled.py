@@ -37,14 +37,14 @@ class Labelled:
 
 
 def pair_id(texts: Sequence[str]) -> str:
-    """A name for a pair or a unit that depends on its words alone. The letter keeps spreadsheets from reading a number."""
+    """A name for a pair or a unit that depends on its words alone. The letter keeps it from being a number."""
     return "p" + hashlib.sha256("\n".join(map(tidy, texts)).encode(errors="replace")).hexdigest()[:12]
 
 
 def read_labelled(
     sources: Iterable[Source], nlp: Language, *, label_column: str = "label", scheme: str = "custom"
 ) -> list[Labelled]:
-    """The labelled rows of files, folders, annotated Docs and tuples `(arg1, arg2, label)` or `(arg1, arg2, label, doc)`."""
+    """The labelled rows of files, folders, annotated Docs and tuples `(arg1, arg2, label[, doc])`."""
     rows: list[Labelled] = []
     for number, source in enumerate(sources, 1):
         if isinstance(source, str | Path):
@@ -106,7 +106,8 @@ def _from_tuple(example: Any, place: str, nlp: Language) -> Iterator[Labelled]:
     )
     if not (all(isinstance(text, str) for text in (arg1, arg2 or "", *labels)) and tidy(arg1)):
         raise AnnotationError(
-            f"{place} must be the strings (arg1, arg2, label), with None as arg2 for a single unit, not {example!r:.200}."
+            f"{place} must be the strings (arg1, arg2, label), with None as arg2 for a single unit, "
+            f"not {example!r:.200}."
         )
     if own := split_labels(";".join(labels)):
         texts = [tidy(text) for text in (arg1, arg2 or "") if tidy(text)]
@@ -132,7 +133,7 @@ def check(rows: Sequence[Labelled]) -> list[str]:
         )
     if len(counts) > MOST_LABELS:
         raise AnnotationError(
-            f"There are {len(counts):,} different labels; the limit is {MOST_LABELS}. Is the label column the right one?"
+            f"There are {len(counts):,} different labels; the limit is {MOST_LABELS}. Check the label column."
         )
     notes = []
     earlier: dict[Any, Labelled] = {}

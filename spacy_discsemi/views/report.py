@@ -23,9 +23,7 @@ def show_report(report: dict[str, Any]) -> Iterator[Table | Text]:
         yield Text(
             printable(f"The model is not clearly more accurate than always saying {report['majority']['label']!r}.")
         )
-    yield Text(
-        "These scores are for pairs like the labelled ones. On raw text, where the pairs must be found too, expect less.\n"
-    )
+    yield Text("These scores are for pairs like the labelled ones. On raw text, expect less.\n")
     labels = table("Label", "precision", "recall", "F1", "count")
     for label, own in report["labels"].items():
         labels.add_row(Text(printable(label)), *(percent(own[key]) for key in "prf"), str(own["count"]))
