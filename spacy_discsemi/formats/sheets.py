@@ -153,7 +153,7 @@ def _write_workbook(path: Path, header: Sequence[str], rows: Iterable[Sequence[C
     from openpyxl.worksheet.datavalidation import DataValidation
 
     book, wrapped = Workbook(), Alignment(wrap_text=True, vertical="top")
-    sheet = book.active
+    sheet = book.worksheets[0]
     sheet.title, sheet.freeze_panes = "pairs", "A2"
     for column, name in enumerate(header, 1):
         set_text(sheet.cell(1, column), name)

@@ -60,8 +60,8 @@ def is_table(path: Path) -> bool:
 def _record(path: Path, number: int, line: str) -> dict[str, str]:
     try:
         record = json.loads(line)
-        cells = {key: value if isinstance(value, list) else [value] for key, value in record.items()}
-        cells = {key: "; ".join(str(value) for value in own if value is not None) for key, own in cells.items()}
+        lists = {key: value if isinstance(value, list) else [value] for key, value in record.items()}
+        cells = {key: "; ".join(str(value) for value in own if value is not None) for key, own in lists.items()}
         json.dumps(cells, ensure_ascii=False).encode()
     except (ValueError, AttributeError, RecursionError):
         raise FileError(path, "each line must be one whole JSON object.", number) from None
@@ -90,8 +90,12 @@ class Table:
         for name in ("arg1", "arg2", "doc", _name(label_column)):
             if self.names.count(name) > 1:
                 raise FileError(path, f"two columns are called {name}. Rename one.", self.header_line)
+        # Sheets that were pasted together repeat their header.
         self.cells = {n: cells for n, cells in lines if [_name(cell[:50]) for cell in cells] != self.names}
         self.rows = [row for number, cells in self.cells.items() if (row := self._row(number, cells))]
+
+    def _plain(self, cell: str) -> str:
+        return sheets.unguarded(cell) if extension(self.path) in (".csv", ".tsv") else cell
 
     def _row(self, line: int, cells: list[str]) -> Row | None:
         if extension(self.path) != ".xlsx" and any(cell.strip() for cell in cells[len(self.header) :]):
@@ -99,7 +103,7 @@ class Table:
             raise FileError(self.path, problem + f"Put quotation marks around a cell that holds {self.where!r}.", line)
         named = dict(zip(self.names, cells, strict=False))
         wanted = ("arg1", "arg2", _name(self.label_column), "doc")
-        arg1, arg2, label, doc = (sheets.unguarded(tidy(named.get(name, ""))) for name in wanted)
+        arg1, arg2, label, doc = (self._plain(tidy(named.get(name, ""))) for name in wanted)
         if not arg1 and (arg2 or label):
             raise FileError(self.path, "arg1 is empty. Fill it in, or delete the row.", line)
         if spoilt := [text for text in (arg1, arg2, label) if text in _SPOILT]:
@@ -123,7 +127,7 @@ class Table:
         alike = extension(path) == extension(self.path)
 
         def copy(cells: list[str], label: str) -> list[str]:
-            plain = [*map(sheets.unguarded, cells), *[""] * (width - len(cells))]
+            plain = [*map(self._plain, cells), *[""] * (width - len(cells))]
             if alike:
                 kept = (cell if cell[:1] == "'" else sheets.guarded(cell, values=False) for cell in cells)
                 plain[: len(cells)], label = kept, sheets.guarded(label)

@@ -21,7 +21,7 @@ class Clauses(Pipe):
     def __call__(self, doc: Doc) -> Doc:
         if stored(doc, "edus") is None:
             layout = outline(doc)
-            opens = layout.opens_sentence
+            opens = layout.opens_sentence.copy()
             for start, end in layout.sentences.tolist():
                 for word in range(start + 1, end - SHORTEST + 1):
                     marked = layout.forms[word - 1] in MARKS or layout.forms[word].lower() in self.openers

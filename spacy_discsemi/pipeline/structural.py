@@ -106,8 +106,10 @@ class Structural(Pipe):
             tasks.append(Task(raw[key], problem.masks, problem.sampled))
         self.theta = learn_theta({name: raw[name] for name in self.blocks}, tasks, self.size, scaled=self.scaled)
 
-    def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language, raw: Any = None) -> None:
+    def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Any = None, raw: Any = None) -> None:
         """Learn θ from the corpus `raw`, or else from the training texts. The components ahead find their pairs."""
+        if nlp is None:
+            raise PipelineError(f"'{self.name}' needs its pipeline to find pairs. Pass it to `initialize` as `nlp`.")
         ahead = [pipe for _, pipe in nlp.components[: nlp.component_names.index(self.name)]]
         wanted = any(problem.answers in evidence.ENCODED for problem in self.problems.values())
         parser = next((pipe for pipe in ahead if type(pipe) is Classifier and wanted), None)

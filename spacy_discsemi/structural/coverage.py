@@ -38,4 +38,5 @@ def fit_coverage(labelled: Matrices, others: Matrices, groups: np.ndarray, relat
     if not len(relations := held_out[: len(own)][related[own]]):
         return None
     model = fit(both, Y, folds, _METHOD)
-    return model._replace(bias=model.bias - [0, np.quantile(relations, DOUBTED)])
+    # A pair that is as common among the rows as among the others is covered, however alike the rows are.
+    return model._replace(bias=model.bias - [0, min(np.quantile(relations, DOUBTED), np.log(len(own) / len(rest)))])

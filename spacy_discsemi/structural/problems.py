@@ -35,7 +35,7 @@ def solve_sampled(X: Matrix, answers: Matrix) -> Matrix:
         drawn = random.choice(total, min((NEGATIVES + 1) * len(positives), total), replace=False)
         negatives = drawn[~np.isin(drawn, positives)][: NEGATIVES * len(positives)]
         own = X[np.concatenate([positives, negatives])]
-        y = np.repeat(np.float32([1, -1]), [len(positives), len(negatives)])
+        y = np.repeat(np.array([1, -1], dtype="float32"), [len(positives), len(negatives)])
         solved.append(sparse.csr_array(_ridge(own, y[:, None], RIDGE, STEPS).T))
     return sparse.vstack(solved, "csr").T
 

@@ -99,7 +99,9 @@ def _from_doc(doc: Doc, place: str, scheme: str) -> Iterator[Labelled]:
 
 
 def _from_tuple(example: Any, place: str, nlp: Language) -> Iterator[Labelled]:
-    fields = [*example, ""][:4] if isinstance(example, tuple | list) and len(example) in (3, 4) else [None] * 4
+    fields: list[Any] = (
+        [*example, ""][:4] if isinstance(example, tuple | list) and len(example) in (3, 4) else [None] * 4
+    )
     arg1, arg2, label, document = fields
     labels = (
         [label or ""] if isinstance(label, str | None) else label if isinstance(label, list | tuple | set) else [label]

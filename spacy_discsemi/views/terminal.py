@@ -92,8 +92,9 @@ def _notes(
             continue
         sign = "+" if relation.nuclearity == "both" else "↑" if head < dependent else "↓"
         colour = _COLOURS.get(relation.label.split("-")[0], "cyan") if relation.score >= _SURE else "dim"
+        target = f" {sign}{head + 1}" * (relation.arg1 != relation.arg2)
         label = printable(relation.label if relation.scheme == "rst" else f"{relation.scheme}: {relation.label}")
-        notes[dependent].append(Text.assemble((f"{relation.score:.2f} ", "dim"), (f"{label} {sign}{head + 1}", colour)))
+        notes[dependent].append(Text.assemble((f"{relation.score:.2f} ", "dim"), (label + target, colour)))
         if relation.head and sentences[dependent] == sentences[head]:
             above.setdefault(dependent, (head, relation.nuclearity != "both"))
     for unit in {unit for relation in relations for unit in (relation.arg1, relation.arg2)}:

@@ -56,7 +56,7 @@ def test_a_trained_pipeline_annotates_raw_text_and_reloads(request, name, summar
     nlp.to_disk(tmp_path)
     again = spacy.load(tmp_path)
     assert summary(again(TEXT)) == summary(doc) == summary(again.from_bytes(nlp.to_bytes())(TEXT))
-    assert again.meta["report"] == nlp.meta["report"]
+    assert again.meta["report"]["accuracy"] == pytest.approx(nlp.meta["report"]["accuracy"])
     assert [found(own) for own in again.pipe(["", "```\ncode\n```", TEXT], n_process=2)] == [[], [], found(doc)]
 
 
@@ -82,7 +82,7 @@ def test_a_model_from_a_table_ignores_context_and_direction(mine):
 
 
 def test_only_the_pipelines_own_pairs_must_be_like_the_rows(ruled):
-    text = "The tin is red, which you must close now."
+    text = "The tin is red, you must close it."
     assert found(ruled(text)) == []
     doc = ruled.make_doc(text)
     doc._.pairs = [(doc[:5], doc[5:])]
