@@ -70,10 +70,10 @@ class Cooccurrence:
 
 
 def compare(layer, n, samples, structural, cooccurrence):
-    """Each method's accuracy and macro-F1 on each sample of n rows."""
+    """Each method's accuracy and macro-F1 on each sample of n rows. Large samples differ little, so one is drawn."""
     (train, labels), (dev, gold) = layer
     results = {}
-    for seed in range(samples if n < len(labels) else 1):
+    for seed in range(samples if n < min(len(labels), SIZES[-1]) else 1):
         rows = random.Random(seed).sample(range(len(labels)), n)
         names, y = np.unique(labels[rows], return_inverse=True)
         own, Y = take(train, rows), y[:, None] == np.arange(len(names))

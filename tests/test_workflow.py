@@ -49,3 +49,17 @@ def test_wrong_content_is_refused(fetch_gum, tiny_gum, tmp_path, folder, message
     with pytest.raises(SystemExit, match=message):
         fetch_gum.main(tmp_path / "gum", local=str(tiny_gum / folder))
     assert not list(tmp_path.iterdir())
+
+
+def test_the_structural_figures(root, tmp_path):
+    for name in ("scripts", "benchmarks"):
+        shutil.copytree(root / name, tmp_path / name)
+    shutil.copytree(root / "assets/tiny/gum", tmp_path / "assets/gum")
+    shutil.copy(root / "project.yml", tmp_path)
+    syntax = spacy.blank("en")
+    syntax.add_pipe("attribute_ruler").add([[{}]], {"LEMMA": "word", "POS": "X", "DEP": "dep"})
+    syntax.to_disk(tmp_path / "syntax")
+    command = [sys.executable, "-m", "spacy", "project", "run", "figures", tmp_path, "--vars.syntax", "syntax"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert "| Structural, k = 5 |" in result.stdout, result.stdout + result.stderr
+    assert {path.stem for path in (tmp_path / "metrics/structural").glob("*.png")} == {"rst", "pdtb", "raw-text"}

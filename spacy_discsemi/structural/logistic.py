@@ -11,12 +11,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.extmath import randomized_svd
 
-from .matrices import Matrices, Matrix, Weights, apply, count, stack, take
+from .matrices import Matrices, Matrix, Weights, apply, count, stack, take, used_columns
 from .mixing import choose_shares, compact, kernel, prior_shares, scales_for
 
 NEVER = -30.0  # the logit of a label that no row has
 MOST_IN_KERNEL = 2500  # rows; with more, the regression runs on the features themselves
 MOST_DENSE = 400  # directions of the dense sources that it then keeps
+MOST_SPARSE = 30_000  # and features of each sparse one
 MOST_TO_MIX = 600  # rows that choose the shares
 
 
@@ -146,12 +147,12 @@ def _in_kernel(
 def _in_features(
     sources: Matrices, Y: np.ndarray, weights: np.ndarray, C: float, multi: bool
 ) -> tuple[Matrices, np.ndarray]:
-    """For many rows: the sparse features that several rows have, and the leading directions of the dense ones."""
+    """For many rows: the commoner sparse features, and the leading directions of the dense ones."""
     bases, parts = {}, []
     dense = sum(not sparse.issparse(X) for X in sources.values())
     for name, X in sources.items():
         if sparse.issparse(X):
-            bases[name] = sparse.eye_array(X.shape[1], format="csc", dtype="float32")[:, np.bincount(X.indices) > 1]
+            bases[name] = sparse.eye_array(X.shape[1], format="csc", dtype="float32")[:, used_columns(X, 2, MOST_SPARSE)]
         else:
             bases[name] = randomized_svd(X, MOST_DENSE // dense, n_iter=2, random_state=0)[2].T
         parts.append(sparse.csr_array(X @ bases[name]))
@@ -163,10 +164,12 @@ def _in_features(
 def _logistic(X: Matrix, Y: np.ndarray, weights: np.ndarray, C: float, multi: bool) -> tuple[np.ndarray, np.ndarray]:
     """Coefficients and a bias for every column of Y, whether or not a row has that label."""
 
+    solver, tolerance = ("newton-cg", 2e-3) if sparse.issparse(X) else ("lbfgs", min(1e-3, 0.1 / len(Y)))
+
     def regression(y: np.ndarray) -> LogisticRegression:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             warnings.filterwarnings("ignore", "The number of unique classes")
-            return LogisticRegression(C=C, tol=min(1e-3, 0.1 / len(Y)), max_iter=150).fit(X, y, weights)
+            return LogisticRegression(C=C, solver=solver, tol=tolerance, max_iter=150).fit(X, y, weights)
 
     coefficients, bias = np.zeros((X.shape[1], Y.shape[1])), np.where(Y.any(axis=0), -NEVER * multi, NEVER)
     if multi:

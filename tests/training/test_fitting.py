@@ -82,11 +82,10 @@ def test_a_model_from_a_table_ignores_context_and_direction(mine):
 
 
 def test_only_the_pipelines_own_pairs_must_be_like_the_rows(ruled):
-    text = "The tin is red, you must close it."
-    assert found(ruled(text)) == []
-    doc = ruled.make_doc(text)
-    doc._.pairs = [(doc[:5], doc[5:])]
-    assert [label for label, *_ in found(ruled(doc))] == ["must-do"]
+    classifier, doc = classifier_of(ruled), ruled("The tin is red, which pleases the jar.")
+    assert len(doc._.pairs) == 1 and classifier._covered(doc, doc._.pairs) == []
+    doc._.pairs = doc._.pairs
+    assert classifier._covered(doc, doc._.pairs) == doc._.pairs
 
 
 def test_training_is_deterministic_and_saves_no_text(tmp_path):
