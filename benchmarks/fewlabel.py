@@ -24,6 +24,7 @@ METHODS = {
     "No word vectors": Method(without=("meanings",)),
     "No unit states": Method(without=("states", "firsts")),
     "No order-free words": Method(without=("either",)),
+    "No label names": Method(names=0),
     "Fixed shares": Method(mix=False),
     "No class balancing": Method(balance=0),
     "With self-training": Method(self_training=True),

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
+from spacy_discsemi.pipeline.evidence import name_vectors
 from spacy_discsemi.scoring import label_scores
 from spacy_discsemi.structural.logistic import fit
 from spacy_discsemi.structural.matrices import narrow, take, used_columns
@@ -68,11 +69,12 @@ class Study:
             np.array(random.Random(s).sample(range(total), min(n, total))) for s in range(count if n < total else 1)
         ]
 
-    def fit(self, rows, method=None, train=None):
+    def fit(self, rows, method=None):
         names, y = np.unique(self.labels[rows], return_inverse=True)
         groups, _ = groups_of([self.rows[i] for i in rows])
         Y = y[:, None] == np.arange(len(names))
-        return names, fit(train or take(self.train, rows), Y, groups, method or self.recipe.method, raw=self.raw)
+        method = method or self.recipe.method
+        return names, fit(take(self.train, rows), Y, groups, method, raw=self.raw, names=name_vectors(names))
 
     def score(self, guesses):
         scores = label_scores(self.gold.tolist(), guesses.tolist())

@@ -17,6 +17,7 @@ from ..files import extension, read_lines, replacing
 from ..pipeline.evidence import isolated, texts_of
 from ..plugins import Format, hookimpl
 from . import sheets
+from .losses import left_out, left_out_extras
 
 LONGEST_ARGUMENT = 20_000  # characters
 COLUMNS = ("doc", "arg1", "arg2", "label", "score", "scheme", "head", "nucleus", "connective", "spans1", "spans2")
@@ -157,7 +158,13 @@ def read(path: Path, nlp: Language, *, label_column: str = "label") -> Iterator[
 
 def write(docs: Iterable[Doc], path: Path) -> None:
     """A relation a row."""
-    sheets.write_sheet(path, COLUMNS, (_cells(doc, r) for doc in docs for r in ann.get_relations(doc)))
+    sheets.write_sheet(path, COLUMNS, (row for doc in docs for row in _rows(doc)))
+
+
+def _rows(doc: Doc) -> list[Sequence[sheets.Cell]]:
+    left_out("documents' whole texts and lists of EDUs")
+    left_out_extras(doc)
+    return [_cells(doc, relation) for relation in ann.get_relations(doc)]
 
 
 def _cells(doc: Doc, r: Relation) -> Sequence[sheets.Cell]:

@@ -1,5 +1,6 @@
 """What a linear classifier knows of a pair: a view for the feature blocks, and what a trained parser makes of it."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..ml.pieces import word_vector
 from ..structural.matrices import Matrices
 from .classifier import Classifier
 
+NONE = "none"  # the label that means no relation
 PIECES = "minilm-192"
 ENCODED = ("pair", "labels", "states", "firsts", "meanings")
 
@@ -87,3 +89,9 @@ def encoded(parser: Classifier, doc: Doc, pairs: Sequence[Pair]) -> Matrices:
         by_role([[meaning(own) for own in both] for both in words]),
     )
     return {name: X.astype("float32") for name, X in zip(ENCODED, matrices, strict=True)}
+
+
+def name_vectors(labels: Sequence[str]) -> Matrices:
+    """For `meanings`, a column for each label with the words of its name, as head and as dependent."""
+    vectors = [word_vector(PIECES, "" if label == NONE else re.sub(r"[\W_]+", " ", label)) for label in labels]
+    return {"meanings": np.tile(vectors, 2).T}

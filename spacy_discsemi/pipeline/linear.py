@@ -21,9 +21,9 @@ from ..structural.matrices import Matrices, stack
 from . import evidence
 from .base import DiscoursePipe
 from .classifier import RULED_OUT, SIDES, Classifier
+from .evidence import NONE
 from .structural import Structural
 
-NONE = "none"  # the label that means no relation
 SEPARATOR = "; "  # between the labels of one pair
 BATCH = 500  # pairs whose features are held at once
 

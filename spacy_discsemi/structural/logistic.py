@@ -29,6 +29,7 @@ class Method:
     balance: float = 2.0  # how far decisions favour rare labels; 0 for not at all
     mix: bool = True  # whether cross-validation adjusts the sources' shares
     k: float | None = None  # if set, x stays unscaled and θx is scaled to k times its length, as in the paper
+    names: float = 0.3  # the deviation of the logits that the labels' names contribute, up to a hundred rows
     self_training: bool = False
     without: tuple[str, ...] = ()  # sources to leave out
 
@@ -66,8 +67,12 @@ def fit(
     *,
     multi: bool = False,
     raw: Matrices | None = None,
+    names: Matrices | None = None,
 ) -> Linear:
-    """Choose the sources' shares and fit. Rows of one group are held out together; `raw` serves self-training."""
+    """Choose the sources' shares and fit. Rows of one group are held out together; `raw` serves self-training.
+
+    `names` has, for a dense source, a column for each label: the direction in which its name points.
+    """
     varied, columns = compact({name: X for name, X in sources.items() if name not in method.without and len(Y)})
     if not varied or len(np.unique(Y, axis=0)) < 2:
         return Linear(
@@ -85,7 +90,16 @@ def fit(
         both = stack([{name: part[name] for name in scales} for part in (sources, take(raw, rows))])
         Y, weights = np.vstack([Y, guesses]), np.append(np.ones(len(Y)), weights)
         model = Linear(*_regress(*compact(both), scales, Y, weights, method.C, multi), boost, shares)
+    for name, directions in (names or {}).items():
+        if name in model.weights and method.names:
+            model = _towards(model, name, sources[name], directions, method.names * min(100 / len(Y), 1) ** 0.5)
     return model
+
+
+def _towards(model: Linear, name: str, X: np.ndarray, directions: np.ndarray, strength: float) -> Linear:
+    extra = strength * directions / ((X @ directions).std(axis=0) + 1e-3 * np.linalg.norm(directions, axis=0) + 1e-9)
+    weights = model.weights | {name: (None, (model.weights[name][1] + extra).astype("float32"))}
+    return model._replace(weights=weights, bias=model.bias - X.mean(axis=0) @ extra)
 
 
 def _boost(Y: np.ndarray, balance: float, accuracy: float) -> np.ndarray:
@@ -152,7 +166,9 @@ def _in_features(
     dense = sum(not sparse.issparse(X) for X in sources.values())
     for name, X in sources.items():
         if sparse.issparse(X):
-            bases[name] = sparse.eye_array(X.shape[1], format="csc", dtype="float32")[:, used_columns(X, 2, MOST_SPARSE)]
+            bases[name] = sparse.eye_array(X.shape[1], format="csc", dtype="float32")[
+                :, used_columns(X, 2, MOST_SPARSE)
+            ]
         else:
             bases[name] = randomized_svd(X, MOST_DENSE // dense, n_iter=2, random_state=0)[2].T
         parts.append(sparse.csr_array(X @ bases[name]))

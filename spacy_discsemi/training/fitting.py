@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from .. import __version__
 from .. import annotations as ann
 from ..errors import AnnotationError
-from ..pipeline.evidence import texts_of
+from ..pipeline.evidence import name_vectors, texts_of
 from ..pipeline.linear import LinearClassifier
 from ..structural.coverage import fit_coverage
 from ..structural.logistic import fit
@@ -64,7 +64,15 @@ def train(
     sources = classifier.structural.extended(sources)
 
     groups, by_document = groups_of(rows)
-    model = fit(sources, Y, groups, recipe.method, multi=classifier.cfg["multi"], raw=pool)
+    model = fit(
+        sources,
+        Y,
+        groups,
+        recipe.method,
+        multi=classifier.cfg["multi"],
+        raw=pool,
+        names=name_vectors(classifier.labels),
+    )
     classifier.model.attrs["labels"] = tuple(model)
     if classifier.none is not None:
         others = _others(nlp, classifier, rows, pool)

@@ -2,6 +2,7 @@
 
 import hashlib
 import heapq
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -36,6 +37,8 @@ def documents(sources: Iterable[Text]) -> Iterator[Passage]:
             for file in formats.files_in(source, raw=True):
                 reader = _reader(whole=extension(file) in _TEXT_FILES)
                 yield from (Passage(str(ann.doc_id(doc)), doc.text) for doc in formats.read(file, reader))
+        elif isinstance(source, str) and os.path.isfile(source):  # noqa: PTH113  (it takes any text)
+            raise AnnotationError(f"Raw text given as a string is the text itself. To read {source!r}, give a Path.")
         elif isinstance(source, str | Doc):
             yield Passage(f"text {number}", source if isinstance(source, str) else source.text)
         else:

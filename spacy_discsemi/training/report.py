@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.stats import binomtest
 
-from ..pipeline.evidence import texts_of
+from ..pipeline.evidence import name_vectors, texts_of
 from ..pipeline.linear import NONE, SEPARATOR
 from ..structural.logistic import Method, decide, fit, probabilities
 from ..structural.matrices import Matrices, take
@@ -69,7 +69,9 @@ def cross_validate(
         logits, guesses = np.zeros(Y.shape), np.zeros_like(Y)
         for fold in track([folds == i for i in np.unique(folds)], what):
             known = ~fold & usable
-            model = fit(take(sources, known), Y[known], groups[known], own, multi=multi, raw=raw)
+            model = fit(
+                take(sources, known), Y[known], groups[known], own, multi=multi, raw=raw, names=name_vectors(labels)
+            )
             logits[fold] = model.logits(take(sources, fold))
             guesses[fold] = decide(logits[fold] + model.boost, multi=multi, none=none)
         return logits, guesses

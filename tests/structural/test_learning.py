@@ -108,3 +108,10 @@ def test_picks_cover_every_cluster_and_prefer_doubt(random):
     assert sorted(vectors[selection.varied(vectors, 3)].argmax(axis=1)) == [0, 1, 2]
     assert set(selection.informative(vectors, -np.arange(100.0), 2)) < set(range(10))
     assert len(set(selection.varied(np.zeros((9, 2)), 4))) == 4
+
+
+def test_a_labels_name_tips_the_balance(random):
+    _, Y, X = classes(random, 30)
+    names = {"a": np.array([[0.0, 0, 1], [0, 0, 0], [0, 0, 0]])}
+    plain, named = (fit({"a": X}, Y, np.arange(30), Method(), names=own).logits({"a": X}) for own in (None, names))
+    assert (named - plain)[:, 2] == pytest.approx(0.3 * (X[:, 0] - X[:, 0].mean()) / X[:, 0].std(), abs=0.01)

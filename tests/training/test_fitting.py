@@ -187,6 +187,7 @@ def test_the_fewest_and_oddest_rows_still_train(rows):
         (RULES[::3], {}, "Every row has the label 'must-do'"),
         ([("a", "b")], {}, "example 1 must be the strings"),
         ([*RULES, ("a", "b", "none; x")], {}, "example 25: 'none' means no relation"),
+        (RULES, {"raw": __file__}, "give a Path"),
         (RULES, {"lang": "de", "base": "en"}, "is for the language 'en'"),
         (RULES, {"syntax": "no_such_pipeline"}, "no spaCy pipeline 'no_such_pipeline'"),
         (RULES, {"syntax": "blank:en"}, "needs the annotation LEMMA"),
