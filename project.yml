@@ -4,15 +4,17 @@ description: "Trains the parser on GUM, rebuilds the bundled pipelines, and redo
 vars:
   gum: ""  # a local copy of GUM V11.1.0; empty fetches it from its repository
   genres: "all"  # "open" trains on the openly licensed genres alone
-  raw: "assets/raw"  # a file or folder of raw English text
+  raw: ""  # a file or folder of raw English text. Only `structural` can do without: it then uses GUM's train split
   work: "."  # where the corpus, checkpoints and packages go
   gpu: -1
   train_options: ""  # further arguments of `spacy train` for the command `train`
   model: "en"  # which bundled pipeline the workflow `bundled` replaces
   teacher_steps: 1600
-  student_steps: 6000
+  student_steps: 5600
   pdtb_train: "corpus/train.spacy"  # PDTB-style relations for the workflow `coherence`
   pdtb_dev: "corpus/dev.spacy"
+  syntax: "en_core_web_sm"  # the pipeline that parses for the workflow `structural`
+  structural_options: ""  # further arguments of benchmarks/structural.py
 
 directories: ["assets"]
 
@@ -21,6 +23,7 @@ workflows:
   bundled: [fetch, convert, teacher, label, pretrain, student, bundle]
   coherence: [fetch, convert, cliques, implicit]
   smoke: [try]
+  structural: [fetch, figures]
 
 commands:
   - name: fetch
@@ -66,7 +69,7 @@ commands:
   - name: label
     help: "Reshape part of the raw text, have the teacher label it, and keep RoBERTa's states."
     script:
-      - "python scripts/label.py '${vars.work}/training/${vars.genres}/teacher/model-last' '${vars.raw}' '${vars.work}/training/${vars.genres}/silver' --limit @LIMIT@"
+      - "python scripts/label.py '${vars.work}/training/${vars.genres}/teacher/model-last' '${vars.raw}' '${vars.work}/training/${vars.genres}/silver' --limit 1100"
 
   - name: pretrain
     help: "Train the encoder to predict RoBERTa's states, with both coherence objectives alongside. No label is used."
@@ -76,7 +79,7 @@ commands:
   - name: student
     help: "Train the parser on that encoder, with silver data, gold and raw text in turn."
     script:
-      - "python scripts/distil.py '${vars.work}/training/${vars.genres}/student' @STUDENT@ --config configs/en.cfg --start '${vars.work}/training/${vars.genres}/encoder' --raw '${vars.raw}' --silver '${vars.work}/training/${vars.genres}/silver' --corpus '${vars.work}/corpus' --cache '${vars.work}/training/states' --gpu ${vars.gpu}"
+      - "python scripts/distil.py '${vars.work}/training/${vars.genres}/student' ssgssgr ${vars.student_steps} --config configs/en.cfg --start '${vars.work}/training/${vars.genres}/encoder' --raw '${vars.raw}' --silver '${vars.work}/training/${vars.genres}/silver' --corpus '${vars.work}/corpus' --cache '${vars.work}/training/states' --dropout 0.2 --gpu ${vars.gpu}"
 
   - name: bundle
     help: "Round the weights, and put the student in the package as vars.model."
@@ -103,6 +106,11 @@ commands:
     help: "Tune them on implicit relations, and print the paper's tables."
     script:
       - "python benchmarks/implicit.py '${vars.pdtb_train}' '${vars.pdtb_dev}' '${vars.work}/training/cliques'"
+
+  - name: figures
+    help: "Redo the experiments of Hernault et al. (2011) on GUM, and draw their three figures."
+    script:
+      - "python benchmarks/structural.py '${vars.work}/assets/gum' '${vars.work}/metrics/structural' '--raw=${vars.raw}' --syntax '${vars.syntax}' ${vars.structural_options}"
 
   - name: try
     help: "Convert, train, bundle and evaluate on four tiny documents, in seconds."

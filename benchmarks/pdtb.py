@@ -69,7 +69,9 @@ def main(train: Path, dev: Path, model: Annotated[list[str] | None, typer.Option
     nlp = spacy.blank("en")
     gold = list(formats.read(dev, nlp))
     header = ["Model", "Connectives, F1", "Tied right", *(f"{k.title()}, level {n}" for k in KINDS for n in (1, 2))]
-    print_table(header, [baseline(list(formats.read(train, nlp)), gold, nlp), *(system(m, gold) for m in model or ["en"])])
+    print_table(
+        header, [baseline(list(formats.read(train, nlp)), gold, nlp), *(system(m, gold) for m in model or ["en"])]
+    )
 
 
 if __name__ == "__main__":

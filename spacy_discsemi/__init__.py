@@ -11,10 +11,11 @@ if TYPE_CHECKING:
     from .errors import DiscsemiError
     from .formats.records import records
     from .summaries import central
+    from .training.fitting import train
     from .views.page import render
 
 __version__ = "0.1.0"
-__all__ = ["DiscsemiError", "Pair", "Relation", "Unit", "central", "chunks", "load", "records", "render"]
+__all__ = ["DiscsemiError", "Pair", "Relation", "Unit", "central", "chunks", "load", "records", "render", "train"]
 
 # Imported on first use, so that `discsemi --help` does not wait for spaCy.
 _HOMES = {
@@ -26,6 +27,7 @@ _HOMES = {
     "chunks": "chunking",
     "records": "formats.records",
     "render": "views.page",
+    "train": "training.fitting",
 }
 
 

@@ -4,6 +4,7 @@ A plugin is a module under the entry-point group `spacy_discsemi` whose function
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -18,12 +19,19 @@ from spacy.tokens import Doc
 
 from .annotations import Pair
 from .errors import PipelineError
+from .features import Block, Features, View
 
 GROUP = "spacy_discsemi"
 hookspec = pluggy.HookspecMarker(GROUP)
 hookimpl = pluggy.HookimplMarker(GROUP)
 
-_BUILT_IN = ("spacy_discsemi.formats.builtin", "spacy_discsemi.pipeline.samplers", "spacy_discsemi.pipeline.strategies")
+_BUILT_IN = (
+    "spacy_discsemi.features.builtin",
+    "spacy_discsemi.formats.builtin",
+    "spacy_discsemi.formats.tables",
+    "spacy_discsemi.pipeline.samplers",
+    "spacy_discsemi.pipeline.strategies",
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,19 @@ class Strategy:
     build: Callable[[Doc, Any], list[Pair]]
     needs_edus: bool = True
     learned: bool = False  # whether it uses the component's model
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A kind of auxiliary problem: answers that raw text gives for free, to be predicted from a pair's features.
+
+    `answers` is a function like a block's, or the name of a block or of the parser's "labels" or "pair" vector.
+    """
+
+    answers: Callable[[View], Features] | str
+    masks: tuple[str, ...] = ()  # the blocks that would give the answers away
+    sampled: bool = False  # whether each answer gets a classifier on its own sample of pairs, as in the paper
+    default: bool = True  # whether `train` uses it unasked
 
 
 # (cliques as rows of three sentence numbers, each sentence's document, a generator) -> a false clique for each
@@ -64,21 +85,79 @@ class Hooks:
         """Pair strategies by the name that a config gives as `strategy`."""
         raise NotImplementedError
 
+    @hookspec
+    def discsemi_feature_blocks(self) -> dict[str, Block]:
+        """Feature blocks by the name that a config gives under `blocks`."""
+        raise NotImplementedError
+
+    @hookspec
+    def discsemi_auxiliary_problems(self) -> dict[str, Problem]:
+        """Kinds of auxiliary problem by the name that a config gives under `problems`."""
+        raise NotImplementedError
+
+
+HOOKS = {
+    "discsemi_formats": "format",
+    "discsemi_pair_strategies": "strategy",
+    "discsemi_feature_blocks": "feature block",
+    "discsemi_auxiliary_problems": "auxiliary problem",
+    "discsemi_negative_samplers": "negative sampler",
+}
+OWN = "spacy-discsemi"
+
 
 @cache
 def manager() -> pluggy.PluginManager:
+    """Each plugin is registered under its package's name and its own, such as `my-package:modals`."""
     plugins = pluggy.PluginManager(GROUP)
     plugins.add_hookspecs(Hooks)
     for name in _BUILT_IN:
-        plugins.register(import_module(name))
+        plugins.register(import_module(name), name=f"{OWN}:{name}")
     for entry in entry_points(group=GROUP):
-        try:
-            plugins.register(entry.load(), name=entry.name)
-        except Exception as error:
-            raise PipelineError(f"The plugin '{entry.name}' is broken ({error!r}). Mend or uninstall it.") from error
+        name = f"{entry.dist.name if entry.dist else entry.module}:{entry.name}"
+        with _blaming(name):
+            plugins.register(entry.load(), name=name)
+            plugins.check_pending()
     return plugins
+
+
+@contextmanager
+def _blaming(plugin: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        package, _, name = plugin.partition(":")
+        raise PipelineError(
+            f"The plugin {name or package!r} of the package {package} is broken ({error!r}). Mend or uninstall it."
+        ) from error
+
+
+def offers(hook: str) -> Iterator[tuple[str, str, Any]]:
+    """The package, name and value of every part that is supplied for a hook, the built-in ones first."""
+    for implementation in getattr(manager().hook, hook).get_hookimpls():
+        with _blaming(implementation.plugin_name):
+            parts = list(implementation.function().items())
+        yield from ((implementation.plugin_name.partition(":")[0], name, part) for name, part in parts)
 
 
 def supplied(hook: str) -> dict[str, Any]:
     """What all plugins supply for a hook, by name. A plugin overrides a built-in of the same name."""
-    return {name: part for parts in reversed(getattr(manager().hook, hook)()) for name, part in parts.items()}
+    return {name: part for _, name, part in offers(hook)}
+
+
+def required(meta: dict[str, Any], component: str, hook: str, names: Iterable[str]) -> dict[str, Any]:
+    """The parts that a component's config names. The pipeline's `meta` records which other packages supply them."""
+    known = {name: (package, part) for package, name, part in offers(hook)}
+    for name in names:
+        what = f"{HOOKS[hook]} {name!r}"
+        package = known[name][0] if name in known else None
+        needed = meta.get("plugins", {}).get(what)
+        if needed and needed != package:
+            raise PipelineError(f"'{component}' needs the {what} from the package {needed}, which is not installed.")
+        if package is None:
+            raise PipelineError(
+                f"'{component}' has the unknown {what}. Use {', '.join(known)}, or install the plugin that supplies it."
+            )
+        if package != OWN:
+            meta.setdefault("plugins", {})[what] = package
+    return {name: known[name][1] for name in names}

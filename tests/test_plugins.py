@@ -1,3 +1,8 @@
+import os
+import shutil
+import subprocess
+import sys
+
 import pytest
 import spacy
 
@@ -26,3 +31,54 @@ def test_a_plugin_adds_a_format_and_a_strategy(tmp_path):
         assert [doc._.pairs[0].arg2.text for doc in nlp.pipe(formats.read(tmp_path / "a.lines", nlp))] == ["c", "e"]
     finally:
         manager().unregister(plugin)
+
+
+def run(*arguments, path=""):
+    environment = {**os.environ, "PYTHONPATH": str(path)}
+    return subprocess.run([sys.executable, *map(str, arguments)], env=environment, capture_output=True, text=True)
+
+
+def test_the_tutorials_package(root, tmp_path):
+    source, site, harbour = root / "assets/examples/plugin", tmp_path / "site", root / "assets/examples/harbour"
+    assert all(
+        file.read_text() in (root / "docs/plugins.md").read_text() for file in source.glob("*.*") if file.is_file()
+    )
+    package = shutil.copytree(source, tmp_path / "package")
+    installed = run(
+        "-m", "pip", "install", "--no-deps", "--no-index", "--no-build-isolation", "--target", site, package
+    )
+    assert installed.returncode == 0, installed.stderr
+    listing = run("-m", "spacy_discsemi", "plugins", path=site).stdout
+    assert "discsemi-modals\n  format: .rules\n  feature block: modals\n  auxiliary problem: modals" in listing
+
+    verbs = ["wait", "call", "sign", "pay", "stop", "leave"]
+    labels = {"must": "obligation", "may": "permission"}
+    rules = "".join(
+        f"If it rains, | you {modal} {verb}. | {label}\n" for verb in verbs for modal, label in labels.items()
+    )
+    (tmp_path / "mine.rules").write_text(rules)
+    arguments = [tmp_path / "mine.rules", "--raw", harbour / "handbook.md", "-o", tmp_path / "mine"]
+    trained = run("-m", "spacy_discsemi", "train", *arguments, path=site)
+    assert trained.returncode == 0, trained.stderr
+    assert (tmp_path / "mine/config.cfg").read_text().count('"modals"') == 2
+
+    use = "import spacy, sys; print(spacy.load(sys.argv[1])('If it snows, you may rest.')._.relations[0].label)"
+    assert run("-c", use, tmp_path / "mine", path=site).stdout == "permission\n"
+    assert "from the package discsemi-modals, which is not installed" in run("-c", use, tmp_path / "mine").stderr
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["import missing_module", "from spacy_discsemi.plugins import hookimpl\n@hookimpl\ndef discsemi_formats(): 1/0"],
+)
+def test_a_broken_plugin_is_named_and_harms_no_other_program(tmp_path, code):
+    (tmp_path / "bad.py").write_text(code)
+    (info := tmp_path / "bad_package-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: bad-package\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[spacy_discsemi]\nbad = bad\n")
+    script = (
+        "import spacy; print(len(spacy.blank('en')('a b')), flush=True); from spacy_discsemi.cli import main; main()"
+    )
+    result = run("-c", script, "plugins", path=tmp_path)
+    assert (result.returncode, result.stdout) == (1, "2\n")
+    assert result.stderr.startswith("discsemi: The plugin 'bad' of the package bad-package is broken")

@@ -10,7 +10,10 @@ from .annotate import annotate
 from .coherence import coherence
 from .convert import convert
 from .evaluate import evaluate
+from .plugins import plugins
 from .predict import predict
+from .sample import sample
+from .train import train
 
 app = typer.Typer(
     help="Discourse analysis for spaCy: split text into units, link them, and say how they relate.",
@@ -18,7 +21,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (annotate, predict, evaluate, convert, coherence):
+for command in (annotate, train, sample, predict, evaluate, convert, coherence, plugins):
     app.command()(command)
 
 

@@ -22,6 +22,9 @@ def annotate(
         Path | None, typer.Option("--output", "-o", help="A file, or - for JSONL on standard output.")
     ] = None,
     jobs: Annotated[int, typer.Option(min=1, help="How many processes to use.")] = 1,
+    scheme: Annotated[
+        list[str] | None, typer.Option(help="Also label with a scheme that is off by default, such as pdtb.")
+    ] = None,
     central: Annotated[
         int | None, typer.Option(min=1, metavar="WORDS", help="Add a summary: the most nuclear units, up to this long.")
     ] = None,
@@ -35,6 +38,7 @@ def annotate(
     from ..files import STDIN, extension
     from ..formats.jsonl import to_line
     from ..pipeline.loading import load_pipeline
+    from ..training.evaluation import classifier_of
     from ..views.terminal import printable, show_doc
 
     files = [file for path in inputs for file in formats.files_in(path, raw=True) if file != output or file in inputs]
@@ -42,6 +46,8 @@ def annotate(
     if (central or chunks) and output and output != STDIN and extension(output) not in (".jsonl", ".spacy"):
         raise FileError(output, "cannot hold a summary or chunks. Write .jsonl, or leave out -o.")
     nlp = load_pipeline(model)
+    for name in scheme or ():
+        classifier_of(nlp, name)
     on_screen = output in (None, STDIN) and sys.stdout.isatty()
     docs = (doc for file in files for doc in formats.read(file, nlp))
     results = progress(nlp.pipe(docs, n_process=jobs, batch_size=4), "Annotating", quiet=on_screen)

@@ -1,11 +1,12 @@
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from ..errors import FileError
-from .common import Force, Model, Scheme, check_output, progress
+from .common import Force, LabelColumn, Model, Scheme, check_output, progress
 
 
 class Task(StrEnum):
@@ -14,7 +15,7 @@ class Task(StrEnum):
 
 
 def predict(
-    file: Annotated[Path, typer.Argument(help="A DISRPT .rels, .tok or .conllu file.")],
+    file: Annotated[Path, typer.Argument(help="A table of pairs, or a DISRPT .rels, .tok or .conllu file.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The copy to write.")],
     model: Model = "en",
     scheme: Scheme = None,
@@ -22,12 +23,16 @@ def predict(
         Task | None, typer.Option(help="What to mark in a .tok or .conllu file. Default: segments.")
     ] = None,
     shared_labels: Annotated[bool, typer.Option("--shared-labels", help="Write DISRPT 2025's 17 labels.")] = False,
+    label_column: LabelColumn = "label",
     force: Force = False,
 ) -> None:
     """Copy a file of pairs with its label column filled in, or a file of words with its marks."""
     from ..files import extension
     from ..formats.disrpt import shared_label, write_marks
     from ..formats.rels import Rels
+    from ..formats.sheets import EXTENSIONS
+    from ..formats.tables import Table, is_table
+    from ..pipeline.evidence import isolated
     from ..pipeline.loading import load_pipeline
     from ..training.evaluation import classifier_of, label_pairs
 
@@ -42,17 +47,26 @@ def predict(
         return
     if task:
         raise FileError(file, "--task is for .tok and .conllu files. Leave it out.")
-    for path in (file, output):
-        if extension(path) != ".rels":
-            raise FileError(
-                path, "`predict` takes .rels, .tok and .conllu files. For raw text, use `discsemi annotate`."
-            )
+    if not is_table(file) and extension(file) != ".rels":
+        raise FileError(
+            file, "`predict` takes tables, .rels, .tok and .conllu files. For raw text, use `discsemi annotate`."
+        )
+    endings = EXTENSIONS if is_table(file) else (".rels",)
+    if output.suffix.lower() not in endings:
+        raise FileError(output, f"the copy of {file.name} must end in {' or '.join(endings)}.")
+    if not is_table(file) and label_column != "label":
+        raise FileError(file, "`predict` fills the column `label` of a .rels file. Leave out --label-column.")
     check_output(output, [file], force)
-    table, nlp = Rels(file), load_pipeline(model)
+    table, nlp = Table(file, label_column) if is_table(file) else Rels(file), load_pipeline(model)
     classifier = classifier_of(nlp, scheme)
+    documents: Iterable[tuple[Any, list[Any], list[Any]]]
+    if isinstance(table, Table):
+        documents = ((doc, [row], [pair]) for row in table.rows for doc, pair in [isolated(nlp, row.texts)])
+    else:
+        documents = table.documents(nlp)
     labels = {
         row.line: shared_label(relation.label) if shared_labels else relation.label
-        for doc, rows, pairs in progress(table.documents(nlp), "Labelling")
+        for doc, rows, pairs in progress(documents, "Labelling")
         for row, relation in zip(rows, label_pairs(nlp, doc.text, pairs, classifier), strict=True)
     }
     table.write(labels, output)

@@ -6,13 +6,16 @@ from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
+from ..annotations import doc_id
 from ..errors import FileError
-from ..files import extension, read_text, replacing
+from ..files import LARGEST_FILE, extension, read_text, replacing
 from ..plugins import Format, supplied
 from . import brat, pdtb
 from .losses import left_out, tallying
 
+_UNTOKENISED = (".txt", ".text", ".md", ".markdown", ".jsonl")
 _COMPANIONS = {".rels": (".conllu", ".tok"), ".conllu": (".tok",), ".rsd": (".conllu",)}
 
 
@@ -25,6 +28,15 @@ def read(path: str | Path, nlp: Language, *, raw: bool = False) -> Iterator[Doc]
         reader = _format(file, "read").read
         assert reader
         yield from reader(file, nlp)
+
+
+def read_texts(path: Path) -> Iterator[tuple[str, str]]:
+    """The name and text of each document of any length in a file or folder of raw text."""
+    for file in files_in(path, raw=True):
+        nlp = Language(max_length=LARGEST_FILE)
+        if extension(file) in _UNTOKENISED:  # no annotation needs tokens, so the text is left as one
+            nlp.tokenizer = lambda text: Doc(Vocab(), [text] if text else [], [False] if text else [])
+        yield from ((str(doc_id(doc)), doc.text) for doc in read(file, nlp))
 
 
 def write(docs: Iterable[Doc], path: str | Path) -> Counter[str]:

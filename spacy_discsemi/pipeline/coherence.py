@@ -16,7 +16,7 @@ from ..annotations import store, stored
 from ..errors import AnnotationError, PipelineError
 from ..layout import outline
 from ..ml.cliques import BOUNDARY, Cliques
-from ..plugins import supplied
+from ..plugins import required
 from .base import DiscoursePipe, Loss
 from .loading import load_pipeline
 from .pretrained import copy_weights
@@ -36,13 +36,9 @@ class CoherenceScorer(DiscoursePipe):
 
     def __init__(self, nlp: Language, name: str, model: Model, *, negatives: Sequence[str]) -> None:
         super().__init__(nlp, name, model, None, seen=0)  # `seen` documents: where a resumed corpus goes on
-        samplers = supplied("discsemi_negative_samplers")
-        if not negatives or set(negatives) - set(samplers):
-            raise PipelineError(
-                f"'{name}' has the negatives {list(negatives)}. Choose from {', '.join(samplers)}, "
-                "or install the plugin that supplies them."
-            )
-        self.samplers = {negative: samplers[negative] for negative in negatives}
+        if not negatives:
+            raise PipelineError(f"'{name}' needs at least one kind of negative, such as order or topic.")
+        self.samplers = required(nlp.meta, name, "discsemi_negative_samplers", negatives)
         model.get_ref("output").set_dim("nO", len(negatives))
 
     def predict(self, docs: Iterable[Doc]) -> list[np.ndarray]:

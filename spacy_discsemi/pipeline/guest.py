@@ -54,10 +54,12 @@ class Guest(Pipe):
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps({"config": self.nlp.config.to_str(), "pipeline": self.nlp.to_bytes()})
+        return srsly.msgpack_dumps(
+            {"config": self.nlp.config.to_str(), "meta": self.nlp.meta, "pipeline": self.nlp.to_bytes()}
+        )
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Guest":
         saved = srsly.msgpack_loads(data)
         config = Config().from_str(saved["config"], interpolate=False)
-        self._nlp = util.load_model_from_config(config).from_bytes(saved["pipeline"])
+        self._nlp = util.load_model_from_config(config, meta=saved["meta"]).from_bytes(saved["pipeline"])
         return self

@@ -15,11 +15,12 @@ from .. import annotations as ann
 from ..annotations import Pair, Range, Side, Unit
 from ..errors import AnnotationError, PipelineError
 from ..layout import outline
-from ..plugins import Strategy, supplied
+from ..plugins import Strategy, required
 from ..scoring import attachment
 from . import tree
 from .base import DiscoursePipe, Loss, with_gold
 from .geometry import Placed, join_groups, join_links
+from .strategies import given
 
 
 class PairBuilder(DiscoursePipe):
@@ -27,13 +28,7 @@ class PairBuilder(DiscoursePipe):
 
     def __init__(self, nlp: Language, name: str, model: Model, scorer: Callable | None, *, strategy: str) -> None:
         super().__init__(nlp, name, model, scorer, slope=1.0, intercept=0.0)
-        strategies = supplied("discsemi_pair_strategies")
-        if strategy not in strategies:
-            raise PipelineError(
-                f"'{name}' has the unknown strategy {strategy!r}. Use one of {', '.join(strategies)}, "
-                "or install the plugin that supplies it."
-            )
-        self.strategy: Strategy = strategies[strategy]
+        self.strategy: Strategy = required(nlp.meta, name, "discsemi_pair_strategies", [strategy])[strategy]
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Pair] | None]:
         if self.strategy.learned:
@@ -52,6 +47,7 @@ class PairBuilder(DiscoursePipe):
         for doc, pairs in zip(docs, predictions, strict=True):
             if pairs is not None:
                 ann.set_pairs(doc, pairs)
+                ann.store(doc, proposed=self.strategy.build is not given)
 
     def attach(self, doc: Doc, edus: list[Range], certainty: list[float] | None = None) -> list[Pair]:
         """The links of the best tree over these EDUs. `certainty` is the probability of each EDU's start."""

@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from statistics import mean
+from typing import Any
 
 from spacy.language import Language
+from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -16,6 +19,7 @@ from ..errors import AnnotationError, PipelineError
 from ..layout import outline
 from ..parseval import parseval
 from ..pipeline.classifier import Classifier
+from ..pipeline.linear import NONE, SEPARATOR, LinearClassifier
 from ..scoring import Scores
 from .corpus import make_example
 
@@ -27,11 +31,13 @@ def untracked(items: Iterable, what: str) -> Iterable:
 
 
 def classifier_of(nlp: Language, scheme: str | None = None) -> Classifier:
-    """The pipeline's classifier for that scheme, or its last."""
-    found = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Classifier)]
-    if chosen := [pipe for pipe in found if scheme in (None, pipe.scheme)]:
-        return chosen[-1]
-    schemes = ", ".join(pipe.scheme for pipe in found) or "none"
+    """The pipeline's classifier for that scheme, switched on if it was off; without a scheme, the last that is on."""
+    found = [(name, pipe) for name, pipe in nlp.components if isinstance(pipe, Classifier)]
+    for name, pipe in reversed(found):
+        if pipe.scheme == scheme if scheme else name not in nlp.disabled:
+            nlp.enable_pipe(name)
+            return pipe
+    schemes = ", ".join(pipe.scheme for _, pipe in found) or "none"
     raise PipelineError(
         f"The pipeline has no classifier{f' for {scheme!r}' if scheme else ''}. Its schemes: {schemes}."
     )
@@ -56,8 +62,10 @@ def evaluate(nlp: Language, gold: Iterable[Doc], *, scheme: str | None = None, t
     """
     references = list(gold)
     labelled = any(ann.stored(doc, "relations") for doc in references)
-    if not labelled and not any(ann.stored(doc, "edus") for doc in references):
+    if not any(ann.stored(doc, layer) for doc in references for layer in ("edus", "relations", "connectives")):
         raise AnnotationError("There are no gold EDUs or relations to score against. Give an annotated file.")
+    if not scheme and "pdtb" in nlp.disabled and {r.scheme for doc in references for r in doc._.relations} == {"pdtb"}:
+        scheme = "pdtb"
     classifier = classifier_of(nlp, scheme) if labelled else None
     references = [_in_scheme(doc, classifier) for doc in references] if classifier else references
     labels = [relation.label for doc in references for relation in ann.get_relations(doc)]
@@ -66,6 +74,8 @@ def evaluate(nlp: Language, gold: Iterable[Doc], *, scheme: str | None = None, t
             f"The gold labels ({', '.join(sorted(set(labels))[:4])}, …) are not those of the scheme "
             f"{classifier.scheme!r} ({', '.join(classifier.labels[:4])}, …). Choose another model or label column."
         )
+    if isinstance(classifier, LinearClassifier):
+        return _evaluate_own(nlp, references, classifier, track)
     name = classifier.scheme if classifier else "rst"
     commonest = Counter(labels).most_common(1)[0][0] if labels else "none"
     guesses = [
@@ -75,11 +85,13 @@ def evaluate(nlp: Language, gold: Iterable[Doc], *, scheme: str | None = None, t
         for relation in label_pairs(nlp, doc.text, [Pair(r.arg1, r.arg2, r.head) for r in relations], classifier)
     ]
     segmented = [doc for doc in references if ann.stored(doc, "edus")]
+    marked = [Example(nlp(doc.text), doc) for doc in references if ann.stored(doc, "connectives")]
+    connectives = scoring.score_connectives(marked)
     return {
         "scheme": name,
         "documents": len(references),
         "counts": dict(sorted(Counter(labels).items())),
-        "model": _parsing(nlp, segmented, name, track) | scoring.label_scores(labels, guesses),
+        "model": _parsing(nlp, segmented, name, track) | scoring.label_scores(labels, guesses) | connectives,
         "baseline": _baseline(nlp, segmented, name, commonest)
         | scoring.label_scores(labels, [commonest] * len(labels)),
     }
@@ -91,8 +103,54 @@ def _in_scheme(doc: Doc, classifier: Classifier) -> Doc:
     if len({relation.scheme for relation in relations}) > 1:
         relations = [relation for relation in relations if relation.scheme == classifier.scheme]
     doc = doc.copy()
-    ann.set_relations(doc, [replace(relation, scheme=classifier.scheme) for relation in relations])
+    spelling = {label.lower(): label for label in classifier.labels}
+    ann.set_relations(
+        doc, [replace(r, scheme=classifier.scheme, label=spelling.get(r.label.lower(), r.label)) for r in relations]
+    )
     return doc
+
+
+def _evaluate_own(nlp: Language, references: list[Doc], classifier: LinearClassifier, track: Track) -> Scores:
+    """A user's scheme has no coarse classes, may give a pair several labels, and finds no relation for `none`."""
+    gold, guesses = [], []
+    for doc in track(references, "Labelling"):
+        rows: dict[Any, tuple[Pair, set[str]]] = {}
+        for i, r in enumerate(ann.get_relations(doc)):
+            pair = Pair(r.arg1, r.arg2, r.head)
+            rows.setdefault(pair if classifier.cfg["multi"] else i, (pair, set()))[1].update(
+                map(str.strip, r.label.split(";"))
+            )
+        gold += [frozenset(labels) for _, labels in rows.values()]
+        labelled = label_pairs(nlp, doc.text, [pair for pair, _ in rows.values()], classifier)
+        guesses += [frozenset(relation.label.split(SEPARATOR)) for relation in labelled]
+        ann.set_relations(doc, [r for r in ann.get_relations(doc) if r.label != NONE])
+    commonest = Counter(gold).most_common(1)[0][0]
+    segmented = [doc for doc in references if ann.stored(doc, "edus")]
+    sides = {
+        "model": _parsing(nlp, segmented, classifier.scheme, track) | _set_scores(gold, guesses),
+        "baseline": _baseline(nlp, segmented, classifier.scheme, min(commonest))
+        | _set_scores(gold, [commonest] * len(gold)),
+    }
+    return {
+        "scheme": classifier.scheme,
+        "documents": len({str(ann.doc_id(doc) or i) for i, doc in enumerate(references)}),
+        "counts": dict(sorted(Counter(label for labels in gold for label in labels).items())),
+        **{
+            side: {key: None if "coarse" in key else value for key, value in own.items()} for side, own in sides.items()
+        },
+    }
+
+
+def _set_scores(gold: Sequence[frozenset[str]], guesses: Sequence[frozenset[str]]) -> Scores:
+    """Like `label_scores`, for sets of labels. A pair is right if its whole set is."""
+    per_type = {}
+    for label in sorted(frozenset().union(*gold)):
+        score = PRFScore()
+        score.score_set(*({i for i, labels in enumerate(side) if label in labels} for side in (guesses, gold)))
+        per_type[label] = score.to_dict()
+    accuracy = mean(float(a == b) for a, b in zip(gold, guesses, strict=True))
+    own = {"acc": accuracy, "macro_f": mean(s["f"] for s in per_type.values()), "per_type": per_type}
+    return scoring.label_scores([], []) | own
 
 
 def _parsing(nlp: Language, references: list[Doc], scheme: str, track: Track) -> Scores:

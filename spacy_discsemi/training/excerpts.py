@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
-import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -43,7 +42,7 @@ def read_raw(
     """
 
     def examples(nlp: Language) -> Iterator[Example]:
-        if path is None:
+        if not path:
             raise AnnotationError("The corpus has no path. Set --paths.raw.")
         pipes: list[Any] = [pipe for _, pipe in nlp.components]
         skip = 0 if held_out else max(getattr(pipe, "cfg", {}).get("seen", 0) for pipe in pipes)
@@ -64,12 +63,7 @@ def _endless(path: Path, words: int, limit: int) -> Iterator[Excerpt]:
 def excerpts(path: Path, words: int, *, held_out: bool = False, limit: int = 0) -> Iterator[Excerpt]:
     """The excerpts of a file or folder, in an order that mixes files and articles and is the same each time."""
     order, files = random.Random(0), formats.files_in(path, raw=True)
-    streams = {
-        file: (
-            e for text in _texts(file) if (crc32(text.encode()) % HELD_OUT == 0) == held_out for e in cut(text, words)
-        )
-        for file in files
-    }
+    streams = {file: _of_file(file, words, held_out) for file in files}
     mixed = _shuffled(_interleaved(streams, order), order)
     if (first := next(mixed, None)) is None:
         raise AnnotationError(
@@ -80,11 +74,10 @@ def excerpts(path: Path, words: int, *, held_out: bool = False, limit: int = 0) 
     yield from islice(mixed, limit - 1 if limit else None)
 
 
-def _texts(file: Path) -> Iterator[str]:
-    whole = spacy.blank("xx")  # with one token a document, reading costs no tokenising
-    whole.tokenizer = lambda text: Doc(spacy.vocab.Vocab(), [text] if text else [], [False] if text else [])
-    whole.max_length = 1 << 30
-    return (doc.text for doc in formats.read(file, whole))
+def _of_file(file: Path, words: int, held_out: bool) -> Iterator[Excerpt]:
+    for _, text in formats.read_texts(file):
+        if (crc32(text.encode()) % HELD_OUT == 0) == held_out:
+            yield from cut(text, words)
 
 
 def _interleaved(streams: dict[Path, Any], order: random.Random) -> Iterator[Excerpt]:

@@ -15,6 +15,7 @@ from spacy.tokens import Doc
 from .. import annotations as ann
 from ..annotations import Range, Relation
 from ..layout import outline
+from ..scoring import coarse
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOURS = {
@@ -38,6 +39,7 @@ _MEASURES = {
         for setting, name in (("gold", "on gold EDUs"), ("raw", "from raw text"))
         for key in ("span", "nuclearity", "relation", "full")
     },
+    "connectives_f": "Connectives from raw text, F1",
     "coarse_acc": "Coarse class of gold pairs, accuracy",
     "coarse_macro_f": "Coarse class of gold pairs, macro-F1",
     "acc": "Label of gold pairs, accuracy",
@@ -91,9 +93,10 @@ def _notes(
         if dependent is None or head is None:
             continue
         sign = "+" if relation.nuclearity == "both" else "↑" if head < dependent else "↓"
-        colour = _COLOURS.get(relation.label.split("-")[0], "cyan") if relation.score >= _SURE else "dim"
+        colour = _COLOURS.get(coarse(relation.label), "cyan") if relation.score >= _SURE else "dim"
+        target = f" {sign}{head + 1}" * (relation.arg1 != relation.arg2)
         label = printable(relation.label if relation.scheme == "rst" else f"{relation.scheme}: {relation.label}")
-        notes[dependent].append(Text.assemble((f"{relation.score:.2f} ", "dim"), (f"{label} {sign}{head + 1}", colour)))
+        notes[dependent].append(Text.assemble((f"{relation.score:.2f} ", "dim"), (label + target, colour)))
         if relation.head and sentences[dependent] == sentences[head]:
             above.setdefault(dependent, (head, relation.nuclearity != "both"))
     for unit in {unit for relation in relations for unit in (relation.arg1, relation.arg2)}:
@@ -127,11 +130,11 @@ def percent(value: float | None) -> str:
 def show_scores(scores: dict[str, Any]) -> Iterator[Table | Text]:
     """The result of `evaluate`."""
     model = scores["model"]
-    has_classes = any("-" in label for label in scores["counts"])
+    has_classes = any(coarse(label) != label for label in scores["counts"])
     overall = table(f"{scores['documents']} documents", "model", "baseline")
     for key, name in _MEASURES.items():
-        if model[key] is not None and (has_classes or "coarse" not in key):
-            overall.add_row(name, percent(model[key]), percent(scores["baseline"][key]))
+        if model.get(key) is not None and (has_classes or "coarse" not in key):
+            overall.add_row(name, percent(model[key]), percent(scores["baseline"].get(key)))
     yield overall
     yield Text("Baseline: sentences as units, each hung on the one before, with the majority label.\n", "dim")
     if model["per_type"]:
