@@ -1,7 +1,7 @@
 """Connectives, and PDTB senses of gold pairs, on a converted GUM split.
 
 Usage: python benchmarks/pdtb.py corpus/train.spacy corpus/dev.spacy [--model en]...
-The baselines come from the train split: every phrase that is mostly a connective there, and each kind's commonest sense.
+The baselines come from the train split: each phrase that is mostly a connective, and each kind's commonest sense.
 """
 
 import re
