@@ -110,7 +110,7 @@ def _split(role: str, lines: list[_Line]) -> Iterator[Block]:
             kind = "item"
         elif plain.is_code(texts[first:last], indented=False):
             kind = "code"
-        elif last == 1 and plain.is_title(texts):
+        elif last == first + 1 and plain.is_title(texts, first):
             kind = "heading"
         yield _block(kind, lines[first:last])
 

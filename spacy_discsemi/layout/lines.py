@@ -9,7 +9,8 @@ REACH = 12  # how many lines a wrapped sentence is followed in either direction
 
 _BULLET = re.compile(r"(?:[•◦▪▫■□●○‣⁃∙·►▶➤➢→✓✔☐☑☒\uf0a7\uf0b7]\s*|(?:[-*+–]|\[[ xX]\])\s+)+(?=\S)")
 _NUMBER = re.compile(r"(?:\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})\)|(?:\d{1,3}|[a-z]|[ivx]{1,5})\.)\s+(?=\S)")
-_CLAUSE_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3})+\.?\s+[A-Z]")
+_CLAUSE_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3})+\.?\s+(?=\w)")
+_LISTING = re.compile(r"(?:[;:]|[;,] (?:and|or))$")
 _LABEL = re.compile(r"\[?\d{1,2}:\d\d[\d: APMapm]{0,6}[\]\s]|<\w+> |[^\W\d][\w.'-]{0,20}(?: [A-Z][\w.'-]{0,20}){0,2}: ")
 _CLOSED = re.compile(r"[.!?…:;。！？]\s?[\"'”’»“)\]*_]{0,3}(?:\s?\[\d{1,3}\]){0,6}$")
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’»)\]*_]{0,3}(?:\s|$)|[。！？]")
@@ -23,6 +24,9 @@ _CODE = re.compile(
     r"|^(?:return |await |[\w.\[\]]+ = )?[\w.]+\((?!s\)).*\);?$"
     r"|^[})\]]+[;,]?$|\{$|\w\(.{0,200}\)[;:]$|^\"[\w-]+\": |^(?:if|for|while|elif) .*(?:[=<>]=|\w\(| > | < ).*:$"
     r"|^(?:else|try|finally):$|^return \S+(?: [-+*/] \S+)*$|^(?:SELECT|INSERT INTO|UPDATE) .*(?:[*=_]|;$)"
+    r"|^(?:SELECT|FROM|WHERE|(?:GROUP|ORDER) BY|(?:LEFT |INNER )?JOIN|CREATE TABLE|DELETE FROM) [a-z].*[^.?!]$"
+    r"|^(?:sudo )?(?:apt|apt-get|brew|cd|chmod|conda|cp|curl|docker|git|mkdir|mv|npm|pip3?|python3?|rm|ssh|tar|wget) "
+    r"(?:install |clone |(?:\S+ )?(?:--?[a-zA-Z]|\S*/|\w+\.\w))(?!.*\w[.?!]$)"
 )
 # Words that cannot end a line of chat or a heading, and words that seldom do.
 _DANGLING = frozenset(
@@ -31,6 +35,12 @@ _DANGLING = frozenset(
 _OPEN = frozenset(
     "about after are as at be been before between by can could for from had has have his if in is may must not on "
     "over shall should that these this through to under until was were when which while who will with would".split()
+)
+# Words that open a message, and words that have a capital only at the start of a sentence.
+_REPLIES = frozenset("ah btw haha hey hi hmm im lol nah nope oh ok okay sorry thanks thx yeah yep yes".split())
+_OPENERS = frozenset(
+    "After An As At Before But By Do Each For From He However If In It Many Most On Our Please She Some The There "
+    "These They This To We When You Your".split()
 )
 
 
@@ -68,12 +78,14 @@ def is_code(lines: Sequence[str], *, indented: bool) -> bool:
     )
 
 
-def is_title(lines: Sequence[str]) -> bool:
-    """Whether the first line is an unmarked heading: short, capitalised, and alone or above prose."""
-    line = lines[0]
+def is_title(lines: Sequence[str], at: int) -> bool:
+    """Whether that line is an unmarked heading: short, capitalised, and alone, above prose or between sentences."""
+    line = lines[at]
+    if at and not (at + 1 < len(lines) and _SENTENCE_END.search(lines[at - 1][-5:]) and _is_title_case(line)):
+        return False
     if len(line) > 80 or line[0].islower() or _CLOSED.search(line) or line[-1] in ",-–—" or _LABEL.match(line):
         return False
-    return len(lines) == 1 or bool(_CLOSED.search(lines[-1]))
+    return len(lines) == 1 or bool(_CLOSED.search(lines[-1][-60:]))
 
 
 def is_wrap(lines: Sequence[str], at: int, *, item: bool) -> bool:
@@ -87,7 +99,8 @@ def is_wrap(lines: Sequence[str], at: int, *, item: bool) -> bool:
     last = last.lower() if before.isupper() else last
     if is_row(before) or is_row(after) or _BULLET.match(after):
         return False
-    if _NUMBER.match(after) or _CLAUSE_NUMBER.match(after):
+    clause = _CLAUSE_NUMBER.match(after)
+    if _NUMBER.match(after) or (clause and (after[clause.end()].isupper() or _LISTING.search(before[-6:]))):
         return (
             full and width >= NARROWEST_PAGE and last not in ("and", "or") and last[-1].isalpha() and _ends(lines, at)
         )
@@ -97,18 +110,23 @@ def is_wrap(lines: Sequence[str], at: int, *, item: bool) -> bool:
         return full and width <= WIDEST_PAGE and _is_wrapped(lines, at, width)
     if last in _DANGLING or (last[-1] in "-\xad" and last[-2:-1].isalpha()):
         return True
+    first = after.split(None, 1)[0].rstrip(",.!")
+    if first in _REPLIES or (first in _OPENERS and last[-1].isalpha()):
+        return _has_margin(lines, at) and (at > 1 or first in _REPLIES)
     if not _ends(lines, at):  # chat, an address, a bare list, or a transcript without punctuation
-        if item or (_is_cased(lines, at) and len(before) >= NARROWEST_PAGE + 10 and full):
+        if item or (len(lines) == 2 and _is_cased(lines, at) and len(before) >= NARROWEST_PAGE + 10 and full):
             return after[0].islower()
         return _has_margin(lines, at)
     if not _is_cased(lines, at):
         return _has_margin(lines, at) or (full and (last in _OPEN or len(before) >= NARROWEST_PAGE + 10))
-    if last in _OPEN:
+    if last in _OPEN or (_SENTENCE_END.search(before) and len(before) >= NARROWEST_PAGE - 15):
         return True
     if after[0].islower():
         return item or full or (len(before.split()) > 3 and (last[-1] == "," or not _is_title_case(before)))
     if at == 1 and _is_title_case(before) and not (before.isupper() and after.isupper()):
         return False
+    if len(before) >= NARROWEST_PAGE and before.rsplit(None, 1)[-1].istitle() and _SENTENCE_END.search(after[:15]):
+        return True  # the end of a name
     return full and (len(before) >= NARROWEST_PAGE or _is_wrapped(lines, at, width))
 
 

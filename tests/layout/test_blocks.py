@@ -49,11 +49,33 @@ def test_a_hard_wrap_bounds_nothing(width, margin):
         ["ana: the build is red again", "ben: looking at it now.", "ana: thanks"],
         ["[10:02] lunch?", "[10:03] yes, in ten minutes"],
         ["Kind regards,", "The Harbour Office", "12 Quay Road"],
+        ["Does anyone know whether the staging server is back up again", "no idea", "will check after lunch"],
+        ["Does anyone know whether the staging server is back up again", "yes since noon"],
+        ["What are you waiting for", "The parcel left on Monday."],
+        ["How the harbour board plans to pay for dredging the channel", "The work starts in May."],
+        ["12.3.2 keep the berth clean; and", "12.3.3 not sublet it."],
         ["Notes From The Allotment", "The beans came up a week early this year, and the slugs found them first."],
     ],
 )
 def test_separate_lines_are_separate_blocks(lines):
     assert [text for _, text in blocks("\n".join(lines))] == lines
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The survey that the board ordered last spring covers every farm on either bank, and\n"
+        "it will be extended to the villages in the North\nValley. Nobody objected.",
+        "KEEP THE GUARD CLOSED WHILE THE BLADE TURNS, AND KEEP YOUR HANDS AWAY.\n"
+        "DO NOT FEED THE WOOD FAST. IF IT\nJAMS, SWITCH OFF.",
+    ],
+)
+def test_a_short_line_inside_a_sentence(text):
+    assert not any(block.endswith(("North", "IT")) for _, block in blocks(text))
+
+
+def test_a_heading_between_sentences():
+    assert [kind for kind, _ in blocks("We met at noon.\nNext Steps\nThe board votes in June.")][1] == "heading"
 
 
 @pytest.mark.parametrize("markers", [("•", "•"), ("(a)", "(b)"), ("i.", "ii."), ("1)", "2)"), ("–", "–")])
@@ -68,6 +90,8 @@ def test_plain_text_lists(markers):
         "    make install",
         "def add(a, b):\n    return a + b",
         "$ ls -l",
+        "git clone https://example.org/a.git\ncd a\npip install .",
+        "SELECT name, age\nFROM people\nWHERE age > 30",
         "for (;;) {\n  tick();\n}",
         "<pre>\nIf so\n</pre>",
     ],
@@ -76,7 +100,7 @@ def test_code_without_a_fence(code):
     assert [kind for kind, _ in blocks(f"Run this.\n\n{code}\n\nThen wait.")] == ["paragraph", "code", "paragraph"]
 
 
-@pytest.mark.parametrize("prose", ["$33,000; $64,500; $28,000", "Author(s) The Harbour Office (2019)"])
+@pytest.mark.parametrize("prose", ["$33,000; $64,500; $28,000", "Author(s) The Harbour Office (2019)", "git is slow"])
 def test_prose_that_resembles_code(prose):
     assert blocks(prose)[0][0] != "code"
 
