@@ -14,7 +14,7 @@ from tables import percent, print_table
 
 import spacy_discsemi
 from spacy_discsemi.formats.tables import Table
-from spacy_discsemi.training.evaluation import classifier_of
+from spacy_discsemi.pipeline.loading import classifier_of
 from spacy_discsemi.training.raw import documents
 
 

@@ -24,9 +24,10 @@ from spacy_discsemi.scoring import coarse, label_scores
 from spacy_discsemi.structural.logistic import fit
 from spacy_discsemi.structural.matrices import count, narrow, stack, take, used_columns
 from spacy_discsemi.training.assembly import PAPER, add_classifier, load_base
-from spacy_discsemi.training.fitting import prepare, read_raw, read_rows
+from spacy_discsemi.training.fitting import prepare, read_rows
 from spacy_discsemi.training.labelled import Labelled, read_gold
 from spacy_discsemi.training.raw import sample_text
+from spacy_discsemi.training.reading import read_raw
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
 from convert_gum import read_splits

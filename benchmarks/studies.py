@@ -13,9 +13,10 @@ from spacy_discsemi.scoring import label_scores
 from spacy_discsemi.structural.logistic import fit
 from spacy_discsemi.structural.matrices import narrow, take, used_columns
 from spacy_discsemi.training.assembly import Recipe, add_classifier, load_base
-from spacy_discsemi.training.fitting import prepare, read_raw, read_rows
+from spacy_discsemi.training.fitting import prepare, read_rows
 from spacy_discsemi.training.labelled import read_labelled
 from spacy_discsemi.training.raw import sample_text
+from spacy_discsemi.training.reading import read_raw
 from spacy_discsemi.training.report import groups_of
 
 CORPORA = {"scidtb": "eng.dep.scidtb", "stac": "eng.sdrt.stac", "pcc": "deu.rst.pcc", "gcdt": "zho.rst.gcdt"}

@@ -173,6 +173,7 @@ def stored(doc: Doc, key: str) -> Any:
 
 def store(doc: Doc, **entries: Any) -> None:
     """Replace entries of the store. Copies of a Doc may share the old data, so it is never changed in place."""
+    stored(doc, "version")  # refuses a newer one
     data = doc.spans[STORE].attrs if STORE in doc.spans else {}
     doc.spans[STORE] = SpanGroup(doc, name=STORE, attrs={**data, **entries, "version": VERSION})
 

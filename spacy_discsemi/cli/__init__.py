@@ -1,11 +1,13 @@
 """The `discsemi` command, a module a subcommand. They import the library when they run, so `--help` is quick."""
 
 import os
+import signal
 import sys
 
 import typer
 
 from ..errors import DiscsemiError
+from ..views import printable
 from .annotate import annotate
 from .coherence import coherence
 from .convert import convert
@@ -26,13 +28,19 @@ for command in (annotate, train, sample, predict, evaluate, convert, coherence, 
 
 
 def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed, as after Ctrl-C
     try:
-        app()
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
     except DiscsemiError as error:
-        from ..views.terminal import printable
-
         sys.exit(f"discsemi: {printable(error)}")
-    except BrokenPipeError:
-        # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
+    except MemoryError:
+        sys.exit("discsemi: out of memory. Split the input, or use fewer --jobs.")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except OSError as error:
+        # Standard output is closed or full, and Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+        sys.exit(1 if isinstance(error, BrokenPipeError) else f"discsemi: {printable(error)}")

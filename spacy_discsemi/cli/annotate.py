@@ -1,16 +1,19 @@
 import sys
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..errors import FileError
-from .common import Force, Model, check_output, console, progress
-from .convert import write_output
+from .common import Force, Jobs, Model, Scheduler, check_output, console, progress, say
+from .convert import report_output
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from ..sharding.annotating import Job, Results
+    from ..sharding.workers import Workers
+
+PARTIAL = 3  # the exit status when some documents were left out
 
 
 def annotate(
@@ -21,7 +24,8 @@ def annotate(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A file, or - for JSONL on standard output.")
     ] = None,
-    jobs: Annotated[int, typer.Option(min=1, help="How many processes to use.")] = 1,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     scheme: Annotated[
         list[str] | None, typer.Option(help="Also label with a scheme that is off by default, such as pdtb.")
     ] = None,
@@ -36,53 +40,83 @@ def annotate(
     """Find the units and relations of documents."""
     from .. import formats
     from ..files import STDIN, extension
-    from ..formats.jsonl import to_line
-    from ..pipeline.loading import load_pipeline
-    from ..training.evaluation import classifier_of
-    from ..views.terminal import printable, show_doc
+    from ..formats import jsonl
+    from ..pipeline.loading import fingerprint, portable
+    from ..sharding.annotating import Job
+    from ..sharding.workers import Workers
 
     files = [file for path in inputs for file in formats.files_in(path, raw=True) if file != output or file in inputs]
     check_output(output, files, force)
+    writer = output and (jsonl.write if output == STDIN else formats.writer_of(output))
     if (central or chunks) and output and output != STDIN and extension(output) not in (".jsonl", ".spacy"):
         raise FileError(output, "cannot hold a summary or chunks. Write .jsonl, or leave out -o.")
-    nlp = load_pipeline(model)
-    for name in scheme or ():
-        classifier_of(nlp, name)
-    on_screen = output in (None, STDIN) and sys.stdout.isatty()
-    docs = (doc for file in files for doc in formats.read(file, nlp))
-    results = progress(nlp.pipe(docs, n_process=jobs, batch_size=4), "Annotating", quiet=on_screen)
-    extended = ((doc, _add_uses(doc, central, chunks)) for doc in results)
+    job = Job(portable(model), fingerprint(model), tuple(scheme or ()), central, chunks, writer is jsonl.write)
+    workers, tally = Workers(jobs, scheduler), _Tally()
     if output and output != STDIN:
-        write_output((doc for doc, _ in extended), output)
-        return
+        _write(job, workers, files, output, tally)
+    else:
+        results = (results for _, results in workers.map(job, job.shards(files)))
+        _print(job, progress(tally.documents(results), "Annotating", quiet=sys.stdout.isatty()))
+    if tally.faults and tally.done:
+        say(f"discsemi: {tally.done:,} annotated, {tally.faults:,} left out.")
+    if tally.faults:
+        raise typer.Exit(PARTIAL if tally.done else 1)
+
+
+class _Tally:
+    done = faults = 0
+
+    def documents(self, shards: Iterable["Results"]) -> Iterator[bytes]:
+        """The documents that went through. The others are reported."""
+        for documents, faults in shards:
+            for fault in faults:
+                say(f"discsemi: {fault}")
+            self.done, self.faults = self.done + len(documents), self.faults + len(faults)
+            yield from documents
+
+
+def _write(job: "Job", workers: "Workers", files: list[Path], output: Path, tally: _Tally) -> None:
+    from .. import formats
+    from ..files import replacing
+    from ..formats.losses import tallying
+    from ..sharding.annotating import to_docs
+    from ..sharding.journal import journal_of
+
+    with journal_of(output) as journal, tallying() as losses:
+        if journal.files():
+            say(f"Resuming from {journal.folder}.")
+
+        def kept() -> Iterator["Results"]:
+            for shard, results in workers.map(job, job.shards(files), lambda shard: journal.get(job.key(shard))):
+                journal.add(job.key(shard), results)
+                yield results
+
+        try:
+            for _ in progress(tally.documents(kept()), "Annotating"):
+                pass
+        except BaseException:
+            if len(journal.files()) > 1:
+                say(f"The work so far is in {journal.folder}. Run the same command again to resume.")
+            raise
+        if tally.faults and not tally.done:
+            return
+        if job.as_lines:
+            with replacing(output) as scratch, scratch.open("wb") as file:
+                file.writelines(journal.documents())
+        else:
+            losses += formats.write(to_docs(journal.documents()), output)
+    report_output(output, losses)
+
+
+def _print(job: "Job", documents: Iterable[bytes]) -> None:
+    from ..sharding.annotating import to_docs
+    from ..views.terminal import show_doc, show_uses
+
     screen = console()
-    for number, (doc, uses) in enumerate(extended):
-        if output:
-            sys.stdout.write(to_line(doc))
-            continue
-        screen.print(*[""] * bool(number), *show_doc(doc, screen.width), sep="\n", soft_wrap=True)
-        sections = (
-            [("Central units", "\n".join(" ".join(u["text"].split()) for u in uses["central"]))] if central else []
-        )
-        for i, chunk in enumerate(uses.get("chunks", ()), 1):
-            title = f"Chunk {i}  {chunk['start']}–{chunk['end']}  {' > '.join(chunk['headings'])}"
-            sections.append((title.rstrip(), chunk["text"].replace("\r", "")))
-        for title, text in sections:
-            screen.print(f"\n{printable(title)}", style="bold", soft_wrap=True)
-            screen.print(printable(text), soft_wrap=True)
-
-
-def _add_uses(doc: "Doc", summary_words: int | None, chunk_words: int | None) -> dict[str, Any]:
-    """The summary and the chunks that were asked for. They are kept with the Doc as further JSONL keys."""
-    from ..chunking import chunks
-    from ..formats.jsonl import add_keys
-    from ..summaries import central
-
-    uses: dict[str, Any] = {}
-    if summary_words:
-        uses["central"] = [{"text": unit.text, "spans": unit.offsets} for unit in central(doc, summary_words)]
-    if chunk_words:
-        uses["chunks"] = [asdict(chunk) for chunk in chunks(doc, chunk_words)]
-    if uses:
-        add_keys(doc, **uses)
-    return uses
+    if job.as_lines:
+        for line in documents:
+            print(line.decode().rstrip("\n"))
+        return
+    for number, doc in enumerate(to_docs(documents)):
+        uses = show_uses(doc, central=bool(job.central), chunks=bool(job.chunks))
+        screen.print(*[""] * bool(number), *show_doc(doc, screen.width), *uses, sep="\n", soft_wrap=True)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from ..errors import FileError
+from ..views import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -17,6 +18,8 @@ T = TypeVar("T")
 
 Model = Annotated[str, typer.Option("--model", "-m", help="A bundled pipeline's name, or a pipeline's folder.")]
 Force = Annotated[bool, typer.Option("--force", "-f", help="Replace the output if it exists.")]
+Jobs = Annotated[int, typer.Option(min=1, help="How many processes to use.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 Scheme = Annotated[str | None, typer.Option(help="Which of the model's label sets to use. Default: its last.")]
 LabelColumn = Annotated[str, typer.Option(help="The column that holds the labels.")]
 Lang = Annotated[str | None, typer.Option(help="The language's code. Default: the base's, or en.")]
@@ -31,6 +34,11 @@ def check_output(output: Path | None, inputs: Sequence[Path], force: bool) -> No
         raise FileError(output, "is also an input. Write to another file.")
     if not force and (any(output.iterdir()) if output.is_dir() else output.stat().st_size):
         raise FileError(output, "exists already. Choose another name, or replace it with --force.")
+
+
+def say(message: object) -> None:
+    """Print a message on standard error."""
+    print(printable(message), file=sys.stderr)
 
 
 def console() -> "Console":

@@ -1,14 +1,10 @@
-import sys
-from collections.abc import Iterable
+from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from .common import Force, check_output, progress
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
+from .common import Force, check_output, progress, say
 
 
 def convert(
@@ -24,17 +20,13 @@ def convert(
     files = [file for path in inputs for file in formats.files_in(path, raw=False)]
     check_output(output, files, force)
     nlp = blank(lang)
-    write_output(progress((doc for file in files for doc in formats.read(file, nlp)), "Converting"), output)
+    docs = progress((doc for file in files for doc in formats.read(file, nlp)), "Converting")
+    report_output(output, formats.write(docs, output))
 
 
-def write_output(docs: Iterable["Doc"], output: Path) -> None:
-    """Write the documents, and say on standard error what the output lacks."""
-    from .. import formats
-    from ..views.terminal import printable
-
-    losses = formats.write(docs, output)
+def report_output(output: Path, losses: Counter[str]) -> None:
+    """Say on standard error what the output lacks."""
     if output.is_dir():
-        print(printable(f"{output} is a folder, because this format holds one document a file."), file=sys.stderr)
+        say(f"{output} is a folder, because this format holds one document a file.")
     if losses:
-        listed = "".join(f"\n  {what}: {count:,}" for what, count in losses.items())
-        print(printable(f"Left out of {output}:{listed}"), file=sys.stderr)
+        say(f"Left out of {output}:" + "".join(f"\n  {what}: {count:,}" for what, count in losses.items()))

@@ -4,7 +4,7 @@ from .common import console
 def plugins() -> None:
     """List the installed formats, strategies, feature blocks, auxiliary problems and samplers, by package."""
     from ..plugins import HOOKS, offers
-    from ..views.terminal import printable
+    from ..views import printable
 
     found: dict[str, dict[str, list[str]]] = {}
     for hook, kind in HOOKS.items():

@@ -33,8 +33,8 @@ def predict(
     from ..formats.sheets import EXTENSIONS
     from ..formats.tables import Table, is_table
     from ..pipeline.evidence import isolated
-    from ..pipeline.loading import load_pipeline
-    from ..training.evaluation import classifier_of, label_pairs
+    from ..pipeline.loading import classifier_of, load_pipeline
+    from ..training.evaluation import label_pairs
 
     if extension(file) in (".tok", ".conllu"):
         if output.suffix.lower() != extension(file):

@@ -1,11 +1,10 @@
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ..errors import DiscsemiError, FileError
-from .common import Force, Lang, check_output, progress
+from .common import Force, Lang, check_output, progress, say
 
 
 def sample(
@@ -49,7 +48,7 @@ def sample(
     with replacing(output) as scratch:
         sheets.write_sheet(scratch, sampling.Pick._fields, picks, [*choices, NONE])
     short = f", all that the text has of the {n} asked for" * (len(picks) < n)
-    print(f"Wrote {len(picks)} pairs{short}. Fill in the label column, with {NONE} for no relation.", file=sys.stderr)
+    say(f"Wrote {len(picks)} pairs{short}. Fill in the label column, with {NONE} for no relation.")
 
 
 def _split(listed: str) -> list[str]:

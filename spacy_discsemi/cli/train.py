@@ -1,13 +1,13 @@
 import io
 import shutil
-import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..errors import FileError, PipelineError
-from .common import Base, Force, LabelColumn, Lang, check_output, console, progress
+from .common import Base, Force, Jobs, LabelColumn, Lang, Scheduler, check_output, console, progress, say
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -25,17 +25,23 @@ def train(
     paper: Annotated[
         bool, typer.Option("--paper", help="Follow Hernault et al. (2011) in place of the default method.")
     ] = False,
+    raw_characters: Annotated[
+        int | None,
+        typer.Option(min=1, help="How much raw text to use. Default: 400,000; --paper: 6 million."),
+    ] = None,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     force: Force = False,
 ) -> None:
     """Train a classifier for your own labels, and report how good it is."""
     from ..training import fitting
-    from ..training.assembly import PAPER
+    from ..training.assembly import PAPER, Recipe
     from ..views.report import show_report
-    from ..views.terminal import printable
 
     if paper and not (syntax and raw):
         raise PipelineError("The paper's method needs parses and raw text. Add --syntax en_core_web_sm and --raw.")
     _check_folder(output, [*labelled, *(raw or ())], force)
+    recipe = PAPER if paper else Recipe()
     nlp = fitting.train(
         labelled,
         raw=raw or (),
@@ -44,14 +50,16 @@ def train(
         scheme=scheme,
         label_column=label_column,
         syntax=syntax,
-        recipe=PAPER if paper else None,
-        warn=lambda note: print(f"discsemi: warning: {printable(note)}", file=sys.stderr),
+        recipe=replace(recipe, raw_characters=raw_characters or recipe.raw_characters),
+        jobs=jobs,
+        scheduler=scheduler,
+        warn=lambda note: say(f"discsemi: warning: {note}"),
         track=progress,
     )
     _save(nlp, output)
     console().print(*show_report(nlp.meta["report"]), sep="\n")
     licence = f" It contains the base's weights, whose licence is {nlp.meta['license']}." * bool(nlp.meta["license"])
-    print(printable(f"Saved in {output}, with this report in report.txt.{licence}"), file=sys.stderr)
+    say(f"Saved in {output}, with this report in report.txt.{licence}")
 
 
 def _check_folder(output: Path, inputs: list[Path], force: bool) -> None:

@@ -1,21 +1,24 @@
 """Files to Docs and back, a module a format. The extension of a file picks the format."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from .. import limits
 from ..annotations import doc_id
 from ..errors import FileError
-from ..files import LARGEST_FILE, extension, read_text, replacing
+from ..files import extension, read_text, replacing
+from ..pipeline.loading import bound_words
 from ..plugins import Format, supplied
 from . import brat, pdtb
 from .losses import left_out, tallying
 
 _UNTOKENISED = (".txt", ".text", ".md", ".markdown", ".jsonl")
+_BINARY = {".pdf": "a PDF"} | dict.fromkeys(".doc .docx .epub .jpg .odt .png .xls .zip".split(), "a binary file")
 _COMPANIONS = {".rels": (".conllu", ".tok"), ".conllu": (".tok",), ".rsd": (".conllu",)}
 
 
@@ -25,15 +28,13 @@ def read(path: str | Path, nlp: Language, *, raw: bool = False) -> Iterator[Doc]
     With `raw`, a folder is searched for formats that hold raw text; otherwise for those that hold annotations.
     """
     for file in files_in(Path(path), raw=raw):
-        reader = _format(file, "read").read
-        assert reader
-        yield from reader(file, nlp)
+        yield from reader_of(file)(file, nlp)
 
 
 def read_texts(path: Path) -> Iterator[tuple[str, str]]:
     """The name and text of each document of any length in a file or folder of raw text."""
     for file in files_in(path, raw=True):
-        nlp = Language(max_length=LARGEST_FILE)
+        nlp = bound_words(Language(max_length=limits.FILE))
         if extension(file) in _UNTOKENISED:  # no annotation needs tokens, so the text is left as one
             nlp.tokenizer = lambda text: Doc(Vocab(), [text] if text else [], [False] if text else [])
         yield from ((str(doc_id(doc)), doc.text) for doc in read(file, nlp))
@@ -45,8 +46,7 @@ def write(docs: Iterable[Doc], path: str | Path) -> Counter[str]:
     In a format that holds one document a file, several documents make `path` a folder.
     """
     path = Path(path)
-    writer = _format(path, "write").write
-    assert writer
+    writer = writer_of(path)
     with tallying() as losses, replacing(path) as scratch:
         writer(docs, scratch)
         if scratch != path:
@@ -93,9 +93,19 @@ def files_in(path: Path, *, raw: bool) -> list[Path]:
     return [file for file in files if (file.stem, extension(file)) not in context]
 
 
-def _format(path: Path, action: str) -> Format:
-    formats = {name: f for name, f in supplied("discsemi_formats").items() if getattr(f, action)}
+def reader_of(path: Path) -> Callable[[Path, Language], Iterator[Doc]]:
+    return _function(path, "read")
+
+
+def writer_of(path: Path) -> Callable[[Iterable[Doc], Path], None]:
+    return _function(path, "write")
+
+
+def _function(path: Path, action: str) -> Callable:
+    formats = {name: getattr(f, action) for name, f in supplied("discsemi_formats").items() if getattr(f, action)}
     if extension(path) not in formats or (action == "write" and path.suffix.lower() == ".gz"):
         known = ", ".join(filter(None, formats))
-        raise FileError(path, f"cannot {action} '{path.suffix}' files. Use a file that ends in one of {known}.")
+        binary = action == "read" and _BINARY.get(extension(path))
+        problem = f"is {binary}, not a text file" if binary else f"cannot {action} '{path.suffix}' files"
+        raise FileError(path, f"{problem}. Use a file that ends in one of {known}.")
     return formats[extension(path)]

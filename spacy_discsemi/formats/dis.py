@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from ..errors import FileError
 from ..files import read_text
-from .rst import Node, from_edus, links_of
+from .rst import Node, check_nesting, from_edus, links_of
 
 # An EDU's text may hold brackets. Two files of RST-DT have a stray //TT_ERR.
 _PART = re.compile(
@@ -40,6 +40,7 @@ def read(path: Path, nlp: Language) -> Iterator[Doc]:
             node = Node(line, inside[-1] if inside else None, "satellite" if role == "satellite" else "nucleus")
             inside.append(str(len(nodes) + 1))
             nodes[inside[-1]] = node
+            check_nesting(len(inside), path, line)
         elif kind == "leaf" and int(part["leaf"]) != len(edus) + 1:
             raise FileError(path, f"expected leaf {len(edus) + 1}, not leaf {part['leaf']}.", line)
         elif kind == "label":

@@ -20,30 +20,29 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")  # JSON allows them, but termina
 
 
 def read(path: Path, nlp: Language) -> Iterator[Doc]:
-    for number, line in read_lines(path):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-            json.dumps(record, ensure_ascii=False).encode()
-        except json.JSONDecodeError as error:
-            problem = f"not JSON ({error.msg}, column {error.colno}). Each line must be one whole object."
-            raise FileError(path, problem, number) from None
-        except (RecursionError, ValueError):
-            raise FileError(
-                path, "the JSON is nested too deeply or has a broken character or number.", number
-            ) from None
-        if not isinstance(record, dict) or not isinstance(record.get("text"), str):
-            raise FileError(path, 'each line must be an object with a string under "text".', number)
-        doc = make_doc(nlp, record["text"], record.get("id", f"{path.name}:{number}"), path, number)
-        try:
-            _annotate(doc, record)
-        except AnnotationError as error:
-            raise FileError(path, str(error), number) from None
-        except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
-            problem = f"the annotations are not laid out as `discsemi annotate` writes them ({error!r})."
-            raise FileError(path, problem, number) from None
-        yield doc
+    return (from_line(line, nlp, path, number) for number, line in read_lines(path, streamed=True) if line.strip())
+
+
+def from_line(line: str, nlp: Language, path: Path, number: int) -> Doc:
+    try:
+        record = json.loads(line)
+        json.dumps(record, ensure_ascii=False).encode()
+    except json.JSONDecodeError as error:
+        problem = f"not JSON ({error.msg}, column {error.colno}). Each line must be one whole object."
+        raise FileError(path, problem, number) from None
+    except (RecursionError, ValueError):
+        raise FileError(path, "the JSON is nested too deeply or has a broken character or number.", number) from None
+    if not isinstance(record, dict) or not isinstance(record.get("text"), str):
+        raise FileError(path, 'each line must be an object with a string under "text".', number)
+    doc = make_doc(nlp, record["text"], record.get("id", f"{path.name}:{number}"), path, number)
+    try:
+        _annotate(doc, record)
+    except AnnotationError as error:
+        raise FileError(path, str(error), number) from None
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        problem = f"the annotations are not laid out as `discsemi annotate` writes them ({error!r})."
+        raise FileError(path, problem, number) from None
+    return doc
 
 
 def _annotate(doc: Doc, record: dict[str, Any]) -> None:

@@ -16,7 +16,7 @@ from ..errors import AnnotationError, FileError
 from ..files import read_text
 from ..layout import outline
 from .losses import left_out, left_out_extras
-from .rst import Node, Role, from_edus, links_of
+from .rst import Node, Role, check_nesting, from_edus, links_of
 from .single import write_each
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -79,6 +79,7 @@ def _elements(path: Path) -> list[_Element]:
         elements.append(_Element(tag.lower(), parser.CurrentLineNumber, attributes))
         if inside[-1].tag == "segment":
             raise FileError(path, f"a segment holds <{tag}>. Write < in its text as &lt;.", parser.CurrentLineNumber)
+        check_nesting(len(inside), path, parser.CurrentLineNumber)
         inside.append(elements[-1])
 
     def refuse(name: str, *_: object) -> None:

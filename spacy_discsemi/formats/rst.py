@@ -9,6 +9,7 @@ from typing import Literal
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from .. import limits
 from ..annotations import set_edus
 from ..errors import FileError
 from ..trees import UNLINKED, Link, Links, in_cycles, set_links
@@ -68,6 +69,11 @@ def links_of(nodes: dict[str, Node], path: Path) -> Links:
             links[edu] = Link(head, child.label, False, heights[head])
         heights[head] += 1
     return links
+
+
+def check_nesting(depth: int, path: Path, line: int) -> None:
+    if depth > limits.NESTING:
+        raise FileError(path, f"is nested more than {limits.NESTING:,} levels deep. Split the document.", line)
 
 
 def check_heads(links: Links, path: Path, lines: Sequence[int | None]) -> None:

@@ -16,13 +16,14 @@ _FIELDS = {"id": int, "parent": int, "text": str, "relation": str}
 
 
 def read(path: Path, nlp: Language) -> Iterator[Doc]:
+    source = read_text(path)
     try:
-        data = json.loads(read_text(path), strict=False)
+        data = json.loads(source, strict=False)
         json.dumps(data, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
         raise FileError(path, f"not JSON ({error.msg}, column {error.colno}).", error.lineno) from None
-    except (RecursionError, UnicodeError):
-        raise FileError(path, "the JSON is nested too deeply or has a broken character.") from None
+    except (RecursionError, ValueError):
+        raise FileError(path, "the JSON is nested too deeply or has a broken character or number.") from None
     if not isinstance(data, dict) or not isinstance(data.get("root"), list):
         raise FileError(path, 'must be an object with a list of nodes under "root".')
     for place, node in enumerate(data["root"], 1):

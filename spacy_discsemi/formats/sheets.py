@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .. import limits
 from ..errors import FileError
 from ..files import extension, read_bytes, read_text
 
 EXTENSIONS = (".csv", ".tsv", ".xlsx")
-LARGEST_WORKBOOK = 200 << 20  # bytes, after unpacking
 MOST_COLUMNS = 200  # of a workbook that are read
 MOST_ROWS, LONGEST_CELL = 1_048_576, 32_767  # that a workbook can hold
 LAST_HEADER = 50  # the header is among so many first rows that are not empty
@@ -86,12 +86,13 @@ def open_workbook(path: Path, **options: bool) -> Any:
     try:
         with zipfile.ZipFile(data) as archive:
             size = sum(member.file_size for member in archive.infolist())
-        if size <= LARGEST_WORKBOOK:
+        if size <= min(limits.WORKBOOK, limits.unpacked(len(data.getbuffer()))):
             with warnings.catch_warnings(action="ignore"):
                 return load_workbook(data, **options)
     except Exception as error:  # a damaged workbook fails in any of the layers under openpyxl
         raise _damaged(path, error) from None
-    raise FileError(path, f"unpacks to more than {LARGEST_WORKBOOK >> 20} MiB. Save it as CSV.")
+    most = f"{limits.WORKBOOK >> 20} MiB or {limits.PACKING} times its size"
+    raise FileError(path, f"unpacks to more than {most}. Save it as CSV.")
 
 
 def _damaged(path: Path, error: Exception) -> FileError:

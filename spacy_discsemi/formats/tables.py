@@ -54,7 +54,7 @@ def is_table(path: Path) -> bool:
     """Whether it is a spreadsheet, or JSON Lines with a pair a line in place of a document a line."""
     if extension(path) != ".jsonl":
         return extension(path) in sheets.EXTENSIONS
-    first = next((_record(path, number, line) for number, line in read_lines(path) if line.strip()), {})
+    first = next((_record(path, number, line) for number, line in read_lines(path, streamed=True) if line.strip()), {})
     return "arg1" in map(_name, first)
 
 

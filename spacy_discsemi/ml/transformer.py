@@ -161,7 +161,13 @@ def _model(name: str, layers: int, digest: str | None) -> Any:
     logging.set_verbosity_error()  # it would list the upper layers that are left out
     logging.disable_progress_bar()
     try:
-        model = AutoModel.from_pretrained(_folder(name, digest), num_hidden_layers=layers, use_safetensors=True)
+        model = AutoModel.from_pretrained(
+            _folder(name, digest),
+            num_hidden_layers=layers,
+            attn_implementation="eager",
+            use_safetensors=True,
+            trust_remote_code=False,
+        )
     finally:
         logging.set_verbosity(verbosity)
     if torch.cuda.is_available():

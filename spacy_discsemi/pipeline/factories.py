@@ -7,14 +7,23 @@ from spacy.language import Language
 from thinc.api import Model
 
 from .. import annotations  # noqa: F401  (registers the Doc extensions)
+from ..errors import PipelineError
 
+FORMAT = 1  # of saved pipelines
 _ENCODER = {"@architectures": "discsemi.Encoder.v1", "width": 192, "depth": 2, "rows": 8000, "pieces": None}
+
+
+def check_format(meta: dict[str, Any]) -> None:
+    """Record the format in a new pipeline's meta, and refuse a saved one whose format is newer."""
+    if (found := meta.setdefault("discsemi_format", FORMAT)) not in range(1, FORMAT + 1):
+        raise PipelineError(f"This pipeline is saved in format {found}, not {FORMAT}. Upgrade spacy-discsemi.")
 
 
 @Language.factory("discsemi", default_config={"model": "en"}, assigns=["doc._.edus", "doc._.pairs", "doc._.relations"])
 def make_guest(nlp: Language, name: str, model: str) -> Any:
     from .guest import Guest
 
+    check_format(nlp.meta)
     return Guest(name, model)
 
 
@@ -30,6 +39,7 @@ def make_guest(nlp: Language, name: str, model: str) -> Any:
 def make_segmenter(nlp: Language, name: str, model: Model, scorer: Callable | None) -> Any:
     from .segmenter import Segmenter
 
+    check_format(nlp.meta)
     return Segmenter(nlp, name, model, scorer)
 
 
@@ -47,6 +57,7 @@ def make_segmenter(nlp: Language, name: str, model: Model, scorer: Callable | No
 def make_pairs(nlp: Language, name: str, strategy: str, model: Model, scorer: Callable | None) -> Any:
     from .pairs import PairBuilder
 
+    check_format(nlp.meta)
     return PairBuilder(nlp, name, model, scorer, strategy=strategy)
 
 
@@ -71,6 +82,7 @@ def make_classifier(nlp: Language, name: str, scheme: str, model: Model, scorer:
     from .classifier import Classifier
     from .linear import LinearClassifier
 
+    check_format(nlp.meta)
     kind = LinearClassifier if model.name == "discsemi_linear" else Classifier
     return kind(nlp, name, model, scorer, scheme=scheme)
 
@@ -79,6 +91,7 @@ def make_classifier(nlp: Language, name: str, scheme: str, model: Model, scorer:
 def make_clauses(nlp: Language, name: str, openers: list[str]) -> Any:
     from .clauses import Clauses
 
+    check_format(nlp.meta)
     return Clauses(name, openers)
 
 
@@ -98,6 +111,7 @@ def make_structural(
 ) -> Any:
     from .structural import Structural
 
+    check_format(nlp.meta)
     return Structural(nlp, name, blocks=blocks, problems=problems, size=size, scaled=scaled, syntax=syntax)
 
 
@@ -119,6 +133,7 @@ def make_structural(
 def make_coherence(nlp: Language, name: str, negatives: list[str], model: Model) -> Any:
     from .coherence import CoherenceScorer
 
+    check_format(nlp.meta)
     return CoherenceScorer(nlp, name, model, negatives=negatives)
 
 
@@ -134,4 +149,5 @@ def make_coherence(nlp: Language, name: str, negatives: list[str], model: Model)
 def make_connectives(nlp: Language, name: str, model: Model, scorer: Callable | None) -> Any:
     from .connectives import ConnectiveFinder
 
+    check_format(nlp.meta)
     return ConnectiveFinder(nlp, name, model, scorer)

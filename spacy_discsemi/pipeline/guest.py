@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 import srsly
@@ -14,6 +15,8 @@ from thinc.api import Config
 
 from ..annotations import copy_store
 from .loading import load_pipeline
+
+_ZONE = RLock()  # memory zones of two threads must not overlap
 
 
 class Guest(Pipe):
@@ -33,7 +36,8 @@ class Guest(Pipe):
         return self._nlp
 
     def __call__(self, doc: Doc) -> Doc:
-        copy_store(self._analyse(doc), doc)
+        with _ZONE, self.nlp.memory_zone():  # the private vocabulary forgets the text's words
+            copy_store(self._analyse(doc), doc)
         return doc
 
     def _analyse(self, doc: Doc) -> Doc:

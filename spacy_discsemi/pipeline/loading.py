@@ -1,31 +1,80 @@
 """Finding a discourse pipeline by name or folder."""
 
+import hashlib
+import re
 from pathlib import Path
 from typing import Any
 
 from spacy import util
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 
+from .. import __version__, limits
 from ..errors import DiscsemiError, PipelineError
+from .classifier import Classifier
+from .factories import check_format
 
 BUNDLED = Path(__file__).parents[1] / "models"
 
 
-def load_pipeline(model: str | Path, **overrides: Any) -> Language:
-    """A bundled pipeline by its name, or a saved one by its folder. No code is imported from the folder."""
+def _folder(model: str | Path) -> Path:
     bundled = {path.parent.name: path.parent for path in BUNDLED.glob("*/config.cfg")}
-    path = bundled.get(model) if isinstance(model, str) and model in bundled else Path(model).expanduser()
-    if path is None or not (path / "config.cfg").is_file():
+    path = bundled[model] if isinstance(model, str) and model in bundled else Path(model).expanduser()
+    if not (path / "config.cfg").is_file():
         raise PipelineError(
             f"There is no pipeline {str(model)!r}. Give {', '.join(sorted(bundled))} "
             "or the folder of a saved pipeline, the one that holds config.cfg."
         )
+    return path
+
+
+def load_pipeline(model: str | Path, **overrides: Any) -> Language:
+    """A bundled pipeline by its name, or a saved one by its folder. No code is imported from the folder."""
+    path = _folder(model)
     try:
-        return util.load_model_from_path(path, **overrides)
+        check_format(util.get_model_meta(path))
+        nlp = util.load_model_from_path(path, **overrides)
     except DiscsemiError:
         raise
     except (OSError, ValueError, KeyError) as error:
         raise PipelineError(f"The pipeline in {path} cannot be loaded; save or train it again. {error}") from error
+    nlp.max_length = limits.DOCUMENT
+    return bound_words(nlp)
+
+
+def bound_words(nlp: Language) -> Language:
+    """Make a very long run without white space one token, in place of splitting it in quadratic time."""
+    if isinstance(nlp.tokenizer, Tokenizer) and nlp.tokenizer.token_match is None:
+        nlp.tokenizer.token_match = re.compile(rf"(?s).{{{limits.WORD + 1}}}").match
+    return nlp
+
+
+def portable(model: str) -> str:
+    """A name for the pipeline that holds in any working folder."""
+    path = _folder(model)
+    return path.name if path.parent == BUNDLED else str(path.resolve())
+
+
+def fingerprint(model: str) -> str:
+    """A digest of the pipeline's files and the package's version."""
+    digest = hashlib.sha256(__version__.encode())
+    for path in sorted(filter(Path.is_file, _folder(model).rglob("*"))):
+        if path.name in ("config.cfg", "cfg", "model", "theta", "tokenizer"):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def classifier_of(nlp: Language, scheme: str | None = None) -> Classifier:
+    """The pipeline's classifier for that scheme, switched on if it was off; without a scheme, the last that is on."""
+    found = [(name, pipe) for name, pipe in nlp.components if isinstance(pipe, Classifier)]
+    for name, pipe in reversed(found):
+        if pipe.scheme == scheme if scheme else name not in nlp.disabled:
+            nlp.enable_pipe(name)
+            return pipe
+    schemes = ", ".join(pipe.scheme for _, pipe in found) or "none"
+    raise PipelineError(
+        f"The pipeline has no classifier{f' for {scheme!r}' if scheme else ''}. Its schemes: {schemes}."
+    )
 
 
 def load_for_coherence(model: str | Path) -> Language:
@@ -41,7 +90,7 @@ def load_for_coherence(model: str | Path) -> Language:
 
 def blank(lang: str) -> Language:
     try:
-        return util.get_lang_class(lang)()
+        return bound_words(util.get_lang_class(lang)(max_length=limits.DOCUMENT))
     except ImportError as error:
         raise PipelineError(
             f"spaCy cannot tokenise the language {lang!r}. Give a code such as en or de. {error}"

@@ -15,11 +15,12 @@ from spacy.training import Example
 from .. import annotations as ann
 from .. import scoring
 from ..annotations import Pair, Unit
-from ..errors import AnnotationError, PipelineError
+from ..errors import AnnotationError
 from ..layout import outline
 from ..parseval import parseval
 from ..pipeline.classifier import Classifier
 from ..pipeline.linear import NONE, SEPARATOR, LinearClassifier
+from ..pipeline.loading import classifier_of
 from ..scoring import Scores
 from .corpus import make_example
 
@@ -28,19 +29,6 @@ Track = Callable[[Iterable, str], Iterable]  # wraps a long loop, to show progre
 
 def untracked(items: Iterable, what: str) -> Iterable:
     return items
-
-
-def classifier_of(nlp: Language, scheme: str | None = None) -> Classifier:
-    """The pipeline's classifier for that scheme, switched on if it was off; without a scheme, the last that is on."""
-    found = [(name, pipe) for name, pipe in nlp.components if isinstance(pipe, Classifier)]
-    for name, pipe in reversed(found):
-        if pipe.scheme == scheme if scheme else name not in nlp.disabled:
-            nlp.enable_pipe(name)
-            return pipe
-    schemes = ", ".join(pipe.scheme for _, pipe in found) or "none"
-    raise PipelineError(
-        f"The pipeline has no classifier{f' for {scheme!r}' if scheme else ''}. Its schemes: {schemes}."
-    )
 
 
 def label_pairs(nlp: Language, text: str, pairs: Sequence[Pair], classifier: Classifier) -> list[ann.Relation]:

@@ -13,13 +13,15 @@ from .. import annotations as ann
 from ..errors import AnnotationError
 from ..pipeline.evidence import name_vectors, texts_of
 from ..pipeline.linear import LinearClassifier
+from ..sharding.workers import Workers, in_shards
 from ..structural.coverage import fit_coverage
 from ..structural.logistic import fit
 from ..structural.matrices import Matrices, count, stack, take
 from .assembly import Recipe, add_classifier, load_base, sentence_shapes, teach_openers
 from .evaluation import Track, untracked
 from .labelled import Labelled, Source, check, pair_id, read_labelled
-from .raw import Text, parse, sample_text
+from .raw import Text, sample_text
+from .reading import RawReader, read_raw
 from .report import cross_validate, groups_of
 
 logger = logging.getLogger("spacy_discsemi")
@@ -37,6 +39,8 @@ def train(
     label_column: str = "label",
     syntax: str | None = None,
     recipe: Recipe | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
     warn: Callable[[str], object] = logger.warning,
     track: Track = untracked,
 ) -> Language:
@@ -46,7 +50,7 @@ def train(
     """
     if not scheme.strip():
         raise AnnotationError("The scheme needs a name.")
-    recipe, base = recipe or Recipe(), None if base is None else str(base)
+    recipe, base, workers = recipe or Recipe(), None if base is None else str(base), Workers(jobs, scheduler)
     nlp = load_base(base, lang)
     given = [labelled] if isinstance(labelled, str | Path | Doc) else labelled
     rows = read_labelled(given, nlp, label_column=label_column, scheme=scheme)
@@ -57,7 +61,10 @@ def train(
     classifier = add_classifier(nlp, recipe, scheme=scheme, syntax=syntax)
     Y = prepare(nlp, classifier, rows)
     sources = read_rows(nlp, classifier, rows, track)
-    pool = read_raw(nlp, classifier, track([passage.text for passage in passages], "Reading raw text"))
+    reader = RawReader.like(nlp, classifier, base, recipe, syntax)
+    shards = track(list(in_shards((passage.text for passage in passages), len)), "Reading raw text")
+    parts = [part for _, part in workers.map(reader, shards) if part]
+    pool = stack(parts) if parts else {}
     if pool:
         classifier.structural.learn(pool)
         pool = classifier.structural.extended(pool)
@@ -116,14 +123,6 @@ def read_rows(
 
     matrices = classifier.read(case(doc, own) for doc, own in track(list(by_doc.items()), "Reading the labelled pairs"))
     return take(matrices, np.argsort(np.concatenate(list(by_doc.values()))))
-
-
-def read_raw(nlp: Language, classifier: LinearClassifier, texts: Iterable[str]) -> Matrices:
-    """The features and auxiliary answers of what the pipeline would label in these texts; empty if that is nothing."""
-    docs = (parse(nlp, text) for text in texts)
-    cases = ((doc, [pair for *_, pair in classifier.oriented(classifier.candidates(doc))]) for doc in docs)
-    matrices = classifier.read(cases, answers=True)
-    return matrices if count(matrices) else {}
 
 
 def _others(nlp: Language, classifier: LinearClassifier, rows: Sequence[Labelled], pool: Matrices) -> Matrices:

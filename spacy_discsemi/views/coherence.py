@@ -8,7 +8,7 @@ from rich.text import Text
 from spacy.tokens import Doc
 
 from ..annotations import doc_id, stored
-from .terminal import printable
+from . import printable
 
 WEAKEST = 3
 

@@ -13,7 +13,7 @@ from .. import annotations as ann
 from ..annotations import Range, Unit
 from ..layout import outline
 from ..scoring import coarse
-from .terminal import printable
+from . import printable
 
 _HUES = {  # by coarse class; the others are grey
     **dict.fromkeys(("adversative", "comparison"), "red"),

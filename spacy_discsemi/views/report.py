@@ -6,7 +6,8 @@ from typing import Any
 from rich.table import Table
 from rich.text import Text
 
-from .terminal import percent, printable, table
+from . import printable
+from .terminal import percent, table
 
 
 def show_report(report: dict[str, Any]) -> Iterator[Table | Text]:

@@ -1,5 +1,6 @@
 """A document's units and relations, and tables of scores, for the terminal."""
 
+import json
 import re
 import textwrap
 from collections import defaultdict
@@ -16,8 +17,8 @@ from .. import annotations as ann
 from ..annotations import Range, Relation
 from ..layout import outline
 from ..scoring import coarse
+from . import printable
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOURS = {
     "adversative": "red",
     "attribution": "blue",
@@ -47,11 +48,6 @@ _MEASURES = {
 }
 
 
-def printable(text: object) -> str:
-    """Text that cannot drive a terminal."""
-    return _CONTROL.sub("\ufffd", str(text))
-
-
 def show_doc(doc: Doc, width: int) -> Iterator[Text]:
     """A line or more for each unit: its number, its text, and its relations with the number of the other unit."""
     layout, relations = outline(doc), ann.get_relations(doc)
@@ -79,6 +75,18 @@ def show_doc(doc: Doc, width: int) -> Iterator[Text]:
             number = ("" if row else str(i + 1)).rjust(digits)
             padding = " " * (room + 2 - cell_len(str(line))) if note else ""
             yield Text.assemble((number + "  ", "dim"), (str(line), "bold" * (block.kind == "heading")), padding, note)
+
+
+def show_uses(doc: Doc, *, central: bool, chunks: bool) -> Iterator[Text]:
+    """The summary and the chunks that `annotate` has kept with the Doc."""
+    uses = json.loads(ann.stored(doc, "extra") or "{}")
+    if central:
+        yield Text("\nCentral units", "bold")
+        yield from (Text(printable(" ".join(unit["text"].split()))) for unit in uses["central"])
+    for i, chunk in enumerate(uses["chunks"] if chunks else (), 1):
+        title = f"\nChunk {i}  {chunk['start']}–{chunk['end']}  {' > '.join(chunk['headings'])}"
+        yield Text(printable(title.rstrip()), "bold")
+        yield Text(printable(chunk["text"].replace("\r", "")))
 
 
 def _notes(

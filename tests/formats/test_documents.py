@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from spacy_discsemi import DiscsemiError, files, formats
+from spacy_discsemi import DiscsemiError, files, formats, limits
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.spacy"])
@@ -51,7 +51,7 @@ def test_a_bad_line_leaves_the_output_as_it_was(blank, tmp_path, line):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("a.txt", "not a text file"), ("a.spacy", "not a DocBin"), ("a.docx", "cannot read")]
+    ("name", "message"), [("a.txt", "not a text file"), ("a.spacy", "not a DocBin"), ("a.pdf", "is a PDF")]
 )
 def test_binary_files(blank, tmp_path, name, message):
     (tmp_path / name).write_bytes(b"PK\x03\x04\x00\x00")
@@ -60,12 +60,11 @@ def test_binary_files(blank, tmp_path, name, message):
 
 
 def test_lines_are_streamed(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "PART", 5)
-    monkeypatch.setattr(files, "LONGEST_LINE", 20)
-    (tmp_path / "a.jsonl").write_bytes("caféé\r\n\r\nb\rc\nlast".encode())
-    assert list(files.read_lines(tmp_path / "a.jsonl")) == [(1, "caféé"), (2, ""), (3, "b"), (4, "c"), (5, "last")]
-    (tmp_path / "a.jsonl").write_text("first\n" + "x" * 99)
-    lines = files.read_lines(tmp_path / "a.jsonl")
-    assert next(lines) == (1, "first")
-    with pytest.raises(DiscsemiError, match="has a line of more than"):
-        next(lines)
+    monkeypatch.setattr(limits, "LINE", 20)
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
+        (tmp_path / "a.jsonl").write_bytes("caféé\r\n\r\nb\rc\nlast".encode(encoding))
+        assert list(files.read_lines(tmp_path / "a.jsonl")) == list(enumerate(["caféé", "", "b", "c", "last"], 1))
+    (tmp_path / "a.jsonl").write_bytes("é\n".encode() + b"\xe9\n" + b"x" * 99 + b"\nlast")
+    assert list(files.stream_lines(tmp_path / "a.jsonl")) == [(1, "é"), (2, "é"), (3, None), (4, "last")]
+    with pytest.raises(DiscsemiError, match="line 3: the line is longer"):
+        list(files.read_lines(tmp_path / "a.jsonl"))

@@ -90,7 +90,7 @@ def test_faults_are_named(tmp_path, name, text, message):
 
 
 def test_a_workbook_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(sheets, "LARGEST_WORKBOOK", 1 << 20)
+    monkeypatch.setattr("spacy_discsemi.limits.WORKBOOK", 1 << 20)
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * (2 << 20))
     with pytest.raises(DiscsemiError, match="unpacks to more than 1 MiB"):
