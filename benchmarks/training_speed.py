@@ -6,16 +6,13 @@ The rows are written as a table with a third of them labelled `none`, which is t
 """
 
 import json
-import os
 import random
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import spacy
 import typer
+from commands import measure
 from tables import print_table
 
 from spacy_discsemi.formats.sheets import write_sheet
@@ -24,17 +21,9 @@ from spacy_discsemi.training.labelled import read_labelled
 from spacy_discsemi.training.raw import documents
 
 
-def measure(*arguments):
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "spacy_discsemi", "train", *arguments]
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    if status:
-        raise SystemExit("Training failed.")
-    return (
-        f"{time.perf_counter() - start:.0f}",
-        f"{usage.ru_utime + usage.ru_stime:.0f}",
-        f"{usage.ru_maxrss / 2**20:.1f}",
-    )
+def train(*arguments):
+    cost = measure("train", *arguments)
+    return f"{cost.seconds:.0f}", f"{cost.processor_seconds:.0f}", f"{cost.gib:.1f}"
 
 
 def main(labelled: Path, raw: Path, base: str = "en", words: int = 1_000_000):
@@ -49,7 +38,7 @@ def main(labelled: Path, raw: Path, base: str = "en", words: int = 1_000_000):
                     total += len(document.split())
                     file.write(json.dumps({"text": document}) + "\n")
         common = (sheet, "--base", base, "--force", "-o", Path(name, "model"))
-        table = [[0, *measure(*common)], [f"{total:,}", *measure(*common, "--raw", text)]]
+        table = [[0, *train(*common)], [f"{total:,}", *train(*common, "--raw", text)]]
     print_table(["Words of raw text", "Seconds", "Processor seconds", "Peak GiB"], table)
 
 

@@ -64,7 +64,9 @@ def _record(path: Path, number: int, line: str) -> dict[str, str]:
         lists = {key: value if isinstance(value, list) else [value] for key, value in record.items()}
         cells = {key: "; ".join(str(value) for value in own if value is not None) for key, own in lists.items()}
         json.dumps(cells, ensure_ascii=False).encode()
-    except (ValueError, AttributeError, RecursionError):
+    except RecursionError:
+        raise FileError(path, "the JSON is nested too deeply.", number) from None
+    except (ValueError, AttributeError):
         raise FileError(path, "each line must be one whole JSON object.", number) from None
     return cells
 
