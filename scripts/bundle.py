@@ -33,10 +33,8 @@ def round_weights(model: Model) -> None:
 
 
 def save(nlp: Language, output: Path) -> None:
-    """Replace the pipeline in `output`, keeping its model card."""
-    for old in output.glob("*"):
-        if old.name != "README.md":
-            shutil.rmtree(old) if old.is_dir() else old.unlink()
+    if (output / "config.cfg").exists():
+        shutil.rmtree(output)
     output.mkdir(parents=True, exist_ok=True)
     nlp.to_disk(output)
     StringStore().to_disk(output / "vocab" / "strings.json")  # the words of the corpus, which no component needs

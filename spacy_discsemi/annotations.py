@@ -5,8 +5,9 @@ multiprocessing and retokenising. It holds character offsets, which the extensio
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -221,8 +222,10 @@ def _record(pair: Pair | Relation) -> dict[str, Any]:
     return {name: _plain(value) if isinstance(value, Unit) else value for name, value in vars(pair).items()}
 
 
-def _fields(doc: Doc, record: dict[str, Any]) -> dict[str, Any]:
-    return record | {name: Unit(doc, record[name]) for name in _UNITS if record.get(name)}
+def _fields(doc: Doc, key: str) -> Iterator[dict[str, Any]]:
+    unit = cache(partial(Unit, doc))  # most units are in several records
+    for record in stored(doc, key) or ():
+        yield record | {name: unit(tuple(map(tuple, record[name]))) for name in _UNITS if record.get(name)}
 
 
 def get_connectives(doc: Doc) -> list[Unit]:
@@ -235,7 +238,7 @@ def set_connectives(doc: Doc, connectives: Iterable[Unit | Span] | None) -> None
 
 
 def get_pairs(doc: Doc) -> list[Pair]:
-    return [Pair(**_fields(doc, record)) for record in stored(doc, "pairs") or ()]
+    return [Pair(**fields) for fields in _fields(doc, "pairs")]
 
 
 def set_pairs(doc: Doc, pairs: Iterable[Pair | tuple[Span, Span]] | None) -> None:
@@ -245,7 +248,7 @@ def set_pairs(doc: Doc, pairs: Iterable[Pair | tuple[Span, Span]] | None) -> Non
 
 
 def get_relations(doc: Doc) -> list[Relation]:
-    return [Relation(**_fields(doc, record)) for record in stored(doc, "relations") or ()]
+    return [Relation(**fields) for fields in _fields(doc, "relations")]
 
 
 def set_relations(doc: Doc, relations: Iterable[Relation] | None) -> None:
