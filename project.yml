@@ -11,6 +11,7 @@ vars:
   model: "en"  # which bundled pipeline the workflow `bundled` replaces
   teacher_steps: 1600
   student_steps: 5600
+  excerpts: 1500  # of about 750 words, which the teacher labels
   pdtb_train: "corpus/train.spacy"  # PDTB-style relations for the workflow `coherence`
   pdtb_dev: "corpus/dev.spacy"
   syntax: "en_core_web_sm"  # the pipeline that parses for the workflow `structural`
@@ -69,17 +70,19 @@ commands:
   - name: label
     help: "Reshape part of the raw text, have the teacher label it, and keep RoBERTa's states."
     script:
-      - "python scripts/label.py '${vars.work}/training/${vars.genres}/teacher/model-last' '${vars.raw}' '${vars.work}/training/${vars.genres}/silver' --limit 1100"
+      - "python scripts/label.py '${vars.work}/training/${vars.genres}/teacher/model-last' '${vars.raw}' '${vars.work}/training/${vars.genres}/silver' --limit ${vars.excerpts}"
 
   - name: pretrain
     help: "Train the encoder to predict RoBERTa's states, with both coherence objectives alongside. No label is used."
     script:
-      - "python scripts/distil.py '${vars.work}/training/${vars.genres}/encoder' sr 5000 --config configs/coherence.cfg --raw '${vars.raw}' --silver '${vars.work}/training/${vars.genres}/silver' --limit 900 --cache '${vars.work}/training/states' --rate 0.004 --dropout 0.03 --gpu ${vars.gpu}"
+      - "python scripts/distil.py '${vars.work}/training/encoder' sr 5000 --config configs/coherence.cfg --raw '${vars.raw}' --silver '${vars.work}/training/${vars.genres}/silver' --cache '${vars.work}/training/states' --rate 0.004 --dropout 0.03 --gpu ${vars.gpu}"
+    deps: ["configs/coherence.cfg"]
+    outputs: ["${vars.work}/training/encoder"]
 
   - name: student
     help: "Train the parser on that encoder, with silver data, gold and raw text in turn."
     script:
-      - "python scripts/distil.py '${vars.work}/training/${vars.genres}/student' ssgssgr ${vars.student_steps} --config configs/en.cfg --start '${vars.work}/training/${vars.genres}/encoder' --raw '${vars.raw}' --silver '${vars.work}/training/${vars.genres}/silver' --corpus '${vars.work}/corpus' --cache '${vars.work}/training/states' --dropout 0.2 --gpu ${vars.gpu}"
+      - "python scripts/distil.py '${vars.work}/training/${vars.genres}/student' ssgssgr ${vars.student_steps} --config configs/en.cfg --start '${vars.work}/training/encoder' --raw '${vars.raw}' --silver '${vars.work}/training/${vars.genres}/silver' --corpus '${vars.work}/corpus' --cache '${vars.work}/training/states' --dropout 0.2 --gpu ${vars.gpu}"
 
   - name: bundle
     help: "Round the weights, and put the student in the package as vars.model."

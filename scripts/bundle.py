@@ -13,14 +13,12 @@ from thinc.api import Model
 import spacy_discsemi
 
 LICENCES = {"all": "CC BY-NC-SA 4.0", "open": "CC BY-SA 4.0"}
-SOURCES = [
-    {"name": "GUM V11.1.0", "url": "https://github.com/amir-zeldes/gum", "license": "CC BY 4.0 (annotations)"},
-    {
-        "name": "all-MiniLM-L6-v2",
-        "url": "https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2",
-        "license": "Apache 2.0",
-    },
-]
+GUM = {"name": "GUM V11.1.0", "url": "https://github.com/amir-zeldes/gum", "license": "CC BY 4.0 (annotations)"}
+MINILM = {
+    "name": "all-MiniLM-L6-v2",
+    "url": "https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2",
+    "license": "Apache 2.0",
+}
 ROBERTA = {"name": "roberta-base", "url": "https://huggingface.co/FacebookAI/roberta-base", "license": "MIT"}
 
 
@@ -54,7 +52,8 @@ def main(checkpoint: Path, output: Path, genres: str = "all", name: str = "discs
         version=spacy_discsemi.__version__,
         description="Discourse units and their RST relations.",
         license=LICENCES[genres],
-        sources=SOURCES + [ROBERTA] * teacher,
+        sources=[GUM] + [MINILM] * ("minilm" in nlp.config.to_str()) + [ROBERTA] * teacher,
+        spacy_version=">=3.8.7,<3.9",
         requirements=["spacy-discsemi"],
         performance={},
     )

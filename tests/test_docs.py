@@ -40,7 +40,7 @@ def test_examples(page, cli, capsys, tmp_path, monkeypatch):
 
 
 def test_links_lead_somewhere():
-    pages = [*PAGES, *ROOT.glob("spacy_discsemi/models/*/README.md")]
+    pages = [*PAGES, *ROOT.glob("spacy_discsemi/models/README.md")]
     links = [(page, target) for page in pages for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())]
     assert links
     assert [(page.name, target) for page, target in links if not (page.parent / target).exists()] == []

@@ -1,7 +1,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -20,16 +20,22 @@ def coherence(
     """Score how well each document hangs together, and point to its weakest sentences."""
     from .. import formats
     from ..files import STDIN, replacing
+    from ..formats.text import make_doc
     from ..pipeline.loading import load_for_coherence
     from ..views.coherence import show_coherence, to_record
 
-    if output not in (None, STDIN) and output and output.suffix.lower() != ".jsonl":
+    if output and output != STDIN and output.suffix.lower() != ".jsonl":
         raise FileError(output, "`coherence` writes .jsonl files.")
     files = [file for path in inputs for file in formats.files_in(path, raw=True) if file != output or file in inputs]
     check_output(output, files, force)
     nlp = load_for_coherence(model)
-    docs = nlp.pipe((doc for file in files for doc in formats.read(file, nlp)), batch_size=4)
-    records = map(to_record, progress(docs, "Scoring", quiet=output in (None, STDIN) and sys.stdout.isatty()))
+
+    def score(file: Path, name: object, text: str) -> dict[str, Any]:
+        with nlp.memory_zone():
+            return to_record(nlp(make_doc(nlp, text, name, file)))
+
+    scored = (score(file, *document) for file in files for document in formats.read_texts(file))
+    records = progress(scored, "Scoring", quiet=output in (None, STDIN) and sys.stdout.isatty())
     lines = (json.dumps(record) + "\n" for record in records)
     if output is None:
         screen = console()

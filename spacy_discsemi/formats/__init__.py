@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -31,13 +32,13 @@ def read(path: str | Path, nlp: Language, *, raw: bool = False) -> Iterator[Doc]
         yield from reader_of(file)(file, nlp)
 
 
-def read_texts(path: Path) -> Iterator[tuple[str, str]]:
-    """The name and text of each document of any length in a file or folder of raw text."""
+def read_texts(path: Path) -> Iterator[tuple[Any, str]]:
+    """The id and text of each document of any length in a file or folder of raw text."""
     for file in files_in(path, raw=True):
         nlp = bound_words(Language(max_length=limits.FILE))
         if extension(file) in _UNTOKENISED:  # no annotation needs tokens, so the text is left as one
             nlp.tokenizer = lambda text: Doc(Vocab(), [text] if text else [], [False] if text else [])
-        yield from ((str(doc_id(doc)), doc.text) for doc in read(file, nlp))
+        yield from ((doc_id(doc), doc.text) for doc in read(file, nlp))
 
 
 def write(docs: Iterable[Doc], path: str | Path) -> Counter[str]:

@@ -31,7 +31,7 @@ def documents(sources: Iterable[Text]) -> Iterator[Passage]:
     """Strings and Docs as they are; paths as the documents of those files or folders."""
     for number, source in enumerate(sources, 1):
         if isinstance(source, Path):
-            yield from map(Passage._make, formats.read_texts(source))
+            yield from (Passage(str(name), text) for name, text in formats.read_texts(source))
         elif isinstance(source, str) and os.path.isfile(source):  # noqa: PTH113  (it takes any text)
             raise AnnotationError(f"Raw text given as a string is the text itself. To read {source!r}, give a Path.")
         elif isinstance(source, str | Doc):
