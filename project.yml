@@ -10,7 +10,7 @@ vars:
   train_options: ""  # further arguments of `spacy train` for the command `train`
   model: "en"  # which bundled pipeline the workflow `bundled` replaces
   teacher_steps: 1600
-  student_steps: 5600
+  student_steps: 7000
   excerpts: 1500  # of about 750 words, which the teacher labels
   pdtb_train: "corpus/train.spacy"  # PDTB-style relations for the workflow `coherence`
   pdtb_dev: "corpus/dev.spacy"
@@ -21,7 +21,7 @@ directories: ["assets"]
 
 workflows:
   all: [fetch, convert, train, evaluate, package]
-  bundled: [fetch, convert, teacher, label, pretrain, student, bundle]
+  bundled: [fetch, convert, teacher, label, pretrain, student, scorer, bundle]
   coherence: [fetch, convert, cliques, implicit]
   smoke: [try]
   structural: [fetch, figures]
@@ -82,12 +82,17 @@ commands:
   - name: student
     help: "Train the parser on that encoder, with silver data, gold and raw text in turn."
     script:
-      - "python scripts/distil.py '${vars.work}/training/${vars.genres}/student' ssgssgr ${vars.student_steps} --config configs/en.cfg --start '${vars.work}/training/encoder' --raw '${vars.raw}' --silver '${vars.work}/training/${vars.genres}/silver' --corpus '${vars.work}/corpus' --cache '${vars.work}/training/states' --dropout 0.2 --gpu ${vars.gpu}"
+      - "python scripts/distil.py '${vars.work}/training/${vars.genres}/student' ssgssgssgr ${vars.student_steps} --start '${vars.work}/training/encoder' --raw '${vars.raw}' --silver '${vars.work}/training/${vars.genres}/silver' --teacher '${vars.work}/training/${vars.genres}/teacher/model-last' --corpus '${vars.work}/corpus' --cache '${vars.work}/training/states' --dropout 0.2 --gpu ${vars.gpu}"
+
+  - name: scorer
+    help: "Train the coherence scorer anew on the student's finished encoder."
+    script:
+      - "python scripts/scorer.py '${vars.work}/training/${vars.genres}/student' '${vars.raw}' '${vars.work}/training/${vars.genres}/finished'"
 
   - name: bundle
     help: "Round the weights, and put the student in the package as vars.model."
     script:
-      - "python scripts/bundle.py '${vars.work}/training/${vars.genres}/student' spacy_discsemi/models/${vars.model} --genres ${vars.genres} --name discsemi_${vars.model} --teacher"
+      - "python scripts/bundle.py '${vars.work}/training/${vars.genres}/finished' spacy_discsemi/models/${vars.model} --genres ${vars.genres} --name discsemi_${vars.model} --teacher"
 
   - name: bundle-trf
     help: "Put the teacher in the package as en_trf."
@@ -98,9 +103,9 @@ commands:
     help: "Pretrain encoders of the paper's sizes: each kind of negative on a small and a large corpus."
     script:
       - "python -m spacy train configs/coherence_paper.cfg -o '${vars.work}/training/cliques/topic-large' --paths.raw '${vars.raw}'"
-      - "python -m spacy train configs/coherence_paper.cfg -o '${vars.work}/training/cliques/topic-small' --paths.raw '${vars.raw}' --corpora.train.limit 1000"
+      - "python -m spacy train configs/coherence_paper.cfg -o '${vars.work}/training/cliques/topic-small' --paths.raw '${vars.raw}' --corpora.train.limit 1000 --training.max_steps 400 --training.eval_frequency 400"
       - "python -m spacy train configs/coherence_paper.cfg -o '${vars.work}/training/cliques/order-large' --paths.raw '${vars.raw}' --components.discsemi_coherence.negatives '[\"order\"]'"
-      - "python -m spacy train configs/coherence_paper.cfg -o '${vars.work}/training/cliques/order-small' --paths.raw '${vars.raw}' --components.discsemi_coherence.negatives '[\"order\"]' --corpora.train.limit 1000"
+      - "python -m spacy train configs/coherence_paper.cfg -o '${vars.work}/training/cliques/order-small' --paths.raw '${vars.raw}' --components.discsemi_coherence.negatives '[\"order\"]' --corpora.train.limit 1000 --training.max_steps 400 --training.eval_frequency 400"
       - "python -m spacy train configs/coherence_paper.cfg -o '${vars.work}/training/cliques/topic-plain' --paths.raw '${vars.raw}' --components.discsemi_coherence.model.interactions false"
     deps: ["configs/coherence_paper.cfg"]
     outputs: ["${vars.work}/training/cliques"]

@@ -61,7 +61,9 @@ def shuffled(sentences, chance):
 
 def main(raw: Path, abstracts: Path, model: str = "en"):
     nlp = load_for_coherence(model)
-    docs = list(nlp.pipe(excerpt.to_doc(nlp) for excerpt in excerpts(raw, 200, held_out=True, limit=800)))
+    docs = list(
+        nlp.pipe(excerpt.reflowed(judged=True).to_doc(nlp) for excerpt in excerpts(raw, 200, held_out=True, limit=800))
+    )
     scores = nlp.get_pipe("discsemi_coherence").score([Example(doc, doc) for doc in docs])
     rows = [
         [

@@ -98,7 +98,7 @@ def clique_accuracy(folder):
     return percent(json.loads((folder / "model-last/meta.json").read_text())["performance"]["cliques_acc"])
 
 
-def main(train: Path, dev: Path, pretrained: Path, steps: int = 300, jobs: int = 1):
+def main(train: Path, dev: Path, pretrained: Path, steps: int = 150, jobs: int = 1):
     nlp = spacy.load(pretrained / "topic-large/model-last")
     STATE.update(train=read(train, nlp), dev=read(dev, nlp), pretrained=pretrained, steps=steps)
     settings = [

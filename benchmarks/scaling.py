@@ -17,7 +17,7 @@ from tables import print_table
 from spacy_discsemi.training.excerpts import excerpts
 
 CHARACTERS = 900_000
-STREAM = 6000  # documents of about 300 words
+STREAM = 3000  # documents of about 300 words
 SHAPES = {
     "Many documents": lambda texts: texts,
     "One book": lambda texts: ["\n\n".join(texts)],

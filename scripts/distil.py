@@ -11,11 +11,11 @@ import spacy
 import typer
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.training import Example
 from spacy.training.initialize import init_nlp
 from spacy.util import fix_random_seed, load_config
 
 from spacy_discsemi import formats
-from spacy_discsemi.annotations import store
 from spacy_discsemi.layout import outline
 from spacy_discsemi.ml.transformer import FrozenTransformer
 from spacy_discsemi.pipeline.pretrained import copy_weights
@@ -26,14 +26,13 @@ from spacy_discsemi.training.distillation import Batch
 from spacy_discsemi.training.excerpts import excerpts
 
 TEACHER = Path("configs/en_trf.cfg")
+SCORER = "discsemi_coherence"
 TOKENS = 500  # the fewest in a batch, which is then most often one document
 RAW_TOKENS = 1200  # several excerpts, which serve each other as negatives
 
 
-def assemble(config: Path | None, start: Path | None, paths: dict[str, Any]) -> Language:
-    """The pipeline of `config` with the encoder and coherence scorer of `start`, or else `start` itself."""
-    if config is None:
-        return spacy.load(start or "")
+def assemble(config: Path, start: Path | None, paths: dict[str, Any]) -> Language:
+    """The pipeline of `config`, with the encoder and coherence scorer of `start`."""
     used = load_config(config)["paths"]
     nlp: Any = init_nlp(
         load_config(config, overrides={f"paths.{k}": str(v) for k, v in paths.items() if v and k in used})
@@ -41,21 +40,22 @@ def assemble(config: Path | None, start: Path | None, paths: dict[str, Any]) -> 
     if start:
         source: Any = spacy.load(start)
         copy_weights(source.get_pipe("tok2vec").model, nlp.get_pipe("tok2vec").model, str(start))
-        nlp.add_pipe("discsemi_coherence", source=source)
+        settings = source.config.interpolate()["components"][SCORER]
+        scorer = nlp.add_pipe(SCORER, config={key: settings[key] for key in ("negatives", "model")})
+        scorer.initialize_model(lambda: [Example(doc := nlp.make_doc("Any text."), doc)])
+        copy_weights(source.get_pipe(SCORER).model.get_ref("body"), scorer.model.get_ref("body"), str(start))
     return nlp
 
 
-def batches(
-    nlp: Language, docs: Iterable[Doc], transformer: FrozenTransformer | None, *, raw: bool = False
-) -> Iterator[Batch]:
+def groups(docs: Iterable[Doc], tokens: int) -> Iterator[list[Doc]]:
     waiting: list[Doc] = []
     for doc in docs:
         waiting += [doc] * bool(len(outline(doc).tokens))
-        if sum(map(len, waiting)) >= (RAW_TOKENS if raw else TOKENS):
-            yield distillation.prepare(nlp, waiting, transformer, raw=raw)
+        if sum(map(len, waiting)) >= tokens:
+            yield waiting
             waiting = []
     if waiting:
-        yield distillation.prepare(nlp, waiting, transformer, raw=raw)
+        yield waiting
 
 
 def epochs(own: Iterable[Batch]) -> Iterator[Batch]:
@@ -68,24 +68,18 @@ def epochs(own: Iterable[Batch]) -> Iterator[Batch]:
         yield from random.sample(kept, len(kept))
 
 
-def hardened(docs: Iterable[Doc]) -> Iterator[Doc]:
-    for doc in docs:
-        store(doc, soft=None)
-        yield doc
-
-
 def main(
     output: Path,
     mix: str,
     steps: int,
-    config: Path | None = None,
+    config: Path = Path("configs/en.cfg"),
     start: Path | None = None,
     raw: Path | None = None,
     silver: Path | None = None,
     corpus: Path | None = None,
     limit: int = 0,
     cache: str = "",
-    soft: bool = True,
+    teacher: Path | None = None,
     rate: float = 0.003,
     dropout: float = 0.1,
     gpu: int = -1,
@@ -93,7 +87,8 @@ def main(
     """MIX is the order in which batches take turns, such as ssgr: s is --silver, g is --corpus and r is --raw.
 
     Raw text teaches coherence alone. With --cache, the folder of the teacher's states, the encoder also learns to
-    predict those for the silver and gold text. --limit takes that many silver documents only.
+    predict those for the silver and gold text. With --teacher, the targets in silver text are its probabilities.
+    --limit takes that many silver documents only.
     """
     if gpu >= 0:
         spacy.require_gpu(gpu)
@@ -102,15 +97,21 @@ def main(
     nlp = assemble(config, start, {"train": train, "dev": dev, "raw": raw})
     frozen = load_config(TEACHER)["components"]["tok2vec"]["model"]
     transformer = FrozenTransformer(frozen["name"], frozen["layers"], frozen["digest"], cache) if cache else None
-    streams = {}
+    guide, streams = spacy.load(teacher) if teacher else None, {}
+
+    def labelled(docs: Iterable[Doc], guide: Language | None) -> Iterator[Batch]:
+        for group in groups(docs, TOKENS):
+            batch = distillation.prepare(nlp, group, transformer, raw=False)
+            yield distillation.soften(batch, guide, group) if guide else batch
+
     if train:
         gold = list(formats.read(train, nlp))
-        streams["g"] = epochs(batches(nlp, random.sample(gold, len(gold)), transformer))
+        streams["g"] = epochs(labelled(random.sample(gold, len(gold)), None))
     if silver:
-        docs = islice(formats.read(silver, nlp), limit or None)
-        streams["s"] = epochs(batches(nlp, docs if soft else hardened(docs), transformer))
+        streams["s"] = epochs(labelled(islice(formats.read(silver, nlp), limit or None), guide))
     if raw:
-        streams["r"] = epochs(batches(nlp, (excerpt.to_doc(nlp) for excerpt in excerpts(raw, 200)), None, raw=True))
+        plain = groups((excerpt.to_doc(nlp) for excerpt in excerpts(raw, 200)), RAW_TOKENS)
+        streams["r"] = epochs(distillation.prepare(nlp, group, None, raw=True) for group in plain)
     mixed = (next(streams[letter]) for letter in islice(cycle(mix), steps))
     totals: Counter[str] = Counter()
     counts: Counter[str] = Counter()

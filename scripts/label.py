@@ -11,8 +11,8 @@ from spacy.util import minibatch
 
 import spacy_discsemi
 from spacy_discsemi import formats
-from spacy_discsemi.training import silver
 from spacy_discsemi.training.excerpts import Excerpt, excerpts
+from spacy_discsemi.training.reshaping import reshape
 
 WORDS = 750  # in an excerpt: about the length of a GUM document
 SHARD = 100  # excerpts in a file
@@ -29,7 +29,8 @@ def load(teacher: str) -> Language:
 def write_shard(teacher: str, output: Path, reshaped: float, shard: tuple[int, list[Excerpt]]) -> None:
     path, chance = output / f"{shard[0]:04}.spacy", random.Random(shard[0])
     if not path.exists():
-        formats.write(silver.label(load(teacher), (silver.reshape(e, reshaped, chance) for e in shard[1])), path)
+        nlp = load(teacher)
+        formats.write((nlp(reshape(excerpt, reshaped, chance).to_doc(nlp)) for excerpt in shard[1]), path)
 
 
 def main(teacher: str, raw: Path, output: Path, limit: int = 0, reshaped: float = 0.2, jobs: int = 1) -> None:

@@ -124,24 +124,19 @@ class Classifier(DiscoursePipe):
 
     def lesson(self, examples: list[Example], starts: list[int]) -> tuple[Arguments, Loss] | None:
         parts, offsets, relations = [], [], []
-        targets: list[dict[str, float]] = []
         for example, start in zip(examples, starts, strict=True):
             own = self.gold(example.reference) if with_gold(example, "relations") else []
             if own and len(outline(example.predicted).tokens):
                 parts.append(arguments(example.predicted, own))
                 offsets.append(start)
                 relations += own
-                # Silver data may hold a teacher's probabilities in place of one label.
-                soft = (ann.stored(example.reference, "soft") or {}).get(self.scheme)
-                targets += soft or [{relation.label: 1.0} for relation in own]
         if not parts:
             return None
         if unknown := {relation.label for relation in relations} - set(self.labels):
             raise AnnotationError(
                 f"'{self.name}' was not initialized with the labels {sorted(unknown)}. Add them first."
             )
-        truth = np.array([[target.get(label, 0.0) for label in self.cfg["labels"]] for target in targets])
-        truth /= truth.sum(axis=1, keepdims=True)
+        truth = np.array([[relation.label] for relation in relations]) == np.array(self.labels)
         allowed = self._heads(relations)[:, :, None]
 
         def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:

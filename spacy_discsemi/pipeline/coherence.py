@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit, logsumexp
+from spacy.attrs import IS_STOP
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -18,10 +19,12 @@ from ..layout import outline
 from ..ml.cliques import BOUNDARY, Cliques
 from ..plugins import required
 from .base import DiscoursePipe, Loss
+from .geometry import bit_sets
 from .loading import load_pipeline
 from .pretrained import copy_weights
 
 POOL = 32  # held-out documents whose sentences serve each other as negatives
+BAG = 4096  # bits that stand for a sentence's words
 
 
 class Material(NamedTuple):
@@ -123,6 +126,7 @@ class CoherenceScorer(DiscoursePipe):
 def material(docs: Sequence[Doc], starts: Sequence[int], *, whole: bool = False) -> Material:
     """The cliques of these Docs. An excerpt has a boundary symbol only where its article begins or ends."""
     rows, lengths, members = [], [], [np.zeros((0, 3), dtype=int)]
+    bags = []
     articles: list[int] = []
     for number, (doc, start) in enumerate(zip(docs, starts, strict=True)):
         layout = outline(doc)
@@ -133,5 +137,7 @@ def material(docs: Sequence[Doc], starts: Sequence[int], *, whole: bool = False)
             members.append(np.lib.stride_tricks.sliding_window_view(chain, 3))
         rows.append(start + layout.tokens)
         lengths.append(np.diff(layout.sentences).ravel())
+        telling = (layout.stems >= 0) & (doc.to_array(IS_STOP)[layout.tokens] == 0)
+        bags.append(bit_sets(count, layout.sentence[telling], layout.stems[telling], BAG))
         articles += [number] * count
-    return Material(Cliques(*map(np.concatenate, (rows, lengths, members))), np.array(articles))
+    return Material(Cliques(*map(np.concatenate, (rows, lengths, members, bags))), np.array(articles))

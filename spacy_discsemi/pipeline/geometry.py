@@ -77,9 +77,15 @@ class Placed:
     @cached_property
     def _bags(self) -> np.ndarray:
         """The longer words of each unit, as a set of bits."""
-        stems, bags = self.layout.stems[self.words], np.zeros((len(self), _BAG), dtype=bool)
-        bags[np.repeat(np.arange(len(self)), self.lengths)[stems >= 0], stems[stems >= 0] % _BAG] = True
-        return np.packbits(bags, axis=1).view("uint64")
+        stems, units = self.layout.stems[self.words], np.repeat(np.arange(len(self)), self.lengths)
+        return bit_sets(len(self), units[stems >= 0], stems[stems >= 0], _BAG)
+
+
+def bit_sets(count: int, owners: np.ndarray, hashes: np.ndarray, bits: int) -> np.ndarray:
+    """`count` sets of that many bits. Each hash sets a bit in the set of its owner."""
+    sets = np.zeros((count, bits // 64), dtype="uint64")
+    np.bitwise_or.at(sets, (owners, hashes % bits // 64), np.uint64(1) << (hashes % 64).astype("uint64"))
+    return sets
 
 
 def neighbours(layout: Outline, words: np.ndarray) -> np.ndarray:

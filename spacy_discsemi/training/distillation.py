@@ -5,7 +5,8 @@ arrays once, and each step runs the shared encoder and the bodies of the compone
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,13 @@ from ..layout import outline
 from ..ml.encoder import Words
 from ..ml.layers import Array, Dense, indices
 from ..ml.transformer import FrozenTransformer, Pieces
-from ..pipeline.base import DiscoursePipe
+from ..pipeline.base import DiscoursePipe, Loss
 from ..pipeline.coherence import CoherenceScorer, Material, material
 from ..pipeline.encoder import read_batch, read_passage
 
 WARM_UP = 0.04  # the share of the steps over which the rate rises; it then falls to zero
 REGRESSION = 15.0  # the weight of the mean squared error beside the components' losses for ten tokens
+TEMPERATURE = 1.3  # a teacher is about this much surer than it should be
 
 
 @dataclass
@@ -57,6 +59,25 @@ def prepare(nlp: Language, docs: Sequence[Doc], transformer: FrozenTransformer |
     return Batch(
         words._replace(vectors=words.vectors[firsts].astype("float16")), distinct, rows, tokens, lessons, pieces
     )
+
+
+def soften(batch: Batch, teacher: Language, docs: Sequence[Doc]) -> Batch:
+    """The batch with the teacher's probabilities as the targets of every decision, in place of the Docs' answers."""
+    pipes: dict[str, Any] = dict(teacher.components)
+    ops, lessons = pipes["tok2vec"].model.ops, dict(batch.lessons)
+    states = ops.xp.concatenate(pipes["tok2vec"].predict(docs))
+    for name, lesson in batch.lessons.items():
+        if lesson and name in pipes:
+            query, get_loss = lesson
+            logits = ops.to_numpy(pipes[name].model.get_ref("body").predict((states, query)))
+            lessons[name] = query, partial(_softened, get_loss, get_loss(logits / TEMPERATURE)[1].astype("float16"))
+    return replace(batch, lessons=lessons)
+
+
+def _softened(get_loss: Loss, teachers: np.ndarray, logits: np.ndarray) -> tuple[float, np.ndarray]:
+    """A gradient is the probabilities less the answers, so in the difference of two the answers cancel."""
+    loss, gradient = get_loss(logits)
+    return loss - float((teachers * logits).sum()), gradient - teachers
 
 
 def train(

@@ -16,6 +16,7 @@ from spacy.util import registry
 from .. import formats
 from ..annotations import store
 from ..errors import AnnotationError
+from ..layout.sentences import sentence_starts
 
 HELD_OUT = 25  # one article in this many is held out
 BUFFER = 5000  # excerpts that are shuffled together
@@ -30,6 +31,22 @@ class Excerpt(NamedTuple):
         doc = nlp.make_doc(self.text)
         store(doc, excerpt=[self.opens, self.closes])
         return doc
+
+    def reflowed(self, *, judged: bool = False) -> "Excerpt":
+        """With paragraph breaks at random. The encoder sees them, so true ones give a shuffle away.
+
+        For text that a scorer is `judged` on, every sentence is a paragraph, so that not even the first stands out.
+        """
+        chance = random.Random(self.text)
+        share = 1.0 if judged else chance.choice([0.1, 0.4, 1.0])
+        own = [sentence for paragraph in self.text.split("\n\n") for sentence in sentences(paragraph)]
+        gaps = ["\n\n" if chance.random() < share or sentence[-1:].isalnum() else " " for sentence in own]
+        return self._replace(text="".join(map(str.__add__, own, gaps)).rstrip())
+
+
+def sentences(paragraph: str) -> list[str]:
+    starts = sentence_starts(paragraph, 0, len(paragraph))
+    return [paragraph[start:end].strip() for start, end in zip(starts, [*starts[1:], None], strict=True)]
 
 
 @registry.readers("discsemi.RawCorpus.v1")
@@ -48,7 +65,7 @@ def read_raw(
         skip = 0 if held_out else max(getattr(pipe, "cfg", {}).get("seen", 0) for pipe in pipes)
         stream = excerpts(Path(path), words, held_out=held_out, limit=limit)
         for excerpt in islice(stream if held_out else _endless(Path(path), words, limit), skip, None):
-            doc = excerpt.to_doc(nlp)
+            doc = excerpt.reflowed(judged=held_out).to_doc(nlp)
             yield Example(doc, doc)
 
     return examples

@@ -70,9 +70,10 @@ def test_heads(check_gradients, build, sizes, query):
 
 @pytest.mark.parametrize(("width", "interactions"), [(None, False), (5, True)])
 def test_cliques(check_gradients, width, interactions):
-    model = build_coherence(Model("tok2vec", None, dims={"nO": 4}), 6, width, interactions)
+    model = build_coherence(Model("tok2vec", None, dims={"nO": 4}), 6, width, interactions, overlap=interactions)
     model.get_ref("output").set_dim("nO", 2)
-    X, query = states(6, 4), Cliques(UNITS.rows, UNITS.lengths, np.array([[-1, 0, 1], [0, 1, 2], [2, 0, -1]]))
+    members, bags = np.array([[-1, 0, 1], [0, 1, 2], [2, 0, -1]]), np.array([[1], [3], [6]], dtype="uint64")
+    X, query = states(6, 4), Cliques(UNITS.rows, UNITS.lengths, members, bags)
     check_gradients(model.initialize().get_ref("body"), (X, query), X)
 
 

@@ -10,6 +10,7 @@ from spacy.cli.train import train
 from spacy.training import Example
 
 from spacy_discsemi import DiscsemiError
+from spacy_discsemi.ml.cliques import overlaps
 from spacy_discsemi.pipeline import samplers
 from spacy_discsemi.pipeline.coherence import material
 from spacy_discsemi.training.excerpts import Excerpt, cut, excerpts
@@ -59,6 +60,19 @@ def test_cliques_have_boundaries_only_at_an_articles_ends(blank):
     given = material(docs, [0, 6, 8])
     assert given.cliques.members.tolist() == [[-1, 0, 1], [0, 1, 2], [1, 2, -1], [4, 5, 6], [5, 6, -1]]
     assert given.articles.tolist() == [0, 0, 0, 1, 2, 2, 2]
+
+
+def test_shared_words_are_counted(blank):
+    given = material([blank("The ferry left port. Because the Ferry sailed, gulls followed it. Because gulls.")], [0])
+    shared = (overlaps(given.cliques)[:, :3] / 3) ** 2  # the first with the third, and each later with the one before
+    assert shared.round().tolist() == [[0, 0, 1], [0, 1, 1], [0, 1, 0]]
+
+
+def test_paragraph_breaks_do_not_give_the_order_away():
+    texts = [Excerpt(f"Story {i} begins. It goes on.\n\nIt ends.", True, True).reflowed().text for i in range(400)]
+    assert all(text.split()[2:] == "begins. It goes on. It ends.".split() for text in texts)
+    inside, between = (np.mean([f"{word}\n\n" in text for text in texts]) for word in ("begins.", "on."))
+    assert inside == pytest.approx(between, abs=0.1)
 
 
 def test_negatives():

@@ -1,38 +1,12 @@
-"""Silver data: raw text, partly reshaped as users write it, labelled by a teacher pipeline."""
+"""Prose reshaped as users write: in lists, under headings, in capitals, as chat and as talk."""
 
 import random
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
-from scipy.special import softmax
-from spacy.language import Language
-from spacy.tokens import Doc
-
-from .. import annotations as ann
-from ..layout.sentences import sentence_starts
-from ..pipeline.classifier import Classifier
-from .excerpts import Excerpt
-
-KEPT = 4  # how many of the teacher's likeliest labels a pair keeps
+from .excerpts import Excerpt, sentences
 
 _QUOTED = re.compile(r"[“\"]([^“”\"]{2,})[”\"]")
-
-
-def label(teacher: Language, excerpts: Iterable[Excerpt]) -> Iterator[Doc]:
-    """Docs with the teacher's annotations, and with its probabilities for each relation's likeliest labels."""
-    classifiers = [pipe for _, pipe in teacher.pipeline if isinstance(pipe, Classifier)]
-    for excerpt in excerpts:
-        doc = teacher(excerpt.to_doc(teacher))
-        pairs, soft = ann.get_pairs(doc), {}
-        for classifier in classifiers if pairs else ():
-            chances = softmax(classifier.logits(doc, pairs), axis=(1, 2)).sum(axis=1)
-            best = (-chances).argsort(axis=1)[:, :KEPT].tolist()
-            soft[classifier.scheme] = [
-                {classifier.labels[i]: round(row[i], 3) for i in own}
-                for row, own in zip(chances.tolist(), best, strict=True)
-            ]
-        ann.store(doc, soft=soft)
-        yield doc
 
 
 def reshape(excerpt: Excerpt, share: float, chance: random.Random) -> Excerpt:
@@ -48,14 +22,9 @@ def reshape(excerpt: Excerpt, share: float, chance: random.Random) -> Excerpt:
     return excerpt._replace(text="\n\n".join(chance.choice(shapes)(paragraphs, chance)))
 
 
-def _sentences(paragraph: str) -> list[str]:
-    starts = sentence_starts(paragraph, 0, len(paragraph))
-    return [paragraph[start:end].strip() for start, end in zip(starts, [*starts[1:], None], strict=True)]
-
-
 def _lists(paragraphs: list[str], chance: random.Random) -> Iterator[str]:
     for paragraph in paragraphs:
-        lead, *items = _sentences(paragraph)
+        lead, *items = sentences(paragraph)
         if len(items) < 2 or chance.random() < 0.5:
             yield paragraph
         else:
@@ -77,7 +46,7 @@ def _capitals(paragraphs: list[str], chance: random.Random) -> Iterator[str]:
 
 
 def _chat(paragraphs: list[str], chance: random.Random) -> Iterator[str]:
-    return (re.sub(r"[,.’']", "", line.lower()) for paragraph in paragraphs for line in _sentences(paragraph))
+    return (re.sub(r"[,.’']", "", line.lower()) for paragraph in paragraphs for line in sentences(paragraph))
 
 
 def _talk(paragraphs: list[str], chance: random.Random) -> Iterator[str]:
