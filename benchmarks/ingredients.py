@@ -48,7 +48,7 @@ def main(work: Path, raw: Path, steps: int = 900):
         if not (output := own / str(number)).exists():
             script("distil", own / f"{number}.part", *arguments)
             (own / f"{number}.part").rename(output)
-        rows.append(row(name, evaluate(spacy.load(output), docs)["model"]))
+        rows.append(row(name, evaluate(spacy.load(output), docs, scheme="rst")["model"]))
     print_table(["Ingredients", *MEASURES], rows)
 
 

@@ -44,26 +44,26 @@ def join(batch: Sequence[Encoded]) -> tuple[np.ndarray, Material]:
     return np.concatenate(states, dtype="float32"), Material(cliques, np.repeat(np.arange(len(counts)), counts))
 
 
-def batches(encoded: list[Encoded], steps: int, alike: float) -> Iterator[list[Encoded]]:
-    """The share `alike` of the batches holds excerpts on similar subjects, whose topic negatives are hard."""
+def batches(encoded: list[Encoded], steps: int) -> Iterator[list[Encoded]]:
+    """Half of the batches hold excerpts on similar subjects, whose topic negatives are hard."""
     subjects = np.array([states.mean(axis=(0, 1), dtype="float32") for states, _ in encoded])
     subjects -= subjects.mean(axis=0)
     subjects /= np.linalg.norm(subjects, axis=1, keepdims=True)
     for _ in range(steps):
         pool: Any = range(len(encoded))
-        if random.random() < alike:
+        if random.random() < 0.5:
             pool = np.argsort(-(subjects @ random.choice(subjects)))[: max(len(encoded) // 30, BATCH)].tolist()
         yield [encoded[i] for i in random.sample(pool, BATCH)]
 
 
-def fit(nlp: Language, encoded: list[Encoded], steps: int, alike: float, overlap: bool) -> None:
+def fit(nlp: Language, encoded: list[Encoded], steps: int) -> None:
     config = nlp.get_pipe_config(NAME).copy()
-    model = {**config["model"], "overlap": overlap}
+    model = {**config["model"], "overlap": True}
     model["tok2vec"] = {**model["tok2vec"], "width": encoded[0][0].shape[2]}
     scorer: Any = nlp.replace_pipe(NAME, NAME, config={"negatives": config["negatives"], "model": model})
     scorer.initialize_model(lambda: [Example(doc := nlp.make_doc("Any text."), doc)])
     body, optimizer = set_dropout_rate(scorer.model.get_ref("body"), 0.1), Adam(L2=0.02)
-    for step, batch in enumerate(batches(encoded, steps, alike)):
+    for step, batch in enumerate(batches(encoded, steps)):
         X, given = join(batch)
         cliques, get_loss = scorer.exercise(given)
         logits, backprop = body.begin_update((X, cliques))
@@ -72,18 +72,10 @@ def fit(nlp: Language, encoded: list[Encoded], steps: int, alike: float, overlap
         body.finish_update(optimizer)
 
 
-def main(
-    start: Path,
-    raw: Path,
-    output: Path,
-    limit: int = 12_000,
-    steps: int = 4000,
-    alike: float = 0.5,
-    overlap: bool = True,
-) -> None:
+def main(start: Path, raw: Path, output: Path, limit: int = 16_000, steps: int = 12_000) -> None:
     fix_random_seed(0)
     nlp = spacy.load(start)
-    fit(nlp, list(encode(nlp, raw, limit)), steps, alike, overlap)
+    fit(nlp, list(encode(nlp, raw, limit)), steps)
     nlp.to_disk(output)
 
 

@@ -1,6 +1,12 @@
 """The errors that a user can cause and mend. Each message says what was found, where, and what to do."""
 
+import os
 from pathlib import Path
+
+
+def name_of(path: Path) -> str:
+    """The path as text that can be stored, though its bytes be no UTF-8."""
+    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 class DiscsemiError(ValueError):
@@ -23,5 +29,5 @@ class FileError(DiscsemiError):
         self.path, self.problem, self.line = path, problem, line
 
     def __str__(self) -> str:
-        name = "standard input" if str(self.path) == "-" else self.path
+        name = "standard input" if str(self.path) == "-" else name_of(self.path)
         return f"{name}{f', line {self.line}' if self.line else ''}: {self.problem}"

@@ -88,7 +88,7 @@ def stream_lines(path: Path) -> Iterator[tuple[int, str | None]]:
         wide = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         lines, number = io.TextIOWrapper(file, "utf-16" if wide else "latin-1", errors="replace"), 0
         while line := lines.readline(limits.LINE + 1):
-            if (number := number + 1) == 1:
+            if (number := number + 1) == 1 and not line.startswith('{"'):
                 _check_text(line[:PART], path)
             if len(line) <= limits.LINE:
                 yield number, (line if wide or line.isascii() else _decode(line.encode("latin-1"))).removesuffix("\n")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import FileError
-from .common import Force, Jobs, Model, Scheduler, check_output, console, progress, say
+from .common import Force, Jobs, Model, Scheduler, check_output, console, progress, raw_files, say
 from .convert import report_output
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def annotate(
     from ..sharding.annotating import Job
     from ..sharding.workers import Workers
 
-    files = [file for path in inputs for file in formats.files_in(path, raw=True) if file != output or file in inputs]
+    files = raw_files(inputs, output)
     check_output(output, files, force)
     writer = output and (jsonl.write if output == STDIN else formats.writer_of(output))
     if (central or chunks) and output and output != STDIN and extension(output) not in (".jsonl", ".spacy"):

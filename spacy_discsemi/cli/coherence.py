@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import FileError
-from .common import Force, Model, check_output, console, progress
+from .common import Force, Model, check_output, console, progress, raw_files
 
 
 def coherence(
@@ -26,7 +26,7 @@ def coherence(
 
     if output and output != STDIN and output.suffix.lower() != ".jsonl":
         raise FileError(output, "`coherence` writes .jsonl files.")
-    files = [file for path in inputs for file in formats.files_in(path, raw=True) if file != output or file in inputs]
+    files = raw_files(inputs, output)
     check_output(output, files, force)
     nlp = load_for_coherence(model)
 

@@ -26,6 +26,19 @@ Lang = Annotated[str | None, typer.Option(help="The language's code. Default: th
 Base = Annotated[str | None, typer.Option(help="The parser to build on, or none. Default: en for English, else none.")]
 
 
+def raw_files(inputs: Sequence[Path], output: Path | None) -> list[Path]:
+    """The files of text that were named or lie in the named folders. An earlier output among the latter is no input."""
+    from .. import formats
+
+    files, old = [], output if output and output.is_file() else None
+    for path in inputs:
+        found = formats.files_in(path, raw=True)
+        files += [file for file in found if not (old and path.is_dir() and file.samefile(old))]
+        if skipped := formats.binaries_in(path):
+            say(f"discsemi: passed over PDF or other binary files: {len(skipped):,}, such as {skipped[0]}.")
+    return files
+
+
 def check_output(output: Path | None, inputs: Sequence[Path], force: bool) -> None:
     """Refuse to write over an input, or unasked over anything: it may hold someone's labels."""
     if output is None or not output.exists():

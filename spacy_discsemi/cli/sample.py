@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from ..errors import DiscsemiError, FileError
-from .common import Force, Lang, check_output, progress, say
+from .common import Force, Lang, check_output, progress, raw_files, say
 
 
 def sample(
@@ -25,7 +25,7 @@ def sample(
 ) -> None:
     """Write a spreadsheet of the pairs that are most worth labelling next."""
     from ..files import replacing
-    from ..formats import files_in, sheets
+    from ..formats import sheets
     from ..formats.tables import Table, tidy
     from ..pipeline.linear import NONE
     from ..training import sampling
@@ -39,7 +39,7 @@ def sample(
         if not (label.strip() and _split(listed)):
             raise DiscsemiError(f"--seed takes a label and its words, as in advice=should,consider, not {entry!r}.")
         seeds.setdefault(label.strip(), []).extend(_split(listed))
-    files = [file for path in texts for file in files_in(path, raw=True)]
+    files = raw_files(texts, None)
     check_output(output, [*files, *(skip or ())], force)
     skipped = {pair_id(row.texts) for path in skip or () for row in Table(path).rows}
     nlp, classifier = sampling.load_sampler(model, lang)

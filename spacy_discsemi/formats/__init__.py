@@ -1,5 +1,7 @@
 """Files to Docs and back, a module a format. The extension of a file picks the format."""
 
+import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -12,7 +14,7 @@ from spacy.vocab import Vocab
 from .. import limits
 from ..annotations import doc_id
 from ..errors import FileError
-from ..files import extension, read_text, replacing
+from ..files import STDIN, extension, read_text, replacing
 from ..pipeline.loading import bound_words
 from ..plugins import Format, supplied
 from . import brat, pdtb
@@ -20,7 +22,12 @@ from .losses import left_out, tallying
 
 _UNTOKENISED = (".txt", ".text", ".md", ".markdown", ".jsonl")
 _BINARY = {".pdf": "a PDF"} | dict.fromkeys(".doc .docx .epub .jpg .odt .png .xls .zip".split(), "a binary file")
-_COMPANIONS = {".rels": (".conllu", ".tok"), ".conllu": (".tok",), ".rsd": (".conllu",)}
+_COMPANIONS = {  # the folder and extension of the files that give a file its context
+    ".rels": ((".", ".conllu"), (".", ".tok")),
+    ".conllu": ((".", ".tok"),),
+    ".rsd": ((".", ".conllu"), ("../../dep", ".conllu")),
+}
+_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{ *"[^"]*" *:')
 
 
 def read(path: str | Path, nlp: Language, *, raw: bool = False) -> Iterator[Doc]:
@@ -84,18 +91,33 @@ def files_in(path: Path, *, raw: bool) -> list[Path]:
     wanted = [name for name, f in formats.items() if name and f.read and (f.raw if raw else f.write or not f.raw)]
     files = [
         file
-        for file in sorted(path.rglob("*"))
-        if file.is_file() and not any(part[0] == "." for part in file.relative_to(path).parts)
+        for file in _visible(path)
         if extension(file) in wanted or (not raw and not extension(file) and pdtb.is_annotation(file))
     ]
-    context = {(file.stem, other) for file in files for other in _COMPANIONS.get(extension(file), ())}
     if not files:
         raise FileError(path, f"holds no file that ends in {', '.join(wanted)}.")
-    return [file for file in files if (file.stem, extension(file)) not in context]
+    context = {
+        ((file.parent / folder).resolve(), file.stem, other)
+        for file in files
+        for folder, other in _COMPANIONS.get(extension(file), ())
+    }
+    return [file for file in files if not context or (file.parent.resolve(), file.stem, extension(file)) not in context]
+
+
+def binaries_in(path: Path) -> list[Path]:
+    """The PDFs and the like under a folder, which `files_in` passes over."""
+    return [file for file in _visible(path) if extension(file) in _BINARY] if path.is_dir() else []
+
+
+def _visible(folder: Path) -> Iterator[Path]:
+    files = filter(Path.is_file, sorted(folder.rglob("*")))
+    return (file for file in files if not any(part[0] == "." for part in file.relative_to(folder).parts))
 
 
 def reader_of(path: Path) -> Callable[[Path, Language], Iterator[Doc]]:
-    return _function(path, "read")
+    """Standard input is text, unless it opens as a JSON object does."""
+    stream: Any = sys.stdin.buffer if path == STDIN else None
+    return _function(Path("in.jsonl") if stream and _OBJECT.match(stream.peek(100)) else path, "read")
 
 
 def writer_of(path: Path) -> Callable[[Iterable[Doc], Path], None]:

@@ -71,9 +71,9 @@ def write_marks(
             *columns, misc = line.rstrip().split("\t")
             kept = [item for item in misc.split("|") if item.strip("_ ") and not _OLD_MARKS[task].match(item.strip())]
             line = "\t".join([*columns, "|".join([*kept, marks[number]])])
-        lines.append(line)
+        lines.append(line + "\n")
     with replacing(output) as scratch:
-        scratch.write_text("\n".join(lines), encoding="utf-8", newline="\n")
+        scratch.write_text("".join(lines), encoding="utf-8", newline="\n")
 
 
 def _marks(source: Treebank, doc: Doc, task: Task) -> Iterator[tuple[int, str]]:

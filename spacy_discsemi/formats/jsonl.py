@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 
 from .. import annotations as ann
 from ..annotations import Pair, Relation, Unit
-from ..errors import AnnotationError, FileError
+from ..errors import AnnotationError, FileError, name_of
 from ..files import read_lines
 from .text import make_doc
 
@@ -28,13 +28,15 @@ def from_line(line: str, nlp: Language, path: Path, number: int) -> Doc:
         record = json.loads(line)
         json.dumps(record, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
-        problem = f"not JSON ({error.msg}, column {error.colno}). Each line must be one whole object."
+        problem = (
+            f"not JSON ({error.msg.removesuffix(' at')}, column {error.colno}). Each line must be one whole object."
+        )
         raise FileError(path, problem, number) from None
     except (RecursionError, ValueError):
         raise FileError(path, "the JSON is nested too deeply or has a broken character or number.", number) from None
     if not isinstance(record, dict) or not isinstance(record.get("text"), str):
         raise FileError(path, 'each line must be an object with a string under "text".', number)
-    doc = make_doc(nlp, record["text"], record.get("id", f"{path.name}:{number}"), path, number)
+    doc = make_doc(nlp, record["text"], record.get("id", f"{name_of(Path(path.name))}:{number}"), path, number)
     try:
         _annotate(doc, record)
     except AnnotationError as error:

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 
 from ..annotations import doc_id
 from ..errors import AnnotationError
+from .losses import left_out
 
 
 def write_each(docs: Iterable[Doc], path: Path, write: Callable[[Doc, Path], None]) -> None:
@@ -28,4 +29,10 @@ def write_each(docs: Iterable[Doc], path: Path, write: Callable[[Doc, Path], Non
         name = re.sub(r"[^\w.-]+", "_", re.sub(r"\.(txt|text|md|markdown)$", "", name))[:60].strip(".") or "document"
         seen[name.casefold()] += 1
         copy = f"~{seen[name.casefold()]}" if seen[name.casefold()] > 1 else ""
-        write(doc, path / f"{name}{copy}{path.suffix}")
+        try:
+            write(doc, path / f"{name}{copy}{path.suffix}")
+        except AnnotationError as error:
+            refusal = error
+            left_out(f"documents that this format cannot hold ({doc_id(doc)})")
+    if not any(path.iterdir()):
+        raise refusal

@@ -1,6 +1,7 @@
 """Tables of pairs: the columns `arg1`, `arg2`, `label` and `doc`, found by their names. A plugin."""
 
 import json
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -160,13 +161,17 @@ def read(path: Path, nlp: Language, *, label_column: str = "label") -> Iterator[
 
 def write(docs: Iterable[Doc], path: Path) -> None:
     """A relation a row."""
-    sheets.write_sheet(path, COLUMNS, (row for doc in docs for row in _rows(doc)))
+    longest = sheets.LONGEST_CELL if extension(path) == ".xlsx" else math.inf
+    sheets.write_sheet(path, COLUMNS, (row for doc in docs for row in _rows(doc, longest)))
 
 
-def _rows(doc: Doc) -> list[Sequence[sheets.Cell]]:
+def _rows(doc: Doc, longest: float) -> list[Sequence[sheets.Cell]]:
     left_out("documents' whole texts and lists of EDUs")
     left_out_extras(doc)
-    return [_cells(doc, relation) for relation in ann.get_relations(doc)]
+    rows = [_cells(doc, relation) for relation in ann.get_relations(doc)]
+    fitting = [row for row in rows if all(len(str(cell)) <= longest for cell in row)]
+    left_out(f"relations too long for a cell ({ann.doc_id(doc)})", len(rows) - len(fitting))
+    return fitting
 
 
 def _cells(doc: Doc, r: Relation) -> Sequence[sheets.Cell]:

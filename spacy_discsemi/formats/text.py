@@ -7,12 +7,12 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations import store
-from ..errors import FileError
+from ..errors import FileError, name_of
 from ..files import read_text
 
 
 def read(path: Path, nlp: Language) -> Iterator[Doc]:
-    yield make_doc(nlp, read_text(path), str(path), path)
+    yield make_doc(nlp, read_text(path), name_of(path), path)
 
 
 def make_doc(nlp: Language, text: str, name: object, path: Path, line: int | None = None) -> Doc:

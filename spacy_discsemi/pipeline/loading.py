@@ -59,7 +59,7 @@ def fingerprint(model: str) -> str:
     """A digest of the pipeline's files and the package's version."""
     digest = hashlib.sha256(__version__.encode())
     for path in sorted(filter(Path.is_file, _folder(model).rglob("*"))):
-        if path.name in ("config.cfg", "cfg", "model", "theta", "tokenizer"):
+        if path.name in ("config.cfg", "cfg", "model", "theta", "tokenizer", "vectors", "key2row", "lookups.bin"):
             digest.update(path.read_bytes())
     return digest.hexdigest()
 

@@ -15,9 +15,9 @@ from spacy.vocab import Vocab
 
 from .. import formats
 from ..chunking import chunks
-from ..errors import DiscsemiError, FileError, PipelineError
+from ..errors import DiscsemiError, FileError, PipelineError, name_of
 from ..files import read_text, stream_lines, too_long
-from ..formats import jsonl, text
+from ..formats import jsonl, pdtb, text
 from ..pipeline.loading import classifier_of, fingerprint, load_pipeline
 from ..summaries import central
 from .workers import in_shards
@@ -75,7 +75,7 @@ class Job:
         elif line:
             doc = jsonl.from_line(content, nlp, path, line)
         else:
-            doc = text.make_doc(nlp, content, str(path), path)
+            doc = text.make_doc(nlp, content, name_of(path), path)
         doc = nlp(doc)
         if self.central:
             jsonl.add_keys(doc, central=[{"text": u.text, "spans": u.offsets} for u in central(doc, self.central)])
@@ -88,17 +88,21 @@ class Job:
         return in_shards(sources, lambda source: 0 if isinstance(source.content, FileError) else len(source.content))
 
     def _sources(self, path: Path) -> Iterator[Source]:
+        number = 0
         try:
             if (reader := formats.reader_of(path)) is jsonl.read:
                 for number, line in stream_lines(path):
                     if line is None or line.strip():
                         yield Source(path, number, line or too_long(path, number))
-            elif reader is text.read:
+            elif reader is text.read or (reader is pdtb.read_or_text and not pdtb.is_annotation(path)):
                 yield Source(path, None, read_text(path))
             else:
-                yield from (Source(path, None, doc.to_bytes()) for doc in reader(path, self.nlp))
+                with self.nlp.memory_zone():
+                    docs = [doc.to_bytes() for doc in reader(path, self.nlp)]
+                yield from (Source(path, None, doc) for doc in docs)
         except FileError as error:
-            yield Source(path, None, error)
+            rest = FileError(path, f"{error.problem} No later line was read.", number + 1)
+            yield Source(path, None, rest if number else error)
 
     def key(self, shard: list[Source]) -> str:
         """A name that the shard has in every run that would give it the same results."""

@@ -51,7 +51,7 @@ def evaluate(nlp: Language, gold: Iterable[Doc], *, scheme: str | None = None, t
     references = list(gold)
     labelled = any(ann.stored(doc, "relations") for doc in references)
     if not any(ann.stored(doc, layer) for doc in references for layer in ("edus", "relations", "connectives")):
-        raise AnnotationError("There are no gold EDUs or relations to score against. Give an annotated file.")
+        raise AnnotationError("There are no gold EDUs or labels to score against. Give an annotated or labelled file.")
     if not scheme and "pdtb" in nlp.disabled and {r.scheme for doc in references for r in doc._.relations} == {"pdtb"}:
         scheme = "pdtb"
     classifier = classifier_of(nlp, scheme) if labelled else None

@@ -139,12 +139,13 @@ def show_scores(scores: dict[str, Any]) -> Iterator[Table | Text]:
     """The result of `evaluate`."""
     model = scores["model"]
     has_classes = any(coarse(label) != label for label in scores["counts"])
-    overall = table(f"{scores['documents']} documents", "model", "baseline")
+    overall = table(f"{scores['documents']} document" + "s" * (scores["documents"] != 1), "model", "baseline")
     for key, name in _MEASURES.items():
         if model.get(key) is not None and (has_classes or "coarse" not in key):
             overall.add_row(name, percent(model[key]), percent(scores["baseline"].get(key)))
     yield overall
-    yield Text("Baseline: sentences as units, each hung on the one before, with the majority label.\n", "dim")
+    parsing = "sentences as units, each hung on the one before, with " * (model.get("edus_f") is not None)
+    yield Text(f"Baseline: {parsing}the majority label.\n", "dim")
     if model["per_type"]:
         labels = table("Label of gold pairs", "precision", "recall", "F1", "count")
         for label, own in model["per_type"].items():

@@ -80,13 +80,14 @@ def test_predict_fills_in_labels_without_reading_them(cli, folder, rels):
 
 
 def test_evaluate(cli, folder, rels, nlp, tiny_gum):
-    scores = json.loads(cli("evaluate", rels, "--json").stdout)
+    scores = json.loads(cli("evaluate", rels, "--json", "--scheme", "rst").stdout)
     assert (scores["model"]["acc"], scores["baseline"]["acc"], scores["model"]["edus_f"]) == (2 / 3, 1 / 3, None)
     formats.write([nlp((tiny_gum.parents[1] / "examples/ferry.md").read_text())], folder / "own.jsonl")
     scores = json.loads(cli("evaluate", "own.jsonl", "--json").stdout)
     assert [scores["model"][key] for key in ("edus_f", "attachment", "labelled_f", "acc")] == pytest.approx([1] * 4)
     assert "Attachment over gold EDUs" in cli("evaluate", tiny_gum / "dep").stdout
     shutil.copy(tiny_gum / "rst/gdtb/disrpt/GUM_news_bridge.rels", rels)
+    assert json.loads(cli("evaluate", rels, "--json").stdout)["scheme"] == "pdtb"
     assert "are not those of the scheme" in cli("evaluate", rels, "--scheme", "rst").stderr
 
 

@@ -103,3 +103,11 @@ def test_disrpt_counts(disrpt, tmp_path, corpus, counts):
 def test_a_masked_corpus(disrpt, blank):
     with pytest.raises(DiscsemiError, match=r"line 2: the words are replaced by underscores"):
         list(formats.read(disrpt / "masked", blank))
+
+
+def test_only_a_file_beside_it_is_a_files_context(tiny_gum, tmp_path):
+    for name in ("train/data.rels", "train/data.tok", "dev/data.conllu"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert [file.name for file in formats.files_in(tmp_path, raw=False)] == ["data.conllu", "data.rels"]
+    assert {file.suffix for file in formats.files_in(tiny_gum, raw=False)} == {".rsd", ".rels"}

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
+import spacy_discsemi
 from spacy_discsemi import Relation
 from spacy_discsemi.annotations import dependent_and_head, edu_offsets
 from spacy_discsemi.layout import outline
@@ -71,6 +72,23 @@ def test_a_plain_sentence(nlp):
     (relation,) = nlp(TEXT)._.relations
     assert (relation.scheme, relation.label) == ("rst", "causal-cause")
     assert (relation.nucleus.text, relation.satellite.text) == ("The ferry stayed in port", "because the wind rose.")
+
+
+@pytest.mark.parametrize("name", ["en", "en_open"])
+def test_connectives_senses_and_coherence(name):
+    nlp = spacy_discsemi.load(name)
+    assert nlp.disabled == ["pdtb", "discsemi_coherence"]
+    assert ("NC" in nlp.meta["license"]) == (name == "en")
+    for component in nlp.disabled:
+        nlp.enable_pipe(component)
+    doc = nlp("We have waited since Monday. Call us as soon as the ferry arrives. If it rains, then we will stay.")
+    assert "since" not in (found := [unit.text for unit in doc._.connectives]) and "as soon as" in found
+    senses = {r.connective.split()[0]: r.label for r in doc._.relations if r.scheme == "pdtb" and r.connective}
+    assert senses["If"] == "contingency.condition"
+    story = "The ferry stayed in port. The wind had risen, and the captain would not sail. {} The ferry left at dawn."
+    middles = "The passengers waited in the port all night.", "Enzymes lower the activation energy of reactions."
+    whole, broken = (nlp(story.format(middle)) for middle in middles)
+    assert whole._.coherence > broken._.coherence
 
 
 def test_results_do_not_depend_on_batch_or_process(nlp, texts, summary):

@@ -5,7 +5,7 @@ import pytest
 import spacy
 from spacy.cli.train import train
 
-from spacy_discsemi import DiscsemiError, formats
+from spacy_discsemi import DiscsemiError, formats, load
 from spacy_discsemi.layout import outline
 from spacy_discsemi.ml import transformer
 from spacy_discsemi.pipeline.encoder import read_passage
@@ -89,6 +89,16 @@ def test_frozen_states(tiny, blank, tmp_path):
     assert np.array_equal(frozen(passage), states)
     shouted, plain = (frozen(read_passage(outline(blank(text)))) for text in (TEXT.upper(), TEXT))
     assert np.array_equal(shouted, plain)
+
+
+def test_en_trf():
+    pytest.importorskip("transformers")
+    from huggingface_hub import try_to_load_from_cache
+
+    if not isinstance(try_to_load_from_cache("FacebookAI/roberta-base", "model.safetensors"), str):
+        pytest.skip("roberta-base has not been downloaded")
+    (relation,) = load("en_trf")(TEXT)._.relations
+    assert (relation.label, relation.connective) == ("causal-cause", "because")
 
 
 def test_other_files_are_refused(tiny, blank):

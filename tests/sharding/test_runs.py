@@ -1,5 +1,6 @@
 """`annotate` and `train` over shards: in processes, on a cluster, interrupted, and with bad input."""
 
+import gzip
 import json
 import os
 import signal
@@ -95,6 +96,34 @@ def test_bad_documents_are_named_and_the_rest_go_through(cli, output):
         assert message in result.stderr
 
 
+def test_a_folder_of_awkward_files(cli):
+    Path("in").mkdir()
+    for name in (os.fsdecode(b"caf\xe9.txt"), "b.txt"):
+        Path("in", name).write_text("We left because it rained.")
+    Path("in/code.md").write_text("```\nx\n```")
+    Path("in/long.txt").write_text("We left.\n\n" + "x" * 40_000)
+    Path("in/paper.pdf").write_text("%PDF-1.7")
+    for output, message in (("in/out.jsonl", "paper.pdf"), ("out.rs3", "code.md"), ("out.xlsx", "long.txt")):
+        result = cli("annotate", "in", "-o", output)
+        assert result.returncode == 0 and message in result.stderr
+    assert cli("annotate", "in", "-o", Path("in/out.jsonl").resolve(), "--force").returncode == 0
+    assert json.loads(Path("in/out.jsonl").read_text().splitlines()[1])["id"] == "in/caf\\xe9.txt"
+
+
+def test_a_damaged_first_line_and_a_cut_off_archive(cli):
+    lines = [b'{"text": "a\0b"}', *(b'{"text": "Line %d."}' % i for i in range(50))]
+    Path("a.jsonl.gz").write_bytes(gzip.compress(b"\n".join(lines))[:-20])
+    result = cli("annotate", "a.jsonl.gz", "-o", "-")
+    done = len(result.stdout.splitlines())
+    assert result.returncode == 3 and done > 10
+    assert "line 1: not JSON" in result.stderr and f"line {done + 2}: cannot be read" in result.stderr
+
+
+def test_jsonl_on_standard_input():
+    result = subprocess.run([*COMMAND, "-", "-o", "-"], input=b'{"id": 7, "text": "Hello."}', capture_output=True)
+    assert json.loads(result.stdout)["id"] == 7
+
+
 def test_nothing_is_written_if_nothing_goes_through(cli):
     Path("a.txt").write_bytes(b"\0\1")
     result = cli("annotate", "a.txt", "-o", "out.jsonl")
@@ -105,6 +134,8 @@ def test_the_vocabulary_does_not_grow():
     job = annotating.Job("en", annotating.fingerprint("en"), (), None, None, True)
     known = len(job.nlp.vocab.strings)
     assert len(job([annotating.Source(Path("a"), None, "Quillows blorted the snarvish grems.")]).documents) == 1
+    Path("a.tok").write_text("1\tFrumious\t_\t_\t_\t_\t_\t_\t_\tSeg=B-seg\n")
+    assert [len(job(shard).documents) for shard in job.shards([Path("a.tok")])] == [1]
     assert len(job.nlp.vocab.strings) == known
 
 

@@ -277,7 +277,7 @@ class Plugin:
 
 
 def test_a_model_uses_and_names_its_plugins(tmp_path):
-    manager().register(plugin := Plugin())
+    manager().register(plugin := Plugin(), "my-blocks:second")
     try:
         nlp = spacy_discsemi.train(RULES, raw=RAW, base="none")
         nlp.to_disk(tmp_path)
@@ -285,5 +285,5 @@ def test_a_model_uses_and_names_its_plugins(tmp_path):
         manager().unregister(plugin)
     assert "second" in nlp.meta["report"]["shares"]
     assert "ending" in nlp.get_pipe_config("discsemi_structural")["problems"]
-    with pytest.raises(DiscsemiError, match="unknown feature block 'second'"):
+    with pytest.raises(DiscsemiError, match="feature block 'second' from the package my-blocks"):
         spacy.load(tmp_path)
