@@ -1,7 +1,6 @@
 """Eisner's algorithm: the best projective tree with a single root, for many windows at once."""
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 
 def best_trees(scores: np.ndarray, lengths: np.ndarray) -> list[list[int]]:
@@ -19,7 +18,7 @@ def best_trees(scores: np.ndarray, lengths: np.ndarray) -> list[list[int]]:
 
     def stripe(chart: np.ndarray, i: int, j: int, width: int, along: int) -> np.ndarray:
         """For each span of that width, `width` cells from (start + i, start + j) along a row or down a column."""
-        return as_strided(chart[:, i:, j:], (count, n - width, width), (window, row + column, along))
+        return np.ndarray((count, n - width, width), float, chart, i * row + j * column, (window, row + column, along))
 
     for width in range(1, n):
         starts = np.arange(n - width)

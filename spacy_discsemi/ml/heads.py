@@ -162,7 +162,9 @@ def pair_vectors(model: Model, inputs: tuple[Array, Links], is_train: bool) -> t
     D, backprop_D = take(model.ops, as_dependent, links.dependents)
     H, backprop_H = take(model.ops, as_head, links.heads)
     features, backprop_features = look_up(model, "E", links.features)
-    summed = xp.maximum(D[:, :nH] + H[:, :nH] + 3 * features, 0)
+    Y = xp.empty_like(D)
+    summed = xp.maximum(3 * features + D[:, :nH] + H[:, :nH], 0, out=Y[:, :nH])
+    xp.multiply(0.5 * D[:, nH:], H[:, nH:], out=Y[:, nH:])
 
     def backprop(dY: Array) -> Array:
         d_sum, d_product = dY[:, :nH] * (summed > 0), 0.5 * dY[:, nH:]
@@ -170,7 +172,7 @@ def pair_vectors(model: Model, inputs: tuple[Array, Links], is_train: bool) -> t
         dX = backprop_as_dependent(backprop_D(xp.hstack([d_sum, d_product * H[:, nH:]])))
         return dX + backprop_as_head(backprop_H(xp.hstack([d_sum, d_product * D[:, nH:]])))
 
-    return xp.hstack([summed, 0.5 * D[:, nH:] * H[:, nH:]]), backprop
+    return Y, backprop
 
 
 def _score_links(model: Model, inputs: tuple[Array, Links], is_train: bool) -> tuple[Array, Callable]:

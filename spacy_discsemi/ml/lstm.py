@@ -14,9 +14,16 @@ from thinc.compat import has_torch
 from .cudnn import run_packed
 from .layers import Array, dropout, ranges
 
+# glibc hands freed arrays back to the system unless it has seen a larger one freed. Fetching their pages anew for each
+# document cost a tenth of the time. This one is never touched, so it takes no memory.
+np.empty(30 << 20, dtype="uint8")
 
-def BiLSTM(nO: int) -> Model:
-    """(rows, sequence lengths) -> rows of width `nO`: the forward state, then the backward state."""
+
+def BiLSTM(nO: int, *, repeats: bool = False) -> Model:
+    """(rows, sequence lengths) -> rows of width `nO`: the forward state, then the backward state.
+
+    `repeats` says that many rows may be equal, as those of words are.
+    """
     if nO % 2:
         raise ValueError(f"A BiLSTM's width is split between two directions, so it must be even, not {nO}.")
     return Model(
@@ -25,7 +32,7 @@ def BiLSTM(nO: int) -> Model:
         init=init,
         dims={"nO": nO, "nI": None},
         params={"W": None, "U": None, "b": None},
-        attrs={"dropout_rate": 0.0},
+        attrs={"dropout_rate": 0.0, "repeats": repeats},
     )
 
 
@@ -62,6 +69,19 @@ def fused_forward(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool
     return Y[back], lambda dY: backprop_dropout(backprop(dY[order])[back])
 
 
+def _project(X: Array, W: Array, b: Array, order: Array, *, repeats: bool) -> Array:
+    """Each direction's rows in its order, times its weights. With `repeats`, equal rows are multiplied once."""
+    if repeats and isinstance(X, np.ndarray) and len(X) > 100:
+        _, firsts, same = np.unique(X.view("int32")[:, ::8].sum(axis=1), return_index=True, return_inverse=True)
+        if np.array_equal((distinct := X[firsts])[same], X):
+            gates = distinct @ W
+            gates += b
+            return gates.reshape(2 * len(firsts), -1)[same[order] + [[0], [len(firsts)]]]
+    gates = X[order] @ W
+    gates += b
+    return gates
+
+
 def forward(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool) -> tuple[Array, Callable]:
     """Gates are ordered input, forget, output, candidate. A gate is (tanh(z) + 1) / 2, so one tanh serves all four."""
     xp = model.ops.xp
@@ -72,16 +92,14 @@ def forward(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool) -> t
     rows, bounds = pack(inputs[1])
     order = xp.asarray(rows)
     steps = list(pairwise(bounds))
-    packed = X[order]
-    gates = packed @ W
-    gates += model.get_param("b")
+    gates = _project(X, W, model.get_param("b"), order, repeats=model.attrs["repeats"] and not is_train)
     cells, hidden = xp.empty((2, 2, len(X), nH), dtype=X.dtype)
     before = 0
     for start, end in steps:
         G, C, H = gates[:, start:end], cells[:, start:end], hidden[:, start:end]
         previous = slice(before, before + end - start)
         if start:  # for a few rows, BLAS is quicker a row at a time
-            G += hidden[:, previous] @ U if end - start > 3 else (hidden[:, previous, None] @ U[:, None])[:, :, 0]
+            G += hidden[:, previous] @ U if end - start > 7 else (hidden[:, previous, None] @ U[:, None])[:, :, 0]
         xp.tanh(G, out=G)
         sigmoids = G[..., : 3 * nH]
         sigmoids += 1
@@ -120,7 +138,7 @@ def forward(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool) -> t
             dG[:, :, 2] *= dH
             dG[:, :, 3] *= dC
             later_hidden, later_cells = flat[:, start:end] @ back, dC * f[:, start:end]
-        model.inc_grad("W", packed.transpose(0, 2, 1) @ flat)
+        model.inc_grad("W", X[order].transpose(0, 2, 1) @ flat)
         model.inc_grad("U", hidden[:, earlier].transpose(0, 2, 1) @ flat[:, first:])
         model.inc_grad("b", flat.sum(axis=1, keepdims=True))
         d_packed = flat @ W.transpose(0, 2, 1)
@@ -134,7 +152,7 @@ def forward(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool) -> t
 
 def StackedBiLSTM(nO: int, depth: int) -> Model:
     """BiLSTM layers, each after the first added to its input."""
-    layers = [BiLSTM(nO) for _ in range(depth)]
+    layers = [BiLSTM(nO, repeats=not i) for i in range(depth)]
     return Model("stacked_bilstm", _stack_forward, init=_stack_init, layers=layers, dims={"nO": nO})
 
 

@@ -32,7 +32,8 @@ def load_table(name: str) -> tuple[Tokenizer, np.ndarray]:
 def word_vector(name: str, word: str) -> np.ndarray:
     """The sum of the vectors of the word's pieces, scaled to unit variance."""
     tokenizer, vectors = load_table(name)
-    total = vectors[tokenizer.encode(word).ids].sum(axis=0, dtype="float32")
+    whole = tokenizer.token_to_id(word.lower()) if word.isascii() and word.isalpha() else None  # most are one piece
+    total = vectors[tokenizer.encode(word).ids if whole is None else [whole]].sum(axis=0, dtype="float32")
     return total * np.float32((len(total) / max(float(total @ total), 1.0)) ** 0.5)
 
 

@@ -95,3 +95,11 @@ def test_the_fused_lstm_agrees():
         results.append([Y, backprop(dY.copy()), *map(model.get_grad, "WUb")])
     for ours, fused in zip(*results, strict=True):
         assert ours == pytest.approx(fused, abs=1e-5)
+
+
+def test_equal_rows_are_multiplied_once_with_the_same_result():
+    inputs = states(9, 5)[np.random.randint(9, size=150)], np.array([100, 1, 49])
+    model = BiLSTM(6, repeats=True).initialize(X=inputs)
+    assert model.predict(inputs) == pytest.approx(model.begin_update(inputs)[0], abs=1e-5)
+    inputs[0][0, 1] += 1  # a row that differs where the search for equal ones does not look
+    assert model.predict(inputs) == pytest.approx(model.begin_update(inputs)[0], abs=1e-5)
