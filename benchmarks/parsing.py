@@ -35,8 +35,8 @@ def row(name, scores):
 def calibration(nlp, docs):
     raw, given = [], []
     for doc in docs:
-        gold = {(link(r), r.label) for r in doc._.relations}
-        pairs = [Pair(r.arg1, r.arg2, r.head) for r in doc._.relations]
+        relations = classifier_of(nlp).gold(doc)
+        gold, pairs = {(link(r), r.label) for r in relations}, [Pair(r.arg1, r.arg2, r.head) for r in relations]
         raw += [(r.score, (link(r), r.label) in gold) for r in nlp(doc.text)._.relations]
         given += [(r.score, (link(r), r.label) in gold) for r in label_pairs(nlp, doc.text, pairs, classifier_of(nlp))]
     for name, marks in (("From raw text", raw), ("On gold pairs", given)):
