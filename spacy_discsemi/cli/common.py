@@ -68,9 +68,9 @@ def progress(items: Iterable[T], what: str, *, total: int | None = None, quiet: 
     from rich import progress as bars
     from rich.console import Console
 
+    if quiet or not sys.stderr.isatty():
+        yield from items
+        return
     columns: list[Any] = [what, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn()]
-    hidden = quiet or not sys.stderr.isatty()
-    with bars.Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, disable=hidden
-    ) as bar:
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         yield from bar.track(items, total=total)

@@ -71,7 +71,8 @@ def test_none_stands_alone_among_several_labels():
 
 @pytest.mark.parametrize("rows", [50, 400])
 def test_ridge_matches_scikit_learn(random, rows):
-    X, Y = sparse.random_array((rows, 20), density=0.3, format="csr", rng=random), random.normal(size=(rows, 2))
+    X = sparse.csr_array(random.random((rows, 20)) * (random.random((rows, 20)) < 0.3))
+    Y = random.normal(size=(rows, 2))
     assert problems._ridge(X, Y, 5.0, 30) == pytest.approx(Ridge(5.0).fit(X.toarray(), Y).coef_.T, abs=1e-4)
 
 
