@@ -11,6 +11,7 @@ vars:
   model: "en"  # which bundled pipeline the workflow `bundled` replaces
   teacher_steps: 1600
   student_steps: 7000
+  scorer_options: ""  # further arguments of scripts/scorer.py
   excerpts: 1500  # of about 750 words, which the teacher labels
   pdtb_train: "corpus/train.spacy"  # PDTB-style relations for the workflow `coherence`
   pdtb_dev: "corpus/dev.spacy"
@@ -87,7 +88,7 @@ commands:
   - name: scorer
     help: "Train the coherence scorer anew on the student's finished encoder."
     script:
-      - "python scripts/scorer.py '${vars.work}/training/${vars.genres}/student' '${vars.raw}' '${vars.work}/training/${vars.genres}/finished'"
+      - "python scripts/scorer.py '${vars.work}/training/${vars.genres}/student' '${vars.raw}' '${vars.work}/training/${vars.genres}/finished' ${vars.scorer_options}"
 
   - name: bundle
     help: "Round the weights, and put the student in the package as vars.model."

@@ -1,6 +1,7 @@
 """The networks of the components. Each puts a body on a tok2vec; a body reads a batch's states as one array."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,13 +80,15 @@ def build_classifier(tok2vec: Model, width: int, hidden: int, context: int) -> M
 
 
 def on_tok2vec(tok2vec: Model, body: Model, sample: Any, **refs: Model) -> Model:
-    def init(model: Model, X: Any = None, Y: Any = None) -> None:
-        model.get_ref("tok2vec").initialize(X=X)
-        # A listener reads the tensors of the Docs, so its width cannot be found by running it.
-        width = model.get_ref("tok2vec").maybe_get_dim("nO") or model.get_ref("tok2vec").predict(X)[0].shape[1]
-        model.get_ref("body").initialize(X=(model.ops.alloc2f(1, width), sample))
+    refs |= {"tok2vec": tok2vec, "body": body}
+    return Model("head", _forward, init=partial(_init, sample), layers=[tok2vec, body], refs={**refs})
 
-    return Model("head", _forward, init=init, layers=[tok2vec, body], refs={"tok2vec": tok2vec, "body": body, **refs})
+
+def _init(sample: Any, model: Model, X: Any = None, Y: Any = None) -> None:
+    model.get_ref("tok2vec").initialize(X=X)
+    # A listener reads the tensors of the Docs, so its width cannot be found by running it.
+    width = model.get_ref("tok2vec").maybe_get_dim("nO") or model.get_ref("tok2vec").predict(X)[0].shape[1]
+    model.get_ref("body").initialize(X=(model.ops.alloc2f(1, width), sample))
 
 
 def _forward(model: Model, inputs: tuple[list[Doc], Any], is_train: bool) -> tuple[Array, Callable]:

@@ -34,7 +34,11 @@ Case = tuple[Doc, Sequence[Pair]]
 def build_linear_classifier(structural: str = "discsemi_structural", parser: str | None = None) -> Model:
     """Holds the weights. The arguments name the components that supply x and θx, and the vectors of pairs and units."""
     attrs = {"components": [structural, parser], "labels": None, "coverage": None}
-    return Model("discsemi_linear", lambda model, X, is_train: (X, lambda dY: dY), attrs=attrs)
+    return Model("discsemi_linear", _unused, attrs=attrs)
+
+
+def _unused(model: Model, X: Any, is_train: bool) -> tuple[Any, Callable]:
+    return X, lambda dY: dY
 
 
 def shape_of(pair: Pair) -> str:

@@ -1,6 +1,7 @@
 """An encoder that starts from the weights of a trained pipeline."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from spacy.tokens import Doc
@@ -17,17 +18,17 @@ def build_pretrained(encoder: Model, source: str, frozen: bool) -> Model:
 
     The source is read when training starts. The trained pipeline holds the weights and no longer needs it.
     """
-
-    def init(model: Model, X: Any = None, Y: Any = None) -> None:
-        encoder.initialize(X=X)
-        pipes: list[Any] = [pipe for _, pipe in load_pipeline(source).components if hasattr(pipe, "model")]
-        found = [node for pipe in pipes for node in pipe.model.walk() if node.name == encoder.name]
-        if not found:
-            raise PipelineError(f"{source} has no encoder of this kind. Give a pipeline with discsemi.Encoder.v1.")
-        copy_weights(found[0], encoder, source)
-
     dims: dict[str, int | None] = {"nO": encoder.get_dim("nO")}
-    return Model("pretrained", _frozen if frozen else _tuned, init=init, layers=[encoder], dims=dims)
+    return Model("pretrained", _frozen if frozen else _tuned, init=partial(_init, source), layers=[encoder], dims=dims)
+
+
+def _init(source: str, model: Model, X: Any = None, Y: Any = None) -> None:
+    encoder = model.layers[0].initialize(X=X)
+    pipes: list[Any] = [pipe for _, pipe in load_pipeline(source).components if hasattr(pipe, "model")]
+    found = [node for pipe in pipes for node in pipe.model.walk() if node.name == encoder.name]
+    if not found:
+        raise PipelineError(f"{source} has no encoder of this kind. Give a pipeline with discsemi.Encoder.v1.")
+    copy_weights(found[0], encoder, source)
 
 
 def _tuned(model: Model, docs: list[Doc], is_train: bool) -> tuple[Any, Callable]:

@@ -185,7 +185,8 @@ def _logistic(X: Matrix, Y: np.ndarray, weights: np.ndarray, C: float, multi: bo
     def regression(y: np.ndarray) -> LogisticRegression:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             warnings.filterwarnings("ignore", "The number of unique classes")
-            return LogisticRegression(C=C, solver=solver, tol=tolerance, max_iter=150).fit(X, y, weights)
+            # Weights stand in for the parameter C, which scikit-learn 1.10 renames.
+            return LogisticRegression(solver=solver, tol=tolerance, max_iter=150).fit(X, y, C * weights)
 
     coefficients, bias = np.zeros((X.shape[1], Y.shape[1])), np.where(Y.any(axis=0), -NEVER * multi, NEVER)
     if multi:

@@ -1,6 +1,7 @@
 """The bundled pipeline, alone and as a guest."""
 
 import json
+import pickle
 import textwrap
 
 import numpy as np
@@ -95,6 +96,7 @@ def test_results_do_not_depend_on_batch_or_process(nlp, texts, summary):
     alone = [summary(nlp(text)) for text in texts]
     assert [summary(doc) for doc in nlp.pipe(texts)] == alone
     assert [summary(doc) for doc in nlp.pipe(texts, n_process=2, batch_size=2)] == alone
+    assert [summary(doc) for doc in pickle.loads(pickle.dumps(nlp)).pipe(texts)] == alone  # as where processes spawn
     assert [summary(nlp(nlp(text))) for text in texts] == alone
     assert [summary(doc) for doc in DocBin(docs=nlp.pipe(texts)).get_docs(nlp.vocab)] == alone
 

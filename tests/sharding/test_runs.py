@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -62,7 +63,8 @@ def test_jobs_give_the_same_output(cli, corpus, jobs):
 @pytest.mark.parametrize(("stop", "jobs"), [(signal.SIGINT, "2"), (signal.SIGKILL, "1")])
 def test_an_interrupted_run_resumes(cli, corpus, monkeypatch, stop, jobs):
     command = [*COMMAND, corpus[0], "-o", "out.jsonl", "--jobs", jobs]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores it
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0, preexec_fn=heed) as process:
         wait_for(lambda: shards_done() >= 2, process)
         os.killpg(process.pid, stop)
         errors = process.stderr.read()

@@ -1,5 +1,6 @@
 import csv
 import json
+import pickle
 import random
 
 import numpy as np
@@ -57,6 +58,7 @@ def test_a_trained_pipeline_annotates_raw_text_and_reloads(request, name, summar
     nlp.to_disk(tmp_path)
     again = spacy.load(tmp_path)
     assert summary(again(TEXT)) == summary(doc) == summary(again.from_bytes(nlp.to_bytes())(TEXT))
+    assert summary(pickle.loads(pickle.dumps(again))(TEXT)) == summary(doc)
     assert again.meta["report"]["accuracy"] == pytest.approx(nlp.meta["report"]["accuracy"])
     assert [found(own) for own in again.pipe(["", "```\ncode\n```", TEXT], n_process=2)] == [[], [], found(doc)]
 
