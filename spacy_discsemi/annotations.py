@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import pairwise
 from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.tokens import Doc, Span, SpanGroup
@@ -24,6 +25,7 @@ Ranges = tuple[Range, ...]
 Side = Literal["arg1", "arg2"]
 
 _UNITS = ("arg1", "arg2", "marker")  # the fields of pairs and relations that hold a Unit
+_lengths: WeakKeyDictionary[Doc, int] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -136,8 +138,10 @@ def text_length(doc: Doc) -> int:
     """`len(doc.text)`, without building the text."""
     if not len(doc):
         return 0
-    last = doc[-1]
-    return last.idx + len(last) + len(last.whitespace_)
+    if (length := _lengths.get(doc)) is None:
+        last = doc[-1]
+        length = _lengths[doc] = last.idx + len(last) + len(last.whitespace_)
+    return length
 
 
 def _check_ranges(doc: Doc, ranges: Sequence[Range], what: str) -> None:
@@ -211,15 +215,11 @@ def set_edus(doc: Doc, edus: Iterable[Span | Range] | None) -> None:
         _check_ranges(doc, ranges, "EDUs")
     if stored(doc, "edus") is not None and ranges != edu_offsets(doc):
         store(doc, pairs=None, certainty=None)
-    store(doc, edus=None if ranges is None else [list(edu) for edu in ranges])
-
-
-def _plain(unit: Unit) -> list[list[int]]:
-    return [list(piece) for piece in unit.offsets]
+    store(doc, edus=ranges)
 
 
 def _record(pair: Pair | Relation) -> dict[str, Any]:
-    return {name: _plain(value) if isinstance(value, Unit) else value for name, value in vars(pair).items()}
+    return {name: value.offsets if isinstance(value, Unit) else value for name, value in vars(pair).items()}
 
 
 def _fields(doc: Doc, key: str) -> Iterator[dict[str, Any]]:
@@ -234,7 +234,7 @@ def get_connectives(doc: Doc) -> list[Unit]:
 
 def set_connectives(doc: Doc, connectives: Iterable[Unit | Span] | None) -> None:
     units = [unit if isinstance(unit, Unit) else Unit.from_spans(unit) for unit in connectives or ()]
-    store(doc, connectives=None if connectives is None else sorted(map(_plain, units)))
+    store(doc, connectives=None if connectives is None else sorted(unit.offsets for unit in units))
 
 
 def get_pairs(doc: Doc) -> list[Pair]:
