@@ -10,7 +10,7 @@ import spacy_discsemi
 from spacy_discsemi import DiscsemiError, formats
 from spacy_discsemi.formats.jsonl import to_record
 from spacy_discsemi.formats.tables import Table
-from spacy_discsemi.pipeline.factories import FORMAT
+from spacy_discsemi.pipeline.versions import FORMAT
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))

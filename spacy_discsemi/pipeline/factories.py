@@ -7,16 +7,9 @@ from spacy.language import Language
 from thinc.api import Model
 
 from .. import annotations  # noqa: F401  (registers the Doc extensions)
-from ..errors import PipelineError
+from .versions import check_format
 
-FORMAT = 1  # of saved pipelines
 _ENCODER = {"@architectures": "discsemi.Encoder.v1", "width": 192, "depth": 2, "rows": 8000, "pieces": None}
-
-
-def check_format(meta: dict[str, Any]) -> None:
-    """Record the format in a new pipeline's meta, and refuse a saved one whose format is newer."""
-    if (found := meta.setdefault("discsemi_format", FORMAT)) not in range(1, FORMAT + 1):
-        raise PipelineError(f"This pipeline is saved in format {found}, not {FORMAT}. Upgrade spacy-discsemi.")
 
 
 @Language.factory("discsemi", default_config={"model": "en"}, assigns=["doc._.edus", "doc._.pairs", "doc._.relations"])

@@ -12,7 +12,7 @@ from spacy.tokenizer import Tokenizer
 from .. import __version__, limits
 from ..errors import DiscsemiError, PipelineError
 from .classifier import Classifier
-from .factories import check_format
+from .versions import check_format
 
 BUNDLED = Path(__file__).parents[1] / "models"
 
