@@ -11,7 +11,6 @@ import spacy
 import typer
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example
 from spacy.training.initialize import init_nlp
 from spacy.util import fix_random_seed, load_config
 
@@ -42,7 +41,7 @@ def assemble(config: Path, start: Path | None, paths: dict[str, Any]) -> Languag
         copy_weights(source.get_pipe("tok2vec").model, nlp.get_pipe("tok2vec").model, str(start))
         settings = source.config.interpolate()["components"][SCORER]
         scorer = nlp.add_pipe(SCORER, config={key: settings[key] for key in ("negatives", "model")})
-        scorer.initialize_model(lambda: [Example(doc := nlp.make_doc("Any text."), doc)])
+        scorer.model.initialize(X=[nlp.make_doc("Any text.")])
         copy_weights(source.get_pipe(SCORER).model.get_ref("body"), scorer.model.get_ref("body"), str(start))
     return nlp
 

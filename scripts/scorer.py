@@ -9,7 +9,6 @@ import numpy as np
 import spacy
 import typer
 from spacy.language import Language
-from spacy.training import Example
 from spacy.util import fix_random_seed
 from thinc.api import Adam, NumpyOps, set_dropout_rate
 
@@ -61,7 +60,7 @@ def fit(nlp: Language, encoded: list[Encoded], steps: int) -> None:
     model = {**config["model"], "overlap": True}
     model["tok2vec"] = {**model["tok2vec"], "width": encoded[0][0].shape[2]}
     scorer: Any = nlp.replace_pipe(NAME, NAME, config={"negatives": config["negatives"], "model": model})
-    scorer.initialize_model(lambda: [Example(doc := nlp.make_doc("Any text."), doc)])
+    scorer.model.initialize(X=[nlp.make_doc("Any text.")])
     body, optimizer = set_dropout_rate(scorer.model.get_ref("body"), 0.1), Adam(L2=0.02)
     for step, batch in enumerate(batches(encoded, steps)):
         X, given = join(batch)
