@@ -10,8 +10,8 @@ from pathlib import Path
 import typer
 
 import spacy_discsemi
-from spacy_discsemi.annotations import dependent_and_head
-from spacy_discsemi.scoring import coarse
+from spacy_discsemi.doc.annotations import dependent_and_head
+from spacy_discsemi.metrics.scoring import coarse
 
 
 def check(nlp, records):

@@ -18,11 +18,11 @@ from spacy.util import minibatch
 from tables import percent, print_table, spread
 
 from spacy_discsemi import formats
+from spacy_discsemi.corpora.excerpts import excerpts
 from spacy_discsemi.layout import outline
 from spacy_discsemi.pipeline import samplers
 from spacy_discsemi.pipeline.coherence import POOL, material
 from spacy_discsemi.pipeline.loading import load_for_coherence
-from spacy_discsemi.training.excerpts import excerpts
 
 
 def sentences_of(doc):

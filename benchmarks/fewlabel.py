@@ -11,8 +11,8 @@ import typer
 from studies import Data, Study, disrpt
 from tables import both, percent, print_table
 
-from spacy_discsemi.pipeline.evidence import ENCODED
-from spacy_discsemi.structural.logistic import Method
+from spacy_discsemi.features.evidence import ENCODED
+from spacy_discsemi.linear.logistic import Method
 
 SIZES = {"scidtb": (100, 1000), "stac": (100,), "pcc": (100,), "gcdt": (100,), "guidance": (141,)}
 LADDER = (100, 150, 200, 300, 400, 500, 700, 1000, 1500, 2000, 3000)

@@ -20,11 +20,11 @@ from thinc.api import Adam, chain, fix_random_seed, set_dropout_rate
 
 from spacy_discsemi import formats
 from spacy_discsemi.layout import outline
+from spacy_discsemi.metrics.scoring import coarse, label_scores
 from spacy_discsemi.ml.cliques import sentence_vectors
 from spacy_discsemi.ml.encoder import Words
 from spacy_discsemi.ml.layers import Dense
 from spacy_discsemi.pipeline.encoder import read_words
-from spacy_discsemi.scoring import coarse, label_scores
 
 ENCODERS = {
     "No pretraining": None,

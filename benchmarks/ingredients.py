@@ -15,7 +15,7 @@ from spacy.util import load_config
 from tables import print_table
 
 from spacy_discsemi import formats
-from spacy_discsemi.training.evaluation import evaluate
+from spacy_discsemi.tasks.evaluate import evaluate
 
 EXCERPTS = 300  # of silver data
 

@@ -12,10 +12,10 @@ from tables import percent, print_table
 
 import spacy_discsemi
 from spacy_discsemi import Pair, formats
-from spacy_discsemi.annotations import doc_id
+from spacy_discsemi.doc.annotations import doc_id
+from spacy_discsemi.metrics.scoring import link, reliability
 from spacy_discsemi.pipeline.loading import classifier_of
-from spacy_discsemi.scoring import link, reliability
-from spacy_discsemi.training.evaluation import evaluate, label_pairs
+from spacy_discsemi.tasks.evaluate import evaluate, label_pairs
 
 MEASURES = {
     "EDU starts": "edus_f",

@@ -16,8 +16,8 @@ from tables import percent, print_table
 
 import spacy_discsemi
 from spacy_discsemi import Pair, Unit, formats
-from spacy_discsemi.annotations import on_doc
-from spacy_discsemi.scoring import label_scores, link, score_connectives
+from spacy_discsemi.doc.annotations import on_doc
+from spacy_discsemi.metrics.scoring import label_scores, link, score_connectives
 
 KINDS = ("explicit", "implicit")
 

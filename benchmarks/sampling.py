@@ -10,7 +10,7 @@ import typer
 from studies import Study, disrpt
 from tables import both, print_table
 
-from spacy_discsemi.structural import selection
+from spacy_discsemi.linear import selection
 
 SIZES = (50, 100, 150, 200)  # how many rows are labelled after each round
 WAYS = {

@@ -14,7 +14,7 @@ import typer
 from commands import measure
 from tables import print_table
 
-from spacy_discsemi.training.excerpts import excerpts
+from spacy_discsemi.corpora.excerpts import excerpts
 
 CHARACTERS = 900_000
 STREAM = 3000  # documents of about 300 words

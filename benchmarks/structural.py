@@ -19,15 +19,15 @@ from scipy import sparse
 from tables import both, print_table
 
 from spacy_discsemi import Pair
-from spacy_discsemi.annotations import get_relations
-from spacy_discsemi.scoring import coarse, label_scores
-from spacy_discsemi.structural.logistic import fit
-from spacy_discsemi.structural.matrices import count, narrow, stack, take, used_columns
+from spacy_discsemi.doc.annotations import get_relations
+from spacy_discsemi.linear.logistic import fit
+from spacy_discsemi.linear.matrices import count, narrow, stack, take, used_columns
+from spacy_discsemi.metrics.scoring import coarse, label_scores
 from spacy_discsemi.training.assembly import PAPER, add_classifier, load_base
-from spacy_discsemi.training.fitting import prepare, read_rows
-from spacy_discsemi.training.labelled import Labelled, read_gold
+from spacy_discsemi.training.examples import Labelled, read_gold
 from spacy_discsemi.training.raw import sample_text
 from spacy_discsemi.training.reading import read_raw
+from spacy_discsemi.training.train import prepare, read_rows
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
 from convert_gum import read_splits

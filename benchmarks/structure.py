@@ -14,12 +14,12 @@ from tables import percent, print_table
 
 import spacy_discsemi
 from spacy_discsemi import Relation, Unit, formats
-from spacy_discsemi import annotations as ann
-from spacy_discsemi.chunking import chunks
+from spacy_discsemi.analysis.central import central
+from spacy_discsemi.analysis.chunks import chunks
+from spacy_discsemi.doc import annotations as ann
 from spacy_discsemi.layout import outline
-from spacy_discsemi.parseval import parseval
-from spacy_discsemi.summaries import central
-from spacy_discsemi.words import WORD
+from spacy_discsemi.layout.words import WORD
+from spacy_discsemi.metrics.parseval import parseval
 
 SUMMARY_WORDS, CHUNK_WORDS = 50, (40, 120)
 

@@ -8,16 +8,16 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from spacy_discsemi.pipeline.evidence import name_vectors
-from spacy_discsemi.scoring import label_scores
-from spacy_discsemi.structural.logistic import fit
-from spacy_discsemi.structural.matrices import narrow, take, used_columns
+from spacy_discsemi.features.evidence import name_vectors
+from spacy_discsemi.linear.logistic import fit
+from spacy_discsemi.linear.matrices import narrow, take, used_columns
+from spacy_discsemi.metrics.scoring import label_scores
 from spacy_discsemi.training.assembly import Recipe, add_classifier, load_base
-from spacy_discsemi.training.fitting import prepare, read_rows
-from spacy_discsemi.training.labelled import read_labelled
+from spacy_discsemi.training.examples import read_labelled
 from spacy_discsemi.training.raw import sample_text
 from spacy_discsemi.training.reading import read_raw
 from spacy_discsemi.training.report import groups_of
+from spacy_discsemi.training.train import prepare, read_rows
 
 CORPORA = {"scidtb": "eng.dep.scidtb", "stac": "eng.sdrt.stac", "pcc": "deu.rst.pcc", "gcdt": "zho.rst.gcdt"}
 

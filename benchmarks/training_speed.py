@@ -15,9 +15,9 @@ import typer
 from commands import measure
 from tables import print_table
 
-from spacy_discsemi.formats.sheets import write_sheet
-from spacy_discsemi.pipeline.evidence import texts_of
-from spacy_discsemi.training.labelled import read_labelled
+from spacy_discsemi.features.evidence import texts_of
+from spacy_discsemi.formats.tables.sheets import write_sheet
+from spacy_discsemi.training.examples import read_labelled
 from spacy_discsemi.training.raw import documents
 
 

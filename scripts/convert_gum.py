@@ -10,10 +10,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_discsemi import Relation, Unit, formats
-from spacy_discsemi.annotations import dependent_and_head
+from spacy_discsemi.doc.annotations import dependent_and_head
 from spacy_discsemi.files import read_text
-from spacy_discsemi.formats.rels import Rels
-from spacy_discsemi.formats.tokens import Treebank, read_treebank
+from spacy_discsemi.formats.tables.rels import Rels
+from spacy_discsemi.formats.treebanks.tokens import Treebank, read_treebank
 
 OPEN_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")  # CC BY or CC BY-SA
 

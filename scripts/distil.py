@@ -7,22 +7,22 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
+import distillation
 import spacy
 import typer
+from distillation import Batch
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training.initialize import init_nlp
 from spacy.util import fix_random_seed, load_config
 
 from spacy_discsemi import formats
+from spacy_discsemi.corpora.calibration import calibrate
+from spacy_discsemi.corpora.corpus import read_corpus
+from spacy_discsemi.corpora.excerpts import excerpts
 from spacy_discsemi.layout import outline
 from spacy_discsemi.ml.transformer import FrozenTransformer
 from spacy_discsemi.pipeline.pretrained import copy_weights
-from spacy_discsemi.training import distillation
-from spacy_discsemi.training.calibration import calibrate
-from spacy_discsemi.training.corpus import read_corpus
-from spacy_discsemi.training.distillation import Batch
-from spacy_discsemi.training.excerpts import excerpts
 
 TEACHER = Path("configs/en_trf.cfg")
 SCORER = "discsemi_coherence"

@@ -6,13 +6,13 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import typer
+from reshaping import reshape
 from spacy.language import Language
 from spacy.util import minibatch
 
 import spacy_discsemi
 from spacy_discsemi import formats
-from spacy_discsemi.training.excerpts import Excerpt, excerpts
-from spacy_discsemi.training.reshaping import reshape
+from spacy_discsemi.corpora.excerpts import Excerpt, excerpts
 
 WORDS = 750  # in an excerpt: about the length of a GUM document
 SHARD = 100  # excerpts in a file

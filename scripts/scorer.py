@@ -12,10 +12,10 @@ from spacy.language import Language
 from spacy.util import fix_random_seed
 from thinc.api import Adam, NumpyOps, set_dropout_rate
 
+from spacy_discsemi.corpora.excerpts import excerpts
 from spacy_discsemi.ml.cliques import BOUNDARY, Cliques
 from spacy_discsemi.ml.layers import summarise
 from spacy_discsemi.pipeline.coherence import Material, material
-from spacy_discsemi.training.excerpts import excerpts
 
 NAME = "discsemi_coherence"
 BATCH = 12  # excerpts

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from spacy.language import Language
 
-    from .annotations import Pair, Relation, Unit
-    from .chunking import chunks
+    from .analysis.central import central
+    from .analysis.chunks import chunks
+    from .analysis.records import records
+    from .doc.annotations import Pair, Relation, Unit
     from .errors import DiscsemiError
-    from .formats.records import records
-    from .summaries import central
-    from .training.fitting import train
+    from .training.train import train
     from .views.page import render
 
 __version__ = "0.1.0"
@@ -20,14 +20,14 @@ __all__ = ["DiscsemiError", "Pair", "Relation", "Unit", "central", "chunks", "lo
 # Imported on first use, so that `discsemi --help` does not wait for spaCy.
 _HOMES = {
     "DiscsemiError": "errors",
-    "Pair": "annotations",
-    "Relation": "annotations",
-    "Unit": "annotations",
-    "central": "summaries",
-    "chunks": "chunking",
-    "records": "formats.records",
+    "Pair": "doc.annotations",
+    "Relation": "doc.annotations",
+    "Unit": "doc.annotations",
+    "central": "analysis.central",
+    "chunks": "analysis.chunks",
+    "records": "analysis.records",
     "render": "views.page",
-    "train": "training.fitting",
+    "train": "training.train",
 }
 
 

@@ -10,16 +10,18 @@ from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pluggy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .annotations import Pair
 from .errors import PipelineError
-from .features import Block, Features, View
+
+if TYPE_CHECKING:
+    from .doc.annotations import Pair
+    from .features import Block, Features, View
 
 GROUP = "spacy_discsemi"
 hookspec = pluggy.HookspecMarker(GROUP)
@@ -47,7 +49,7 @@ class Format:
 class Strategy:
     """A way to pair up a Doc's text. `build` gets the Doc and the `discsemi_pairs` component."""
 
-    build: Callable[[Doc, Any], list[Pair]]
+    build: Callable[[Doc, Any], list["Pair"]]
     needs_edus: bool = True
     learned: bool = False  # whether it uses the component's model
 
@@ -59,7 +61,7 @@ class Problem:
     `answers` is a function like a block's, or the name of a block or of the parser's "labels" or "pair" vector.
     """
 
-    answers: Callable[[View], Features] | str
+    answers: Callable[["View"], "Features"] | str
     masks: tuple[str, ...] = ()  # the blocks that would give the answers away
     sampled: bool = False  # whether each answer gets a classifier on its own sample of pairs, as in the paper
     default: bool = True  # whether `train` uses it unasked
@@ -86,7 +88,7 @@ class Hooks:
         raise NotImplementedError
 
     @hookspec
-    def discsemi_feature_blocks(self) -> dict[str, Block]:
+    def discsemi_feature_blocks(self) -> dict[str, "Block"]:
         """Feature blocks by the name that a config gives under `blocks`."""
         raise NotImplementedError
 

@@ -8,7 +8,7 @@ import spacy
 from spacy.util import fix_random_seed
 
 from spacy_discsemi import formats
-from spacy_discsemi.training.corpus import make_example
+from spacy_discsemi.corpora.corpus import make_example
 
 ROOT = Path(__file__).parents[1]
 SMALL_ENCODER = {"@architectures": "discsemi.Encoder.v1", "width": 32, "depth": 1, "rows": 500, "pieces": None}

@@ -8,7 +8,7 @@ import spacy
 
 import spacy_discsemi
 from spacy_discsemi import DiscsemiError, formats
-from spacy_discsemi.formats.jsonl import to_record
+from spacy_discsemi.formats.documents.jsonl import to_record
 from spacy_discsemi.formats.tables import Table
 from spacy_discsemi.pipeline.versions import FORMAT
 

@@ -10,8 +10,8 @@ from .common import Force, Jobs, Model, Scheduler, check_output, console, progre
 from .convert import report_output
 
 if TYPE_CHECKING:
-    from ..sharding.annotating import Job, Results
-    from ..sharding.workers import Workers
+    from ..tasks.annotate import Job, Results
+    from ..workers import Workers
 
 PARTIAL = 3  # the exit status when some documents were left out
 
@@ -40,10 +40,10 @@ def annotate(
     """Find the units and relations of documents."""
     from .. import formats
     from ..files import STDIN, extension
-    from ..formats import jsonl
+    from ..formats.documents import jsonl
     from ..pipeline.loading import fingerprint, portable
-    from ..sharding.annotating import Job
-    from ..sharding.workers import Workers
+    from ..tasks.annotate import Job
+    from ..workers import Workers
 
     files = raw_files(inputs, output)
     check_output(output, files, force)
@@ -79,8 +79,8 @@ def _write(job: "Job", workers: "Workers", files: list[Path], output: Path, tall
     from .. import formats
     from ..files import replacing
     from ..formats.losses import tallying
-    from ..sharding.annotating import to_docs
-    from ..sharding.journal import journal_of
+    from ..tasks.annotate import to_docs
+    from ..tasks.journal import journal_of
 
     with journal_of(output) as journal, tallying() as losses:
         if journal.files():
@@ -109,7 +109,7 @@ def _write(job: "Job", workers: "Workers", files: list[Path], output: Path, tall
 
 
 def _print(job: "Job", documents: Iterable[bytes]) -> None:
-    from ..sharding.annotating import to_docs
+    from ..tasks.annotate import to_docs
     from ..views.terminal import show_doc, show_uses
 
     screen = console()

@@ -20,7 +20,7 @@ def coherence(
     """Score how well each document hangs together, and point to its weakest sentences."""
     from .. import formats
     from ..files import STDIN, replacing
-    from ..formats.text import make_doc
+    from ..formats.documents.text import make_doc
     from ..pipeline.loading import load_for_coherence
     from ..views.coherence import show_coherence, to_record
 

@@ -16,8 +16,8 @@ def evaluate(
 ) -> None:
     """Score a model against gold annotations, beside the majority baseline."""
     from ..pipeline.loading import load_pipeline
-    from ..training import evaluation
-    from ..training.labelled import read_gold
+    from ..tasks import evaluate as evaluation
+    from ..training.examples import read_gold
     from ..views.terminal import show_scores
 
     nlp = load_pipeline(model)

@@ -27,14 +27,14 @@ def predict(
     force: Force = False,
 ) -> None:
     """Copy a file of pairs with its label column filled in, or a file of words with its marks."""
+    from ..features.evidence import isolated
     from ..files import extension
-    from ..formats.disrpt import shared_label, write_marks
-    from ..formats.rels import Rels
-    from ..formats.sheets import EXTENSIONS
     from ..formats.tables import Table, is_table
-    from ..pipeline.evidence import isolated
+    from ..formats.tables.rels import Rels
+    from ..formats.tables.sheets import EXTENSIONS
+    from ..formats.treebanks.disrpt import shared_label, write_marks
     from ..pipeline.loading import classifier_of, load_pipeline
-    from ..training.evaluation import label_pairs
+    from ..tasks.evaluate import label_pairs
 
     if extension(file) in (".tok", ".conllu"):
         if output.suffix.lower() != extension(file):

@@ -25,11 +25,10 @@ def sample(
 ) -> None:
     """Write a spreadsheet of the pairs that are most worth labelling next."""
     from ..files import replacing
-    from ..formats import sheets
-    from ..formats.tables import Table, tidy
+    from ..formats.tables import Table, sheets, tidy
     from ..pipeline.linear import NONE
     from ..training import sampling
-    from ..training.labelled import pair_id
+    from ..training.examples import pair_id
 
     if output.suffix.lower() not in sheets.EXTENSIONS:
         raise FileError(output, f"a sheet must end in {' or '.join(sheets.EXTENSIONS)}.")

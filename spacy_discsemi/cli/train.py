@@ -34,7 +34,7 @@ def train(
     force: Force = False,
 ) -> None:
     """Train a classifier for your own labels, and report how good it is."""
-    from ..training import fitting
+    from ..training import train as fitting
     from ..training.assembly import PAPER, Recipe
     from ..views.report import show_report
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Token
 
-from ..annotations import Side
+from ..doc.annotations import Side
 
 Features = Iterable[tuple[str, float]]
 

@@ -12,13 +12,14 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from .. import limits
-from ..annotations import doc_id
+from ..doc.annotations import doc_id
 from ..errors import FileError
 from ..files import STDIN, extension, read_text, replacing
 from ..pipeline.loading import bound_words
 from ..plugins import Format, supplied
-from . import brat, pdtb
+from .documents import brat
 from .losses import left_out, tallying
+from .treebanks import pdtb
 
 _UNTOKENISED = (".txt", ".text", ".md", ".markdown", ".jsonl")
 _BINARY = {".pdf": "a PDF"} | dict.fromkeys(".doc .docx .epub .jpg .odt .png .xls .zip".split(), "a binary file")

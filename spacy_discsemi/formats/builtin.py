@@ -4,8 +4,10 @@ from functools import partial
 
 from ..plugins import Format, hookimpl
 from ..views import page, svg
-from . import brat, dis, docbin, gum, jsonl, pdtb, rels, rs3, scidtb, text, tokens
+from .documents import brat, docbin, jsonl, text
 from .single import write_each
+from .tables import rels
+from .treebanks import dis, gum, pdtb, rs3, scidtb, tokens
 
 
 @hookimpl

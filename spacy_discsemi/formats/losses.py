@@ -7,7 +7,7 @@ from contextvars import ContextVar
 
 from spacy.tokens import Doc
 
-from .. import annotations as ann
+from ..doc import annotations as ann
 
 _TALLY: ContextVar[Counter[str] | None] = ContextVar("tally", default=None)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from spacy.tokens import Doc
 
-from ..annotations import doc_id
+from ..doc.annotations import doc_id
 from ..errors import AnnotationError
 from .losses import left_out
 

@@ -10,14 +10,14 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model
 
-from .. import annotations as ann
-from ..annotations import Pair, Relation, Side
+from ..doc import annotations as ann
+from ..doc.annotations import Pair, Relation, Side
 from ..errors import AnnotationError, PipelineError
 from ..layout import outline
+from ..metrics.scoring import coarse, label_scores
+from ..ml.geometry import Placed, join_groups, join_links
 from ..ml.heads import Arguments, argument_vectors
-from ..scoring import coarse, label_scores
 from .base import DiscoursePipe, Loss, with_gold
-from .geometry import Placed, join_groups, join_links
 
 SIDES: tuple[Side, Side] = ("arg1", "arg2")
 RULED_OUT = -1e4

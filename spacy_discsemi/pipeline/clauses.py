@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
-from ..annotations import set_edus, stored
+from ..doc.annotations import set_edus, stored
 from ..layout import outline
 
 MARKS = frozenset(",;:–—，；：،؛")

@@ -13,13 +13,13 @@ from spacy.training import Example
 from spacy.util import minibatch
 from thinc.api import Model
 
-from ..annotations import store, stored
+from ..doc.annotations import store, stored
 from ..errors import AnnotationError, PipelineError
 from ..layout import outline
 from ..ml.cliques import BOUNDARY, Cliques
+from ..ml.geometry import bit_sets
 from ..plugins import required
 from .base import DiscoursePipe, Loss
-from .geometry import bit_sets
 from .loading import load_pipeline
 from .pretrained import copy_weights
 

@@ -11,12 +11,12 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model
 
-from .. import annotations as ann
-from ..annotations import Ranges, Relation, Unit
+from ..doc import annotations as ann
+from ..doc.annotations import Ranges, Relation, Unit
 from ..layout import Outline, outline
-from ..scoring import coarse, link
+from ..metrics.scoring import coarse, link
+from ..ml.geometry import neighbours
 from .base import DiscoursePipe, Loss, with_gold
-from .geometry import neighbours
 
 OUTSIDE, BEGINS, INSIDE, RESUMES = range(4)  # the last begins a later part, as "then" does after "if"
 LIKELY = 0.15  # a connective that fits no relation better than this is tied to none

@@ -12,16 +12,16 @@ from spacy.training import Example
 from spacy.util import registry
 from thinc.api import Model
 
-from .. import annotations as ann
-from ..annotations import Pair, Relation, Unit
+from ..doc import annotations as ann
+from ..doc.annotations import Pair, Relation, Unit
 from ..errors import AnnotationError, PipelineError
+from ..features import evidence
+from ..features.evidence import NONE
 from ..layout import outline
-from ..structural.logistic import Linear, Method, decide, fit, probabilities
-from ..structural.matrices import Matrices, stack
-from . import evidence
+from ..linear.logistic import Linear, Method, decide, fit, probabilities
+from ..linear.matrices import Matrices, stack
 from .base import DiscoursePipe
 from .classifier import RULED_OUT, SIDES, Classifier
-from .evidence import NONE
 from .structural import Structural
 
 SEPARATOR = "; "  # between the labels of one pair

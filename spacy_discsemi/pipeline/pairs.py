@@ -11,15 +11,15 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model
 
-from .. import annotations as ann
-from ..annotations import Pair, Range, Side, Unit
+from ..doc import annotations as ann
+from ..doc.annotations import Pair, Range, Side, Unit
 from ..errors import AnnotationError, PipelineError
 from ..layout import outline
+from ..metrics.scoring import attachment
+from ..ml import tree
+from ..ml.geometry import Placed, join_groups, join_links
 from ..plugins import Strategy, required
-from ..scoring import attachment
-from . import tree
 from .base import DiscoursePipe, Loss, with_gold
-from .geometry import Placed, join_groups, join_links
 from .strategies import given
 
 

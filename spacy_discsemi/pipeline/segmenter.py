@@ -9,10 +9,10 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import logger
 
-from ..annotations import Range, edu_offsets, set_edus, store, stored
+from ..doc.annotations import Range, edu_offsets, set_edus, store, stored
 from ..layout import Outline, outline
+from ..ml.geometry import neighbours
 from .base import DiscoursePipe, Loss, with_gold
-from .geometry import neighbours
 
 Segments = tuple[list[Range], list[float]]
 

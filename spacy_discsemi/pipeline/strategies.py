@@ -5,8 +5,8 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from .. import annotations as ann
-from ..annotations import Pair, Range, Unit
+from ..doc import annotations as ann
+from ..doc.annotations import Pair, Range, Unit
 from ..errors import AnnotationError
 from ..layout import outline
 from ..plugins import Strategy, hookimpl

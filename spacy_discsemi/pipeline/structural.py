@@ -11,15 +11,14 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from .. import annotations as ann
-from ..annotations import Pair
+from ..doc import annotations as ann
+from ..doc.annotations import Pair
 from ..errors import PipelineError
-from ..features import Block, View
+from ..features import Block, View, evidence
 from ..layout import outline
+from ..linear.matrices import Matrices, Weights, hashed, stack
+from ..linear.theta import Task, learn_theta, project
 from ..plugins import Problem, required
-from ..structural.matrices import Matrices, Weights, hashed, stack
-from ..structural.theta import Task, learn_theta, project
-from . import evidence
 from .classifier import Classifier
 from .guest import Guest
 

@@ -1,1 +1,1 @@
-"""Reading corpora for training, calibrating and evaluating."""
+"""A pipeline for a user's own labels, from examples and raw text."""

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from spacy.language import Language
 
 from ..errors import PipelineError
+from ..features.evidence import ENCODED, texts_of, units_of
 from ..layout import outline
+from ..linear.logistic import Method
 from ..pipeline.classifier import Classifier
-from ..pipeline.evidence import ENCODED, texts_of, units_of
 from ..pipeline.linear import NONE, LinearClassifier
 from ..pipeline.loading import blank, load_pipeline
 from ..pipeline.pairs import PairBuilder
 from ..pipeline.structural import Structural
 from ..plugins import supplied
-from ..structural.logistic import Method
-from .labelled import Labelled
+from .examples import Labelled
 
 CLASSIFIER = "discsemi_custom"
 

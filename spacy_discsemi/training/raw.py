@@ -11,8 +11,8 @@ from typing import NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .. import annotations as ann
 from .. import formats
+from ..doc import annotations as ann
 from ..errors import AnnotationError
 from ..pipeline.classifier import Classifier
 

@@ -9,9 +9,9 @@ from functools import lru_cache
 from spacy.language import Language
 
 from ..errors import PipelineError
+from ..linear.matrices import Matrices, count
 from ..pipeline.linear import LinearClassifier
 from ..pipeline.loading import fingerprint, portable
-from ..structural.matrices import Matrices, count
 from .assembly import Recipe, add_classifier, load_base
 from .raw import parse
 

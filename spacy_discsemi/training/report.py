@@ -12,12 +12,12 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.stats import binomtest
 
-from ..pipeline.evidence import name_vectors, texts_of
+from ..features.evidence import name_vectors, texts_of
+from ..linear.logistic import Method, decide, fit, probabilities
+from ..linear.matrices import Matrices, take
 from ..pipeline.linear import NONE, SEPARATOR
-from ..structural.logistic import Method, decide, fit, probabilities
-from ..structural.matrices import Matrices, take
-from .evaluation import Track
-from .labelled import Labelled, pair_id
+from ..progress import Track
+from .examples import Labelled, pair_id
 
 FOLDS = 5
 RESAMPLES = 1000

@@ -7,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 from spacy.language import Language
 
-from ..annotations import Pair
+from ..doc.annotations import Pair
 from ..errors import AnnotationError
+from ..features.evidence import texts_of, units_of
 from ..layout import outline
-from ..pipeline.evidence import texts_of, units_of
+from ..linear import selection
+from ..linear.matrices import stack
 from ..pipeline.linear import LinearClassifier
 from ..pipeline.loading import load_pipeline
-from ..structural import selection
-from ..structural.matrices import stack
+from ..progress import Track, untracked
 from .assembly import Recipe, add_classifier, load_base
-from .evaluation import Track, untracked
-from .labelled import pair_id
+from .examples import pair_id
 from .raw import Passage, Text, parse, sample_text
 
 POOL = 250_000  # characters that are searched, or more for a large sheet

@@ -7,7 +7,7 @@ from typing import Any
 from rich.text import Text
 from spacy.tokens import Doc
 
-from ..annotations import doc_id, stored
+from ..doc.annotations import doc_id, stored
 from . import printable
 
 WEAKEST = 3

@@ -9,10 +9,10 @@ from itertools import pairwise
 import numpy as np
 from spacy.tokens import Doc
 
-from .. import annotations as ann
-from ..annotations import Range, Unit
+from ..doc import annotations as ann
+from ..doc.annotations import Range, Unit
 from ..layout import outline
-from ..scoring import coarse
+from ..metrics.scoring import coarse
 from . import printable
 
 _HUES = {  # by coarse class; the others are grey

@@ -13,10 +13,10 @@ from rich.table import Table
 from rich.text import Text
 from spacy.tokens import Doc
 
-from .. import annotations as ann
-from ..annotations import Range, Relation
+from ..doc import annotations as ann
+from ..doc.annotations import Range, Relation
 from ..layout import outline
-from ..scoring import coarse
+from ..metrics.scoring import coarse
 from . import printable
 
 _COLOURS = {

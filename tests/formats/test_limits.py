@@ -18,7 +18,7 @@ READ_ALL = """
 import sys
 from spacy_discsemi import DiscsemiError
 from spacy_discsemi.pipeline.loading import blank
-from spacy_discsemi.training.labelled import read_labelled
+from spacy_discsemi.training.examples import read_labelled
 from pathlib import Path
 
 for name in sys.argv[1:]:

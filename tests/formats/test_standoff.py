@@ -7,7 +7,7 @@ import spacy
 from spacy.language import Language
 
 from spacy_discsemi import DiscsemiError, Relation, Unit, formats
-from spacy_discsemi.formats.disrpt import SHARED_LABELS, shared_label, write_marks
+from spacy_discsemi.formats.treebanks.disrpt import SHARED_LABELS, shared_label, write_marks
 
 TEXT = "If it rains,\nthen we stay. Zoë left."
 ANN = """T1\tArgument 3 11\tit rains

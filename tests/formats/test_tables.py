@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_discsemi import DiscsemiError, Relation, formats
-from spacy_discsemi.formats import sheets
-from spacy_discsemi.formats.tables import Table
+from spacy_discsemi.formats.tables import Table, sheets
 
 ROWS = [(["If it rains,", "stay in the café."], ("advice",)), (["Go."], ("advice", "risk"))]
 CLEAN = 'arg1,arg2,label\n"If it rains,",stay in the café.,advice\nGo.,,advice; risk\n'

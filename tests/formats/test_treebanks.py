@@ -9,7 +9,7 @@ from xml.dom import minidom
 import pytest
 
 from spacy_discsemi import DiscsemiError, Relation, formats
-from spacy_discsemi.trees import Link, discourse_tree, set_links
+from spacy_discsemi.doc.trees import Link, discourse_tree, set_links
 
 RS3 = """<rst><header><relations>
 <rel name="cause" type="rst"/><rel name="list" type="multinuc"/>

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from distillation import regress
 from thinc.api import Model, set_dropout_rate
 
 from spacy_discsemi.ml import heads, lstm
@@ -7,7 +8,6 @@ from spacy_discsemi.ml.cliques import Cliques, build_coherence
 from spacy_discsemi.ml.encoder import WordEncoder, Words
 from spacy_discsemi.ml.layers import Dense
 from spacy_discsemi.ml.lstm import BiLSTM, StackedBiLSTM
-from spacy_discsemi.training.distillation import regress
 
 UNITS = heads.Groups(
     np.array([0, 1, 4, 2, 3, 4, 5]), np.array([3, 1, 3]), np.array([[0, 5], [1, 5], [0, 6]]), np.array([2, 1])

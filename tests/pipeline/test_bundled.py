@@ -13,7 +13,7 @@ from spacy.tokens import DocBin
 
 import spacy_discsemi
 from spacy_discsemi import Relation
-from spacy_discsemi.annotations import dependent_and_head, edu_offsets
+from spacy_discsemi.doc.annotations import dependent_and_head, edu_offsets
 from spacy_discsemi.layout import outline
 
 TEXT = "The ferry stayed in port because the wind rose."

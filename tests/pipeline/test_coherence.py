@@ -10,10 +10,10 @@ from spacy.cli.train import train
 from spacy.training import Example
 
 from spacy_discsemi import DiscsemiError
+from spacy_discsemi.corpora.excerpts import Excerpt, cut, excerpts
 from spacy_discsemi.ml.cliques import overlaps
 from spacy_discsemi.pipeline import samplers
 from spacy_discsemi.pipeline.coherence import material
-from spacy_discsemi.training.excerpts import Excerpt, cut, excerpts
 
 ENCODER = {"@architectures": "discsemi.Encoder.v1", "width": 32, "depth": 1, "rows": 200, "pieces": "minilm-16"}
 TOPICS = ["ferry", "garden", "violin", "glacier", "bakery", "chess", "desert", "rocket"]

@@ -5,9 +5,9 @@ import pytest
 import spacy
 
 from spacy_discsemi import DiscsemiError, Pair, Relation, formats
+from spacy_discsemi.corpora.corpus import make_example
 from spacy_discsemi.layout import outline
 from spacy_discsemi.pipeline.segmenter import gold_starts
-from spacy_discsemi.training.corpus import make_example
 
 NAMES = ["discsemi_segmenter", "discsemi_pairs", "discsemi_classifier"]
 STOCK = {

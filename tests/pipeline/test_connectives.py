@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from spacy_discsemi import Relation, Unit
+from spacy_discsemi.corpora.corpus import make_example
 from spacy_discsemi.layout import outline
 from spacy_discsemi.pipeline.connectives import gold_tags
-from spacy_discsemi.training.corpus import make_example
 
 
 @pytest.fixture(scope="module")

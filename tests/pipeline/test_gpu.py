@@ -6,8 +6,8 @@ from spacy.cli.train import train
 from thinc.compat import has_cupy_gpu
 
 import spacy_discsemi
+from spacy_discsemi.corpora.corpus import make_example
 from spacy_discsemi.ml import lstm
-from spacy_discsemi.training.corpus import make_example
 
 pytestmark = pytest.mark.skipif(not has_cupy_gpu, reason="no GPU")
 

@@ -6,10 +6,10 @@ import spacy
 from spacy.cli.train import train
 
 from spacy_discsemi import DiscsemiError, formats, load
+from spacy_discsemi.corpora.corpus import make_example
 from spacy_discsemi.layout import outline
 from spacy_discsemi.ml import transformer
 from spacy_discsemi.pipeline.encoder import read_passage
-from spacy_discsemi.training.corpus import make_example
 
 TEXT = "The ferry stayed in port because the wind rose."
 

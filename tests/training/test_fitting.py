@@ -11,13 +11,13 @@ from spacy.training import Example
 
 import spacy_discsemi
 from spacy_discsemi import DiscsemiError, Relation, formats
+from spacy_discsemi.corpora.corpus import make_example
 from spacy_discsemi.features import Block
 from spacy_discsemi.pipeline.loading import classifier_of
 from spacy_discsemi.plugins import Problem, hookimpl, manager
+from spacy_discsemi.tasks.evaluate import evaluate
 from spacy_discsemi.training import report
 from spacy_discsemi.training.assembly import PAPER
-from spacy_discsemi.training.corpus import make_example
-from spacy_discsemi.training.evaluation import evaluate
 from spacy_discsemi.training.raw import sample_text
 
 THINGS = "door gate tap lid valve hatch box tin".split()

@@ -6,7 +6,7 @@ from xml.dom import minidom
 import pytest
 
 from spacy_discsemi import DiscsemiError, Relation, formats
-from spacy_discsemi.annotations import store
+from spacy_discsemi.doc.annotations import store
 from spacy_discsemi.views.page import render
 
 HOSTILE = '</script><img/src=x onerror="document.title=1">{{7*7}}&amp;]]>\x01'

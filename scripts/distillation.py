@@ -1,0 +1,132 @@
+"""Training a pipeline on millions of words, beside regression onto a frozen transformer.
+
+`spacy train` takes one corpus and rebuilds every example in every epoch. Here a batch of any source is turned into
+arrays once, and each step runs the shared encoder and the bodies of the components that the batch can teach.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from thinc.api import Adam, Model, set_dropout_rate
+
+from spacy_discsemi.layout import outline
+from spacy_discsemi.ml.encoder import Words
+from spacy_discsemi.ml.layers import Array, Dense, indices
+from spacy_discsemi.ml.transformer import FrozenTransformer, Pieces
+from spacy_discsemi.pipeline.base import DiscoursePipe, Loss
+from spacy_discsemi.pipeline.coherence import CoherenceScorer, Material, material
+from spacy_discsemi.pipeline.encoder import read_batch, read_passage
+
+WARM_UP = 0.04  # the share of the steps over which the rate rises; it then falls to zero
+REGRESSION = 15.0  # the weight of the mean squared error beside the components' losses for ten tokens
+TEMPERATURE = 1.3  # a teacher is about this much surer than it should be
+
+
+@dataclass
+class Batch:
+    words: Words  # with a vector for each distinct word
+    distinct: np.ndarray  # each word's row of those vectors
+    rows: np.ndarray  # each word's token
+    tokens: int
+    lessons: dict[str, Any]  # by component: its query and loss, or its material
+    pieces: list[tuple[Pieces, int]]  # each document's word pieces, and its number of words
+
+
+def prepare(nlp: Language, docs: Sequence[Doc], transformer: FrozenTransformer | None, *, raw: bool) -> Batch:
+    """A batch of Docs that have words, are in `nlp`'s tokens, and carry their gold or silver.
+
+    Only `raw` batches teach coherence: they have many documents, and are too many to be learned by heart.
+    """
+    outlines = [outline(doc) for doc in docs]
+    *starts, tokens = np.cumsum([0, *map(len, docs)]).tolist()
+    encoder: Any = nlp.get_pipe("tok2vec")
+    words = read_batch(outlines, encoder.model.attrs["frozen"], 0.25)
+    _, firsts, distinct = np.unique(words.lexical[:, 0], return_index=True, return_inverse=True)
+    lessons: dict[str, Any] = {}
+    for name, pipe in nlp.pipeline:
+        if isinstance(pipe, CoherenceScorer):
+            lessons[name] = material(docs, starts) if raw else None
+        elif isinstance(pipe, DiscoursePipe):
+            lessons[name] = pipe.lesson([Example(doc, doc) for doc in docs], starts)
+    pieces = [(transformer.pieces(read_passage(o)), len(o.tokens)) for o in outlines] if transformer else []
+    rows = np.concatenate([start + layout.tokens for start, layout in zip(starts, outlines, strict=True)])
+    return Batch(
+        words._replace(vectors=words.vectors[firsts].astype("float16")), distinct, rows, tokens, lessons, pieces
+    )
+
+
+def soften(batch: Batch, teacher: Language, docs: Sequence[Doc]) -> Batch:
+    """The batch with the teacher's probabilities as the targets of every decision, in place of the Docs' answers."""
+    pipes: dict[str, Any] = dict(teacher.components)
+    ops, lessons = pipes["tok2vec"].model.ops, dict(batch.lessons)
+    states = ops.xp.concatenate(pipes["tok2vec"].predict(docs))
+    for name, lesson in batch.lessons.items():
+        if lesson and name in pipes:
+            query, get_loss = lesson
+            logits = ops.to_numpy(pipes[name].model.get_ref("body").predict((states, query)))
+            lessons[name] = query, partial(_softened, get_loss, get_loss(logits / TEMPERATURE)[1].astype("float16"))
+    return replace(batch, lessons=lessons)
+
+
+def _softened(get_loss: Loss, teachers: np.ndarray, logits: np.ndarray) -> tuple[float, np.ndarray]:
+    """A gradient is the probabilities less the answers, so in the difference of two the answers cancel."""
+    loss, gradient = get_loss(logits)
+    return loss - float((teachers * logits).sum()), gradient - teachers
+
+
+def train(
+    nlp: Language,
+    batches: Iterable[Batch],
+    transformer: FrozenTransformer | None,
+    *,
+    steps: int,
+    rate: float,
+    dropout: float,
+) -> Iterator[dict[str, float]]:
+    """Update the pipeline in place, and yield each step's losses."""
+    pipes: dict[str, Any] = dict(nlp.pipeline)
+    network = pipes["tok2vec"].model.layers[0]
+    bodies = {name: pipe.model.get_ref("body") for name, pipe in pipes.items() if isinstance(pipe, DiscoursePipe)}
+    ops, optimizer = network.ops, Adam(rate, beta2=0.99, L2=0.02, grad_clip=0.0, use_averages=False)
+    regressor = None
+    for model in (network, *bodies.values()):
+        set_dropout_rate(model, dropout)
+    for step, batch in enumerate(batches):
+        losses, taught = {}, [network]
+        vectors = ops.xp.asarray(batch.words.vectors).astype("float32")[indices(ops, batch.distinct)]
+        states, backprop_network = network.begin_update(batch.words._replace(vectors=vectors))
+        X, dX = ops.xp.zeros((2, batch.tokens, states.shape[1]), dtype="float32")
+        rows = indices(ops, batch.rows)
+        X[rows] = states
+        for name, lesson in batch.lessons.items():
+            if lesson := pipes[name].exercise(lesson) if isinstance(lesson, Material) else lesson:
+                logits, backprop = bodies[name].begin_update((X, lesson[0]))
+                loss, d_logits = lesson[1](ops.to_numpy(logits))
+                dX += backprop(ops.asarray2f(d_logits * (10 / batch.tokens)))
+                losses[name] = loss * 10 / batch.tokens
+                taught.append(bodies[name])
+        d_states = dX[rows]
+        if transformer and batch.pieces:
+            targets = ops.xp.asarray(np.concatenate([transformer.vectors(*own) for own in batch.pieces]))
+            regressor = regressor or Dense(targets.shape[1]).initialize(X=states)
+            losses["regression"], d_regression = regress(regressor, states, targets)
+            d_states += d_regression
+            taught.append(regressor)
+        backprop_network(d_states)
+        optimizer.learn_rate = rate * min((step + 1) / (WARM_UP * steps + 1), (steps - step) / ((1 - WARM_UP) * steps))
+        for model in taught:
+            model.finish_update(optimizer)
+        yield losses
+
+
+def regress(regressor: Model, states: Array, targets: Array) -> tuple[float, Array]:
+    """The weighted squared error against the targets, and its gradient for the states."""
+    guesses, backprop = regressor.begin_update(states)
+    errors = guesses - targets
+    return REGRESSION * float((errors**2).mean()), backprop(errors * (2 * REGRESSION / errors.size))

@@ -1,0 +1,1 @@
+"""What is made from an annotated Doc: chunks, a summary and records."""

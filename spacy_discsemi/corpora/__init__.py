@@ -1,0 +1,1 @@
+"""What `spacy train` needs: readers of treebanks and raw text, and calibration."""

@@ -1,0 +1,326 @@
+"""Units, pairs and relations, and the store that keeps them on a Doc.
+
+The store is plain data in the `attrs` of an empty span group: the one place on a Doc that survives `DocBin`,
+multiprocessing and retokenising. It holds character offsets, which the extensions show as spans on access.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from itertools import pairwise
+from typing import Any, Literal
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from spacy.tokens import Doc, Span, SpanGroup
+
+from ..errors import AnnotationError
+
+STORE = "discsemi"
+VERSION = 1
+
+Range = tuple[int, int]
+Ranges = tuple[Range, ...]
+Side = Literal["arg1", "arg2"]
+
+_UNITS = ("arg1", "arg2", "marker")  # the fields of pairs and relations that hold a Unit
+_lengths: WeakKeyDictionary[Doc, int] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Unit:
+    """An argument: one stretch of a Doc's text, or several where it is interrupted."""
+
+    doc: Doc = field(compare=False)
+    offsets: Ranges
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "offsets", tuple((int(start), int(end)) for start, end in self.offsets))
+        if not self.offsets:
+            raise AnnotationError("A unit needs at least one span.")
+        _check_ranges(self.doc, self.offsets, "The spans of a unit")
+
+    @classmethod
+    def from_spans(cls, *spans: Span) -> "Unit":
+        return cls(spans[0].doc, tuple(sorted(map(_trimmed, spans))))
+
+    @property
+    def start_char(self) -> int:
+        return self.offsets[0][0]
+
+    @property
+    def spans(self) -> list[Span]:
+        """The tokens that the unit's characters touch."""
+        return [_span(self.doc, *piece) for piece in self.offsets]
+
+    @property
+    def text(self) -> str:
+        """The unit's own characters, its pieces joined by a space."""
+        return " ".join(
+            span.text_with_ws[start - span.start_char : end - span.start_char]
+            for span, (start, end) in zip(self.spans, self.offsets, strict=True)
+        )
+
+    def __repr__(self) -> str:
+        return f"Unit({self.text!r})"
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two arguments in text order. `head` is the one that the other attaches to; `score` is the link's probability."""
+
+    arg1: Unit
+    arg2: Unit
+    head: Side | None = None
+    score: float = 1.0
+
+    def __post_init__(self) -> None:
+        _check_arguments(self)
+
+
+@dataclass(frozen=True)
+class Relation:
+    """A labelled pair. `score` is the probability that link and label are both right."""
+
+    arg1: Unit
+    arg2: Unit
+    label: str
+    scheme: str = "rst"
+    score: float = 1.0
+    head: Side | None = None
+    nuclearity: Literal["arg1", "arg2", "both"] | None = None
+    marker: Unit | None = None  # the connective, with its place
+    kind: str | None = None  # in PDTB-style gold: "explicit", "implicit" and so on
+
+    def __post_init__(self) -> None:
+        _check_arguments(self)
+        if self.nuclearity not in ("arg1", "arg2", "both", None):
+            raise AnnotationError(f"The nucleus must be 'arg1', 'arg2', 'both' or none, not {self.nuclearity!r}.")
+        if not all(isinstance(name, str) and name for name in (self.label, self.scheme)):
+            raise AnnotationError(f"Label and scheme must be names, not {self.label!r} and {self.scheme!r}.")
+
+    @property
+    def nucleus(self) -> Unit | None:
+        """The more central argument; None in a multinuclear relation and in a scheme without nuclearity."""
+        return {"arg1": self.arg1, "arg2": self.arg2}.get(self.nuclearity or "")
+
+    @property
+    def satellite(self) -> Unit | None:
+        return {"arg1": self.arg2, "arg2": self.arg1}.get(self.nuclearity or "")
+
+    @property
+    def connective(self) -> str | None:
+        """The words that signal the relation, such as "because" or "if then"."""
+        return self.marker.text if self.marker else None
+
+    def __repr__(self) -> str:
+        return f"Relation({self.label!r}, {self.arg1.text!r}, {self.arg2.text!r}, score={self.score:.2f})"
+
+
+def _check_arguments(pair: Pair | Relation) -> None:
+    for name in _UNITS:
+        if isinstance(span := getattr(pair, name, None), Span):
+            object.__setattr__(pair, name, Unit.from_spans(span))
+    object.__setattr__(pair, "score", float(pair.score))
+    if pair.arg1.start_char > pair.arg2.start_char:
+        raise AnnotationError(f"arg1 must come first in the text, but {pair.arg1!r} follows {pair.arg2!r}. Swap them.")
+    if pair.head not in ("arg1", "arg2", None):
+        raise AnnotationError(f"The head must be 'arg1', 'arg2' or none, not {pair.head!r}.")
+    if not 0 <= pair.score <= 1:
+        raise AnnotationError(f"A score must lie between 0 and 1, not {pair.score}.")
+
+
+def text_length(doc: Doc) -> int:
+    """`len(doc.text)`, without building the text."""
+    if not len(doc):
+        return 0
+    if (length := _lengths.get(doc)) is None:
+        last = doc[-1]
+        length = _lengths[doc] = last.idx + len(last) + len(last.whitespace_)
+    return length
+
+
+def _check_ranges(doc: Doc, ranges: Sequence[Range], what: str) -> None:
+    length = text_length(doc)
+    for start, end in ranges:
+        if not 0 <= start < end <= length:
+            raise AnnotationError(f"{what} must be stretches of the text's {length} characters; {start}-{end} is not.")
+    for before, after in pairwise(ranges):
+        if after[0] < before[1]:
+            raise AnnotationError(f"{what} must be in text order without overlap, but {after} follows {before}.")
+
+
+def _trimmed(span: Span) -> Range:
+    text = span.text
+    start = span.start_char + len(text) - len(text.lstrip())
+    return start, start + len(text.strip())
+
+
+def _span(doc: Doc, start: int, end: int) -> Span:
+    span = doc.char_span(start, end, alignment_mode="expand")
+    assert span is not None
+    return span
+
+
+def stored(doc: Doc, key: str) -> Any:
+    """One entry of the store, or None."""
+    if STORE not in doc.spans:
+        return None
+    data = doc.spans[STORE].attrs
+    if data.get("version", VERSION) > VERSION:
+        raise AnnotationError(f"This Doc's annotations have format {data['version']}. Upgrade spacy-discsemi.")
+    return data.get(key)
+
+
+def store(doc: Doc, **entries: Any) -> None:
+    """Replace entries of the store. Copies of a Doc may share the old data, so it is never changed in place."""
+    stored(doc, "version")  # refuses a newer one
+    data = doc.spans[STORE].attrs if STORE in doc.spans else {}
+    doc.spans[STORE] = SpanGroup(doc, name=STORE, attrs={**data, **entries, "version": VERSION})
+
+
+def copy_store(source: Doc, target: Doc) -> None:
+    if stored(source, "version"):
+        store(target, **source.spans[STORE].attrs)
+
+
+def doc_id(doc: Doc) -> Any:
+    """The name that the document had in its file, or None."""
+    return stored(doc, "id")
+
+
+def edu_offsets(doc: Doc) -> list[Range]:
+    return [(start, end) for start, end in stored(doc, "edus") or ()]
+
+
+def get_edus(doc: Doc) -> list[Span]:
+    """The EDUs as spans. A token that was later merged across a boundary goes to the earlier EDU."""
+    spans: list[Span] = []
+    for start, end in edu_offsets(doc):
+        span = _span(doc, start, end)
+        taken = spans[-1].end if spans else 0
+        spans.append(doc[taken : span.end] if span.start < taken < span.end else span)
+    return spans
+
+
+def set_edus(doc: Doc, edus: Iterable[Span | Range] | None) -> None:
+    """Store spans or character offsets; None removes them. Pairs built on other EDUs are dropped."""
+    ranges = None
+    if edus is not None:
+        ranges = sorted(_trimmed(edu) if isinstance(edu, Span) else (int(edu[0]), int(edu[1])) for edu in edus)
+        _check_ranges(doc, ranges, "EDUs")
+    if stored(doc, "edus") is not None and ranges != edu_offsets(doc):
+        store(doc, pairs=None, certainty=None)
+    store(doc, edus=ranges)
+
+
+def _record(pair: Pair | Relation) -> dict[str, Any]:
+    return {name: value.offsets if isinstance(value, Unit) else value for name, value in vars(pair).items()}
+
+
+def _fields(doc: Doc, key: str) -> Iterator[dict[str, Any]]:
+    unit = cache(partial(Unit, doc))  # most units are in several records
+    for record in stored(doc, key) or ():
+        yield record | {name: unit(tuple(map(tuple, record[name]))) for name in _UNITS if record.get(name)}
+
+
+def get_connectives(doc: Doc) -> list[Unit]:
+    return [Unit(doc, offsets) for offsets in stored(doc, "connectives") or ()]
+
+
+def set_connectives(doc: Doc, connectives: Iterable[Unit | Span] | None) -> None:
+    units = [unit if isinstance(unit, Unit) else Unit.from_spans(unit) for unit in connectives or ()]
+    store(doc, connectives=None if connectives is None else sorted(unit.offsets for unit in units))
+
+
+def get_pairs(doc: Doc) -> list[Pair]:
+    return [Pair(**fields) for fields in _fields(doc, "pairs")]
+
+
+def set_pairs(doc: Doc, pairs: Iterable[Pair | tuple[Span, Span]] | None) -> None:
+    """Store pairs, or tuples of two spans; None removes them."""
+    records = None if pairs is None else [_record(p if isinstance(p, Pair) else Pair(*p)) for p in pairs]  # type: ignore[arg-type]
+    store(doc, pairs=records, proposed=None)
+
+
+def get_relations(doc: Doc) -> list[Relation]:
+    return [Relation(**fields) for fields in _fields(doc, "relations")]
+
+
+def set_relations(doc: Doc, relations: Iterable[Relation] | None) -> None:
+    store(doc, relations=None if relations is None else [_record(relation) for relation in relations])
+
+
+def get_sentence_coherence(doc: Doc) -> list[tuple[Span, float]]:
+    """Each sentence, with the probability that it and its two neighbours are coherent."""
+    return [(_span(doc, start, end), score) for start, end, score in stored(doc, "coherence") or ()]
+
+
+def get_coherence_log_probability(doc: Doc) -> float | None:
+    """The logarithm of the product of the sentences' scores, or None if the Doc was not scored."""
+    sentences = stored(doc, "coherence")
+    return None if sentences is None else round(math.fsum(math.log(score) for *_, score in sentences), 4)
+
+
+def get_coherence(doc: Doc) -> float | None:
+    """The geometric mean of the sentences' scores, which does not fall with length as their product does."""
+    total = get_coherence_log_probability(doc)
+    return None if total is None else round(math.exp(total / max(len(stored(doc, "coherence")), 1)), 4)
+
+
+def gold_pairs(doc: Doc) -> list[Pair]:
+    """The Doc's pairs or, where it has none, those of its first scheme's relations, each once."""
+    if pairs := get_pairs(doc):
+        return pairs
+    relations = get_relations(doc)
+    return list(dict.fromkeys(Pair(r.arg1, r.arg2, r.head) for r in relations if r.scheme == relations[0].scheme))
+
+
+def on_doc(pairs: Iterable[Pair], doc: Doc) -> list[Pair]:
+    """The same pairs on another Doc of the same text."""
+    return [Pair(Unit(doc, p.arg1.offsets), Unit(doc, p.arg2.offsets), p.head, p.score) for p in pairs]
+
+
+def dependent_and_head(pair: Pair | Relation) -> tuple[Unit, Unit]:
+    """A pair without a direction counts as headed by its first argument."""
+    return (pair.arg1, pair.arg2) if pair.head == "arg2" else (pair.arg2, pair.arg1)
+
+
+def edu_heads(edus: Sequence[Range], pairs: Iterable[Pair | Relation]) -> list[tuple[int, bool] | None]:
+    """The links as a tree over EDUs: each EDU's head, and whether it continues the head's unit; None without a head.
+
+    A later piece of a unit hangs on the piece before it, and a dependent on the nearest earlier piece of its head.
+    """
+    starts, ends = np.array(edus, dtype=int).reshape(-1, 2).T
+    heads: list[tuple[int, bool] | None] = [None] * len(edus)
+    for pair in pairs:
+        dependent, head = (
+            [i for s, e in unit.offsets for i in range(ends.searchsorted(s, "right"), starts.searchsorted(e))]
+            for unit in dependent_and_head(pair)
+        )
+        for before, piece in (*pairwise(dependent), *pairwise(head)):
+            if before != piece:
+                heads[piece] = (before, True)
+        if pair.head and dependent and head and heads[dependent[0]] is None and dependent[0] not in head:
+            heads[dependent[0]] = (max((i for i in head if i < dependent[0]), default=head[0]), False)
+    return heads
+
+
+def _discourse_tree(doc: Doc) -> Any:
+    from .trees import discourse_tree  # late, because every spaCy program imports this module
+
+    return discourse_tree(doc)
+
+
+Doc.set_extension("edus", getter=get_edus, setter=set_edus, force=True)
+Doc.set_extension("pairs", getter=get_pairs, setter=set_pairs, force=True)
+Doc.set_extension("relations", getter=get_relations, setter=set_relations, force=True)
+Doc.set_extension("connectives", getter=get_connectives, setter=set_connectives, force=True)
+Doc.set_extension("coherence", getter=get_coherence, force=True)
+Doc.set_extension("coherence_log_probability", getter=get_coherence_log_probability, force=True)
+Doc.set_extension("sentence_coherence", getter=get_sentence_coherence, force=True)
+Doc.set_extension("discourse_tree", getter=_discourse_tree, force=True)

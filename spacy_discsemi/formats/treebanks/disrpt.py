@@ -1,0 +1,90 @@
+"""Predictions as DISRPT's scorer reads them: marks on words, and the 17 labels that its 2025 corpora share."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ...doc import annotations as ann
+from ...errors import AnnotationError, PipelineError
+from ...files import read_lines, replacing
+from ..documents.text import make_doc
+from .tokens import Treebank, read_treebank
+
+Task = Literal["segments", "connectives"]
+
+_OLD_MARKS = {
+    "segments": re.compile(r"(?:Begin)?Seg=", re.IGNORECASE),
+    "connectives": re.compile(r"Conn=|Seg=[BI]-Conn", re.IGNORECASE),
+}
+_SHARED = {  # GUM's relations, then the PDTB-3 senses of the second level
+    "alternation": "joint-disjunction expansion.disjunction",
+    "attribution": "attribution-negative attribution-positive",
+    "causal": "causal-cause causal-result contingency.cause contingency.negative-cause",
+    "comment": "evaluation-comment",
+    "concession": "adversative-concession comparison.concession comparison.concession+speechact",
+    "condition": "contingency-condition contingency.condition contingency.condition+speechact "
+    "contingency.negative-condition contingency.negative-condition+speechact",
+    "conjunction": "joint-list joint-other expansion.conjunction",
+    "contrast": "adversative-antithesis adversative-contrast comparison.contrast expansion.exception "
+    "expansion.substitution",
+    "elaboration": "elaboration-additional elaboration-attribute expansion.instantiation expansion.level-of-detail",
+    "explanation": "explanation-evidence explanation-justify explanation-motivation contingency.cause+belief "
+    "contingency.cause+speechact",
+    "frame": "context-background",
+    "mode": "mode-manner mode-means comparison.similarity expansion.manner",
+    "organization": "organization-heading organization-phatic organization-preparation",
+    "purpose": "purpose-attribute purpose-goal contingency.purpose",
+    "query": "topic-question topic-solutionhood hypophora",
+    "reformulation": "restatement-partial restatement-repetition expansion.equivalence",
+    "temporal": "context-circumstance joint-sequence temporal.asynchronous temporal.synchronous",
+}
+SHARED_LABELS = {label: shared for shared, labels in _SHARED.items() for label in (shared, *labels.split())}
+
+
+def shared_label(label: str) -> str:
+    if label.lower() not in SHARED_LABELS:
+        raise AnnotationError(
+            f"The label {label!r} has no shared DISRPT label: only GUM's relations and PDTB-3's senses do."
+        )
+    return SHARED_LABELS[label.lower()]
+
+
+def write_marks(
+    path: Path, output: Path, nlp: Language, task: Task, *, track: Callable[[Iterable], Iterable] = iter
+) -> None:
+    """Copy a `.tok` or `.conllu` file with the pipeline's marks in its last column. It sees the text alone."""
+    marks: dict[int, str] = {}
+    for source in track(read_treebank(path)):
+        doc = nlp(make_doc(nlp, source.text, source.name, path, source.line))
+        if ann.stored(doc, "edus" if task == "segments" else task) is None:
+            raise PipelineError(f"The pipeline does not mark {task}. Choose another model.")
+        marks |= dict.fromkeys(source.lines, "Seg=O" if task == "segments" else "Conn=O")
+        marks |= {source.lines[word]: mark for word, mark in _marks(source, doc, task)}
+    lines = []
+    for number, line in read_lines(path):
+        if number in marks:
+            *columns, misc = line.rstrip().split("\t")
+            kept = [item for item in misc.split("|") if item.strip("_ ") and not _OLD_MARKS[task].match(item.strip())]
+            line = "\t".join([*columns, "|".join([*kept, marks[number]])])
+        lines.append(line + "\n")
+    with replacing(output) as scratch:
+        scratch.write_text("".join(lines), encoding="utf-8", newline="\n")
+
+
+def _marks(source: Treebank, doc: Doc, task: Task) -> Iterator[tuple[int, str]]:
+    """The words that the Doc's annotations touch. Each part of a split connective begins anew."""
+    starts, ends = [start for start, _ in source.words], [end for _, end in source.words]
+    if task == "segments":
+        # A list marker belongs to no EDU here, but DISRPT's units leave no word out: it opens the next.
+        ranges = ann.edu_offsets(doc)
+        for start, before in zip((start for start, _ in ranges), [0, *(end for _, end in ranges)], strict=False):
+            yield min(bisect_left(starts, before), bisect_right(ends, start), len(starts) - 1), "Seg=B-seg"
+        return
+    for start, end in (piece for connective in ann.get_connectives(doc) for piece in connective.offsets):
+        for i, word in enumerate(range(bisect_right(ends, start), bisect_left(starts, end))):
+            yield word, "Conn=I-conn" if i else "Conn=B-conn"

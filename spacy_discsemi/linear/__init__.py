@@ -1,0 +1,1 @@
+"""θ, auxiliary problems and the estimator: matrices in, matrices out."""

@@ -1,1 +1,0 @@
-"""Auxiliary problems and θ: matrices in, matrices out."""

@@ -1,0 +1,1 @@
+"""Annotating, predicting and evaluating, as functions."""

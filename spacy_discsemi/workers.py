@@ -1,0 +1,124 @@
+"""Running one function over many shards, with the same results in the same order wherever it runs."""
+
+import logging
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from multiprocessing import get_context, parent_process
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from .errors import DiscsemiError
+
+SHARD = 100_000  # about how many characters a shard holds
+PATIENCE = 30  # seconds to wait for a scheduler, and for its first worker
+
+T = TypeVar("T")
+R = TypeVar("R")
+Submit = Callable[..., Future]
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where shards run: in `jobs` processes, or on the Dask scheduler at that address."""
+
+    jobs: int = 1
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs < 1 or (self.jobs > 1 and self.scheduler):
+            raise DiscsemiError("Give either --jobs, 1 or more, or --scheduler, whose cluster has its own workers.")
+
+    def map(
+        self, function: Callable[[T], R], shards: Iterable[T], known: Callable[[T], R | None] = lambda shard: None
+    ) -> Iterator[tuple[T, R]]:
+        """Each shard with its result. Few are held at a time, and one whose result is `known` is not run."""
+        place = _cluster(self.scheduler) if self.scheduler else _processes(self.jobs) if self.jobs > 1 else _here()
+        waiting: deque[tuple[T, Future]] = deque()
+        with place as (submit, ahead):
+            for shard in shards:
+                result = known(shard)
+                waiting.append((shard, submit(_run, function, shard) if result is None else _done(result)))
+                while len(waiting) > ahead:
+                    yield waiting[0][0], waiting.popleft()[1].result()
+            yield from ((shard, future.result()) for shard, future in waiting)
+
+
+def in_shards(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
+    shard, total = [], 0
+    for item in items:
+        shard.append(item)
+        if (total := total + size(item) + 100) >= SHARD:
+            yield shard
+            shard, total = [], 0
+    if shard:
+        yield shard
+
+
+def _run(function: Callable[[T], R], shard: T) -> R:
+    with threadpool_limits(1, "blas"):  # its rounding depends on the number of threads, and it gains little from more
+        return function(shard)
+
+
+def _done(result: Any) -> Future:
+    future: Future = Future()
+    future.set_result(result)
+    return future
+
+
+@contextmanager
+def _here() -> Iterator[tuple[Submit, int]]:
+    yield lambda function, *arguments: _done(function(*arguments)), 0
+
+
+@contextmanager
+def _processes(jobs: int) -> Iterator[tuple[Submit, int]]:
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), initializer=_follow_parent)
+    try:
+        yield pool.submit, 4 * jobs
+    except BrokenExecutor:
+        raise DiscsemiError("A worker process died, most likely for lack of memory. Use fewer --jobs.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it."""
+
+    def watch(parent: Any) -> None:
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, args=[parent_process()], daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Submit, int]]:
+    """The scheduler gives the shards of a worker that dies to another."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise DiscsemiError(
+            "--scheduler needs the extra 'cluster'. In a clone of spacy-discsemi, run: pip install \".[cluster]\""
+        ) from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = Client(address, timeout=PATIENCE, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise DiscsemiError(f"No Dask scheduler answers at {address}. Start it with `dask scheduler`.") from error
+    with client:
+        try:
+            client.wait_for_workers(1, PATIENCE)
+        except TimeoutError:
+            raise DiscsemiError(f"The scheduler at {address} has no workers. Start them with `dask worker`.") from None
+        try:
+            yield client.get_executor(pure=False).submit, 4 * max(sum(client.nthreads().values()), 2)
+        except (KilledWorker, CancelledError) as error:
+            raise DiscsemiError(f"The cluster at {address} lost its scheduler or too many workers. {error}") from None
