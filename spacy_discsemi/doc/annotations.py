@@ -16,6 +16,7 @@ import numpy as np
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import AnnotationError
+from .roles import role_sides
 
 STORE = "discsemi"
 VERSION = 1
@@ -95,6 +96,7 @@ class Relation:
     nuclearity: Literal["arg1", "arg2", "both"] | None = None
     marker: Unit | None = None  # the connective, with its place
     kind: str | None = None  # in PDTB-style gold: "explicit", "implicit" and so on
+    sides: tuple[str, str] | None = None  # a user's own names for the roles of the dependent and the head
 
     def __post_init__(self) -> None:
         _check_arguments(self)
@@ -102,6 +104,8 @@ class Relation:
             raise AnnotationError(f"The nucleus must be 'arg1', 'arg2', 'both' or none, not {self.nuclearity!r}.")
         if not all(isinstance(name, str) and name for name in (self.label, self.scheme)):
             raise AnnotationError(f"Label and scheme must be names, not {self.label!r} and {self.scheme!r}.")
+        if self.sides is not None:
+            object.__setattr__(self, "sides", _checked_sides(self.sides))
 
     @property
     def nucleus(self) -> Unit | None:
@@ -117,8 +121,47 @@ class Relation:
         """The words that signal the relation, such as "because" or "if then"."""
         return self.marker.text if self.marker else None
 
+    @property
+    def extent1(self) -> Unit:
+        """`arg1` whole: with its dependents, its coordinated parts and the items of its list."""
+        return _extents(self)[0]
+
+    @property
+    def extent2(self) -> Unit:
+        return _extents(self)[1]
+
+    @property
+    def role_sides(self) -> dict[str, Side]:
+        """The argument that plays each role, such as `{"condition": "arg1", "consequence": "arg2"}`."""
+        return role_sides(self)
+
+    @property
+    def roles(self) -> dict[str, Unit]:
+        """The extent that plays each role; empty where the label has no roles."""
+        return {role: self.extent1 if side == "arg1" else self.extent2 for role, side in self.role_sides.items()}
+
+    @property
+    def context(self) -> Span:
+        """The sentence or sentences that hold both extents."""
+        from .extents import context  # late, because every spaCy program imports this module
+
+        return context(self)
+
     def __repr__(self) -> str:
         return f"Relation({self.label!r}, {self.arg1.text!r}, {self.arg2.text!r}, score={self.score:.2f})"
+
+
+def _extents(relation: Relation) -> tuple[Unit, Unit]:
+    from .extents import extents  # late, because every spaCy program imports this module
+
+    return extents(relation)
+
+
+def _checked_sides(sides: Sequence[str]) -> tuple[str, str]:
+    names = sides if isinstance(sides, list | tuple) else ()
+    if len(names) != 2 or not all(isinstance(name, str) and name for name in names) or names[0] == names[1]:
+        raise AnnotationError(f"The sides must be two different names, for the dependent and the head, not {sides!r}.")
+    return names[0], names[1]
 
 
 def _check_arguments(pair: Pair | Relation) -> None:
@@ -219,7 +262,10 @@ def set_edus(doc: Doc, edus: Iterable[Span | Range] | None) -> None:
 
 
 def _record(pair: Pair | Relation) -> dict[str, Any]:
-    return {name: value.offsets if isinstance(value, Unit) else value for name, value in vars(pair).items()}
+    record = {name: value.offsets if isinstance(value, Unit) else value for name, value in vars(pair).items()}
+    if record.get("sides") is None:
+        record.pop("sides", None)  # so that earlier releases read the record
+    return record
 
 
 def _fields(doc: Doc, key: str) -> Iterator[dict[str, Any]]:
