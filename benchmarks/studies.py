@@ -13,7 +13,7 @@ from spacy_discsemi.linear.logistic import fit
 from spacy_discsemi.linear.matrices import narrow, take, used_columns
 from spacy_discsemi.metrics.scoring import label_scores
 from spacy_discsemi.training.assembly import Recipe, add_classifier, load_base
-from spacy_discsemi.training.examples import read_labelled
+from spacy_discsemi.training.examples import read_examples
 from spacy_discsemi.training.raw import sample_text
 from spacy_discsemi.training.reading import read_raw
 from spacy_discsemi.training.report import groups_of
@@ -42,7 +42,7 @@ class Study:
     def __init__(self, data: Data, base: str, recipe: Recipe | None = None, syntax: str | None = None):
         self.recipe = recipe = recipe or Recipe()
         nlp = load_base(base if data.lang == "en" else "none", data.lang)
-        self.rows, dev = (read_labelled(files, nlp, label_column=data.column) for files in (data.train, data.dev))
+        self.rows, dev = (read_examples(files, nlp, label_column=data.column).rows for files in (data.train, data.dev))
         self.classifier = classifier = add_classifier(nlp, recipe, syntax=syntax)
         prepare(nlp, classifier, self.rows)
         self.labels, self.gold = (np.array([row.labels[0] for row in rows]) for rows in (self.rows, dev))

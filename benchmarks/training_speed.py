@@ -17,7 +17,7 @@ from tables import print_table
 
 from spacy_discsemi.features.evidence import texts_of
 from spacy_discsemi.formats.tables.sheets import write_sheet
-from spacy_discsemi.training.examples import read_labelled
+from spacy_discsemi.training.examples import read_examples
 from spacy_discsemi.training.raw import documents
 
 
@@ -27,7 +27,7 @@ def train(*arguments):
 
 
 def main(labelled: Path, raw: Path, base: str = "en", words: int = 1_000_000):
-    rows = random.Random(0).sample(read_labelled([labelled], spacy.blank("en")), 300)
+    rows = random.Random(0).sample(read_examples([labelled], spacy.blank("en")).rows, 300)
     with tempfile.TemporaryDirectory() as name:
         sheet, text, total = Path(name, "rows.csv"), Path(name, "raw.jsonl"), 0
         cells = [[r.document, *texts_of(r.pair), r.labels[0] if i % 3 else "none"] for i, r in enumerate(rows)]

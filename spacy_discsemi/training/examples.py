@@ -1,9 +1,9 @@
-"""Labelled rows, from any file or from Python, and the slips that are worth a warning."""
+"""Labelled rows and annotated documents, from any file or from Python, and the slips that are worth a warning."""
 
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +13,13 @@ from spacy.tokens import Doc
 
 from .. import formats
 from ..doc import annotations as ann
-from ..doc.annotations import Pair
+from ..doc.annotations import Pair, Ranges
 from ..errors import AnnotationError, FileError
-from ..features.evidence import isolated, texts_of
+from ..features.evidence import NONE, SEPARATOR, isolated, texts_of
 from ..files import extension
 from ..formats import tables
 from ..formats.tables import Table, is_table, rels, split_labels, tidy
 from ..formats.tables.rels import Rels
-from ..pipeline.linear import NONE, SEPARATOR
 
 MOST_LABELS = 200
 
@@ -34,6 +33,28 @@ class Labelled:
     document: str  # empty if unknown
     place: str  # where the user finds the row
     context: bool  # whether the pair lies in its document
+    spans: tuple[Ranges, ...] = ()  # where a sheet says that each argument lies in the document
+
+
+@dataclass(frozen=True)
+class Examples:
+    """A row belongs to an annotated document if its pair lies on that very Doc. Other rows speak for themselves."""
+
+    rows: list[Labelled]  # every labelled pair, those of the annotated documents included
+    documents: list[Doc]  # annotated whole: whatever is not marked in them is no relation
+    notes: list[str] = field(default_factory=list)  # warnings about what was passed over; they quote no text
+
+
+class DocumentNames:
+    """Keeps different texts apart where their ids repeat."""
+
+    def __init__(self) -> None:
+        self.texts: dict[str, dict[int, int]] = defaultdict(dict)
+
+    def unique(self, name: str, text: str) -> str:
+        texts = self.texts[name]
+        number = texts.setdefault(hash(text), len(texts) + 1)
+        return name if number == 1 else f"{name} ({number})"
 
 
 def pair_id(texts: Sequence[str]) -> str:
@@ -41,20 +62,20 @@ def pair_id(texts: Sequence[str]) -> str:
     return "p" + hashlib.sha256("\n".join(map(tidy, texts)).encode(errors="replace")).hexdigest()[:12]
 
 
-def read_labelled(
+def read_examples(
     sources: Iterable[Source], nlp: Language, *, label_column: str = "label", scheme: str = "custom"
-) -> list[Labelled]:
-    """The labelled rows of files, folders, annotated Docs and tuples `(arg1, arg2, label[, doc])`."""
-    rows: list[Labelled] = []
+) -> Examples:
+    """The examples in files, folders, annotated Docs and tuples `(arg1, arg2, label[, doc])`."""
+    reader = _Reader(nlp, label_column, scheme)
     for number, source in enumerate(sources, 1):
         if isinstance(source, str | Path):
             for path in formats.files_in(Path(source), raw=False):
-                rows += _from_file(path, nlp, label_column, scheme)
+                reader.add_file(path)
         elif isinstance(source, Doc):
-            rows += _from_doc(source, f"document {number}", scheme)
+            reader.add_doc(source, f"document {number}")
         else:
-            rows += _from_tuple(source, f"example {number}", nlp)
-    return _one_spelling(rows)
+            reader.rows += _from_tuple(source, f"example {number}", nlp)
+    return Examples(_one_spelling(reader.rows), reader.documents, reader.notes)
 
 
 def read_gold(path: Path, nlp: Language, label_column: str = "label") -> Iterator[Doc]:
@@ -64,26 +85,60 @@ def read_gold(path: Path, nlp: Language, label_column: str = "label") -> Iterato
         yield from reader(file, nlp, label_column=label_column.strip().lower()) if reader else formats.read(file, nlp)
 
 
-def _from_file(path: Path, nlp: Language, column: str, scheme: str) -> Iterator[Labelled]:
-    if is_table(path):
-        for row in Table(path, column).labelled():
-            yield Labelled(isolated(nlp, row.texts)[1], row.labels, row.doc, f"{path.name}, row {row.line}", False)
-    elif extension(path) == ".rels":
-        table, column = Rels(path), column.strip().lower()
+class _Reader:
+    def __init__(self, nlp: Language, label_column: str, scheme: str) -> None:
+        self.nlp, self.label_column, self.scheme = nlp, label_column, scheme
+        self.names = DocumentNames()
+        self.rows: list[Labelled] = []
+        self.documents: list[Doc] = []
+        self.notes: list[str] = []
+
+    def add_file(self, path: Path) -> None:
+        if is_table(path):
+            self._add_table(path)
+        elif extension(path) == ".rels":
+            self._add_rels(path)
+        else:
+            self._add_documents(path)
+
+    def add_doc(self, doc: Doc, place: str) -> None:
+        if ann.stored(doc, "relations") is None:
+            return
+        name = self.names.unique(place if ann.doc_id(doc) in (None, "") else str(ann.doc_id(doc)), doc.text)
+        pairs = _labelled_pairs(doc, place, self.scheme)
+        for number, (pair, labels) in enumerate(pairs.items(), 1):
+            self.rows.append(Labelled(pair, labels, name, f"{place}, pair {number}", True))
+        if not any(label.lower() == NONE for labels in pairs.values() for label in labels):
+            self.documents.append(doc)
+
+    def _add_table(self, path: Path) -> None:
+        table = Table(path, self.label_column)
+        for row in table.labelled():
+            pair = replace(isolated(self.nlp, row.texts)[1], head=row.head)
+            self.rows.append(Labelled(pair, row.labels, row.doc, f"{path.name}, row {row.line}", False, row.spans))
+        if table.has_unrelated_head:
+            self.notes.append(f"{path.name}: the column head never says arg1 or arg2, so it is not used.")
+
+    def _add_rels(self, path: Path) -> None:
+        table, column = Rels(path), self.label_column.strip().lower()
         table.require(column)
-        found = [both for _, rows, pairs in table.documents(nlp) for both in zip(rows, pairs, strict=True)]
-        for line, pair in sorted(found, key=lambda both: both[0].line):
-            if labels := split_labels(line[column].strip("_")):
-                yield Labelled(pair, labels, line["doc"], f"{path.name}, row {line.line}", True)
-    else:
-        docs = list(formats.read(path, nlp))
-        if not any(ann.stored(doc, "relations") for doc in docs):
+        rows = {}
+        for doc, lines, pairs in table.documents(self.nlp):
+            name = self.names.unique(lines[0]["doc"], doc.text)
+            for line, pair in zip(lines, pairs, strict=True):
+                if labels := split_labels(line[column].strip("_")):
+                    rows[line.line] = Labelled(pair, labels, name, f"{path.name}, row {line.line}", True)
+        self.rows += [rows[line] for line in sorted(rows)]
+
+    def _add_documents(self, path: Path) -> None:
+        docs = list(formats.read(path, self.nlp))
+        if all(ann.stored(doc, "relations") is None for doc in docs):
             raise FileError(path, "holds no labelled pairs. If it is raw text, give it with --raw.")
         for number, doc in enumerate(docs, 1):
-            yield from _from_doc(doc, f"{path.name}, document {number}", scheme)
+            self.add_doc(doc, f"{path.name}, document {number}")
 
 
-def _from_doc(doc: Doc, place: str, scheme: str) -> Iterator[Labelled]:
+def _labelled_pairs(doc: Doc, place: str, scheme: str) -> dict[Pair, tuple[str, ...]]:
     relations = ann.get_relations(doc)
     schemes = sorted({relation.scheme for relation in relations})
     if len(schemes) > 1 and scheme not in schemes:
@@ -92,10 +147,7 @@ def _from_doc(doc: Doc, place: str, scheme: str) -> Iterator[Labelled]:
     for r in relations:
         if len(schemes) == 1 or r.scheme == scheme:
             labels[Pair(r.arg1, r.arg2, r.head)].append(r.label)
-    for number, (pair, own) in enumerate(labels.items(), 1):
-        yield Labelled(
-            pair, split_labels(";".join(own)), str(ann.doc_id(doc) or place), f"{place}, pair {number}", True
-        )
+    return {pair: split_labels(";".join(names)) for pair, names in labels.items()}
 
 
 def _from_tuple(example: Any, place: str, nlp: Language) -> Iterator[Labelled]:
@@ -124,15 +176,10 @@ def _one_spelling(rows: list[Labelled]) -> list[Labelled]:
 
 
 def check(rows: Sequence[Labelled]) -> list[str]:
-    """Refuse rows that cannot train a classifier, and list what the user should know of those that can."""
+    """Refuse rows that cannot train a model, and list what the user should know of those that can."""
     counts = Counter(label for row in rows for label in row.labels)
-    if not counts:
-        raise AnnotationError("There are no labelled rows. Fill in the label column for some pairs.")
-    if len({row.labels for row in rows}) == 1:
-        raise AnnotationError(
-            f"Every row has the label {SEPARATOR.join(rows[0].labels)!r}, and a classifier needs at least two labels. "
-            f"Add rows with another label, such as {NONE!r} for pairs without a relation."
-        )
+    if set(counts) == {NONE}:
+        raise AnnotationError(f"Every row has the label {NONE!r}. Add rows with the relations that you want found.")
     if len(counts) > MOST_LABELS:
         raise AnnotationError(
             f"There are {len(counts):,} different labels; the limit is {MOST_LABELS}. Check the label column."
@@ -145,12 +192,10 @@ def check(rows: Sequence[Labelled]) -> list[str]:
         for label in (label for label in row.labels if counts[label] == 1):
             if near := [other for other, count in counts.most_common() if count > 1 and _is_slip(label, other)]:
                 notes.append(f"{row.place}: the label {label!r} is used only here. Did you mean {near[0]!r}?")
-        key = (row.document, row.pair) if row.context else pair_id(texts_of(row.pair))
+        key = (row.pair.arg1.doc, row.pair) if row.context else pair_id(texts_of(row.pair))
         if (first := earlier.setdefault(key, row)).labels != row.labels:
             here, there = (SEPARATOR.join(own.labels) for own in (row, first))
             notes.append(f"{row.place}: the same pair is {here!r} here and {there!r} in {first.place}.")
-    if NONE not in counts:
-        notes.append(f"No row has the label {NONE!r}, so every pair will get a label. Label unrelated pairs {NONE!r}.")
     return notes
 
 

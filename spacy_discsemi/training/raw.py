@@ -25,6 +25,7 @@ Text = str | Path | Doc
 class Passage(NamedTuple):
     document: str
     text: str
+    start: int = 0  # the offset in its document
 
 
 def documents(sources: Iterable[Text]) -> Iterator[Passage]:
@@ -48,6 +49,14 @@ def _passages(text: str) -> Iterator[str]:
         yield text[start:end]
         start = end
     yield text[start:]
+
+
+def passages(document: Passage) -> Iterator[Passage]:
+    """A document in parts of bounded length, cut between paragraphs where it has any."""
+    start = 0
+    for text in _passages(document.text):
+        yield Passage(document.document, text, start)
+        start += len(text)
 
 
 class _Reservoir:
@@ -77,14 +86,14 @@ def sample_text(
     """
     general, special = _Reservoir(characters), [_Reservoir(characters // len(wanted)) for _ in wanted]
     total = 0
-    for name, whole in documents(sources):
-        total += len(whole)
-        for text in filter(str.strip, _passages(whole)):
-            for reservoir in [
-                general,
-                *(own for own, pattern in zip(special, wanted, strict=True) if pattern.search(text)),
-            ]:
-                reservoir.add(Passage(name, text))
+    for document in documents(sources):
+        total += len(document.text)
+        for passage in passages(document):
+            if passage.text.strip():
+                general.add(passage)
+            for reservoir, pattern in zip(special, wanted, strict=True):
+                if pattern.search(passage.text):
+                    reservoir.add(passage)
     kept = {key: passage for reservoir in (general, *special) for key, passage in reservoir.passages.items()}
     return [kept[key] for key in sorted(kept)], total
 

@@ -19,7 +19,7 @@ from ..pipeline.linear import LinearClassifier
 from ..progress import Track, untracked
 from ..workers import Workers, in_shards
 from .assembly import Recipe, add_classifier, load_base, sentence_shapes, teach_openers
-from .examples import Labelled, Source, check, pair_id, read_labelled
+from .examples import Labelled, Source, check, pair_id, read_examples
 from .raw import Text, sample_text
 from .reading import RawReader, read_raw
 from .report import cross_validate, groups_of
@@ -53,7 +53,7 @@ def train(
     recipe, base, workers = recipe or Recipe(), None if base is None else str(base), Workers(jobs, scheduler)
     nlp = load_base(base, lang)
     given = [labelled] if isinstance(labelled, str | Path | Doc) else labelled
-    rows = read_labelled(given, nlp, label_column=label_column, scheme=scheme)
+    rows = read_examples(given, nlp, label_column=label_column, scheme=scheme).rows
     for note in (notes := check(rows)):
         warn(note)
     passages, length = sample_text([raw] if isinstance(raw, str | Path | Doc) else raw, recipe.raw_characters)

@@ -18,12 +18,12 @@ READ_ALL = """
 import sys
 from spacy_discsemi import DiscsemiError
 from spacy_discsemi.pipeline.loading import blank
-from spacy_discsemi.training.examples import read_labelled
+from spacy_discsemi.training.examples import read_examples
 from pathlib import Path
 
 for name in sys.argv[1:]:
     try:
-        read_labelled([Path(name)], blank("en"))
+        read_examples([Path(name)], blank("en"))
     except DiscsemiError as error:
         print(error)
 """

@@ -1,10 +1,11 @@
-"""Tables of pairs: the columns `arg1`, `arg2`, `label` and `doc`, found by their names. A plugin."""
+"""Tables of pairs: the columns `arg1`, `arg2`, `label` and a few optional ones, found by their names. A plugin."""
 
 import json
 import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...doc import annotations as ann
-from ...doc.annotations import Relation
+from ...doc.annotations import Ranges, Relation, Side
 from ...errors import FileError
 from ...features.evidence import isolated, texts_of
 from ...files import extension, read_lines, replacing
@@ -24,6 +25,7 @@ LONGEST_ARGUMENT = 20_000  # characters
 COLUMNS = ("doc", "arg1", "arg2", "label", "score", "scheme", "head", "nucleus", "connective", "spans1", "spans2")
 
 _SPOILT = ("#NAME?", "#VALUE!", "#REF!", "#ERROR!")
+_HEADS: dict[str, Side] = {"arg1": "arg1", "1": "arg1", "1.0": "arg1", "arg2": "arg2", "2": "arg2", "2.0": "arg2"}
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 
 
@@ -37,6 +39,8 @@ class Row(NamedTuple):
     texts: list[str]  # of the two arguments, or of a single unit
     labels: tuple[str, ...]  # none if the row is not labelled yet
     doc: str
+    head: Side | None = None
+    spans: tuple[Ranges, ...] = ()  # where each text lay in the document; none if unknown
 
 
 def tidy(text: str) -> str:
@@ -49,6 +53,14 @@ def split_labels(cell: str) -> tuple[str, ...]:
 
 def _name(cell: str) -> str:
     return re.sub(r"[\s_-]", "", tidy(cell).lower())
+
+
+def _spans(cell: str) -> Ranges:
+    """Offsets such as `[[0, 24], [31, 40]]`. They only help to find a row, so a spoilt cell counts as empty."""
+    numbers = [int(number) for number in re.findall(r"\d{1,12}", cell)]
+    spans = tuple(zip(numbers[::2], numbers[1::2], strict=False))
+    ordered = all(a <= b for a, b in pairwise(numbers)) and all(start < end for start, end in spans)
+    return spans if ordered and len(numbers) % 2 == 0 else ()
 
 
 def is_table(path: Path) -> bool:
@@ -91,7 +103,7 @@ class Table:
         self.where = sheet.where
         (self.header_line, self.header), *lines = sheet.lines
         self.names = [_name(cell) for cell in self.header]
-        for name in ("arg1", "arg2", "doc", _name(label_column)):
+        for name in ("arg1", "arg2", "doc", "head", _name(label_column)):
             if self.names.count(name) > 1:
                 raise FileError(path, f"two columns are called {name}. Rename one.", self.header_line)
         # Sheets that were pasted together repeat their header.
@@ -114,14 +126,36 @@ class Table:
             raise FileError(self.path, f"a spreadsheet has turned a cell into {spoilt[0]}. Type its text again.", line)
         if max(len(arg1), len(arg2)) > LONGEST_ARGUMENT:
             raise FileError(self.path, f"an argument has more than {LONGEST_ARGUMENT:,} characters.", line)
-        return Row(line, [arg1, arg2] if arg2 else [arg1], split_labels(label.lower()), doc) if arg1 else None
+        texts = [arg1, arg2] if arg2 else [arg1]
+        head = _HEADS.get(self._head_cell(cells)) if arg2 else None
+        spans = tuple(_spans(named.get(name, "")) for name in ("spans1", "spans2")[: len(texts)])
+        return Row(line, texts, split_labels(label.lower()), doc, head, spans if all(spans) else ()) if arg1 else None
+
+    def _head_cell(self, cells: list[str]) -> str:
+        cell = dict(zip(self.names, cells, strict=False)).get("head", "")
+        return "" if _name(self.label_column) == "head" else _name(self._plain(cell))
+
+    @property
+    def has_unrelated_head(self) -> bool:
+        """Whether `head` is the user's own column: it never names an argument, and the table is not one of ours."""
+        values = {self._head_cell(cells) for cells in self.cells.values()} - {""}
+        return bool(values) and values.isdisjoint(_HEADS) and "spans1" not in self.names
+
+    def _check_heads(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            if (value := self._head_cell(self.cells[row.line])) and value not in _HEADS:
+                problem = f"head must be arg1, arg2 or empty, not {value[:40]!r}."
+                raise FileError(self.path, f"{problem} If the column means something else, rename it.", row.line)
 
     def labelled(self) -> list[Row]:
         if _name(self.label_column) not in self.names:
             found = ", ".join(filter(None, map(tidy, self.header)))
             problem = f"no column is called {self.label_column} (there are {found}). Name it with --label-column."
             raise FileError(self.path, problem, self.header_line)
-        return [row for row in self.rows if row.labels]
+        rows = [row for row in self.rows if row.labels]
+        if not self.has_unrelated_head:
+            self._check_heads(rows)
+        return rows
 
     def write(self, labels: dict[int, str], path: Path) -> None:
         """Write a copy whose label column has these labels, by line number. The other cells stay what they were."""
@@ -155,7 +189,7 @@ def read(path: Path, nlp: Language, *, label_column: str = "label") -> Iterator[
     for row in Table(path, label_column).labelled():
         doc, pair = isolated(nlp, row.texts)
         ann.store(doc, id=row.doc or f"{path.name}:{row.line}")
-        ann.set_relations(doc, [Relation(pair.arg1, pair.arg2, label, "custom") for label in row.labels])
+        ann.set_relations(doc, [Relation(pair.arg1, pair.arg2, label, "custom", head=row.head) for label in row.labels])
         yield doc
 
 
