@@ -23,19 +23,27 @@ def records(folder):
     return [json.loads(line) for line in (folder / "docs.jsonl").read_text().splitlines()]
 
 
+def as_written(doc, record):
+    """The Doc's record, less what is worked out from the rest and was not yet written when `record` was."""
+    later = {"extent1", "extent2", "roles"} - {key for relation in record["relations"] for key in relation}
+    found = to_record(doc)
+    return found | {"relations": [{key: r[key] for key in r.keys() - later} for r in found["relations"]]}
+
+
 def test_a_pipeline_gives_what_it_gave(folder, records):
     nlp = spacy.load(folder / "pipeline")
     for record, before in zip(records, formats.read(folder / "docs.spacy", nlp), strict=True):
         doc = nlp(record["text"])
         relations = [r | {"score": pytest.approx(r["score"], abs=0.002)} for r in record["relations"]]
-        assert to_record(doc) == record | {"id": None, "relations": relations}
+        assert as_written(doc, record) == record | {"id": None, "relations": relations}
         assert doc._.coherence == pytest.approx(before._.coherence, abs=0.002)
     assert {relation["scheme"] for relation in records[1]["relations"]} == {"rst", "custom"}
 
 
 @pytest.mark.parametrize("name", ["docs.jsonl", "docs.spacy"])
 def test_documents(folder, records, blank, name):
-    assert [to_record(doc) for doc in formats.read(folder / name, blank)] == records
+    docs = formats.read(folder / name, blank)
+    assert [as_written(doc, record) for doc, record in zip(docs, records, strict=True)] == records
 
 
 def test_a_sheet(folder):

@@ -17,11 +17,11 @@ from ..errors import FileError
 from ..files import STDIN, extension, read_text, replacing
 from ..pipeline.loading import bound_words
 from ..plugins import Format, supplied
-from .documents import brat
+from .documents import brat, jsonl, label_studio
 from .losses import left_out, tallying
 from .treebanks import pdtb
 
-_UNTOKENISED = (".txt", ".text", ".md", ".markdown", ".jsonl")
+_UNTOKENISED = (".txt", ".text", ".md", ".markdown")
 _BINARY = {".pdf": "a PDF"} | dict.fromkeys(".doc .docx .epub .jpg .odt .png .xls .zip".split(), "a binary file")
 _COMPANIONS = {  # the folder and extension of the files that give a file its context
     ".rels": ((".", ".conllu"), (".", ".tok")),
@@ -43,6 +43,9 @@ def read(path: str | Path, nlp: Language, *, raw: bool = False) -> Iterator[Doc]
 def read_texts(path: Path) -> Iterator[tuple[Any, str]]:
     """The id and text of each document of any length in a file or folder of raw text."""
     for file in files_in(path, raw=True):
+        if reader_of(file) is jsonl.read:
+            yield from jsonl.read_texts(file)
+            continue
         nlp = bound_words(Language(max_length=limits.FILE))
         if extension(file) in _UNTOKENISED:  # no annotation needs tokens, so the text is left as one
             nlp.tokenizer = lambda text: Doc(Vocab(), [text] if text else [], [False] if text else [])
@@ -95,8 +98,11 @@ def files_in(path: Path, *, raw: bool) -> list[Path]:
         for file in _visible(path)
         if extension(file) in wanted or (not raw and not extension(file) and pdtb.is_annotation(file))
     ]
+    if formats[".json"].read is label_studio.read:  # JSON may be anything
+        files = [file for file in files if extension(file) != ".json" or label_studio.is_export(file)]
     if not files:
-        raise FileError(path, f"holds no file that ends in {', '.join(wanted)}.")
+        exports = " A .json file counts only if Label Studio exported it." * (".json" in wanted)
+        raise FileError(path, f"holds no file that ends in {', '.join(wanted)}.{exports}")
     context = {
         ((file.parent / folder).resolve(), file.stem, other)
         for file in files

@@ -4,7 +4,7 @@ from functools import partial
 
 from ..plugins import Format, hookimpl
 from ..views import page, svg
-from .documents import brat, docbin, jsonl, text
+from .documents import brat, docbin, jsonl, label_studio, text
 from .single import write_each
 from .tables import rels
 from .treebanks import dis, gum, pdtb, rs3, scidtb, tokens
@@ -17,6 +17,7 @@ def discsemi_formats() -> dict[str, Format]:
         **dict.fromkeys((".txt", ".text", ".md", ".markdown"), plain),
         "": Format(pdtb.read_or_text, raw=True),
         ".jsonl": Format(jsonl.read, jsonl.write, raw=True),
+        ".json": Format(label_studio.read),
         ".spacy": Format(docbin.read, docbin.write),
         ".rsd": Format(gum.read),
         ".rels": Format(rels.read),

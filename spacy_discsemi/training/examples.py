@@ -18,12 +18,15 @@ from ..errors import AnnotationError, FileError
 from ..features.evidence import NONE, SEPARATOR, isolated, texts_of
 from ..files import extension
 from ..formats import tables
+from ..formats.arguments import Faults, excusing
+from ..formats.documents import jsonl
+from ..formats.losses import tallying
 from ..formats.tables import Table, is_table, rels, split_labels, tidy
 from ..formats.tables.rels import Rels
 
 MOST_LABELS = 200
 
-Source = str | Path | Doc | Sequence[Any]
+Source = str | Path | Doc | dict[str, Any] | Sequence[Any]
 
 
 @dataclass(frozen=True)
@@ -65,16 +68,13 @@ def pair_id(texts: Sequence[str]) -> str:
 def read_examples(
     sources: Iterable[Source], nlp: Language, *, label_column: str = "label", scheme: str = "custom"
 ) -> Examples:
-    """The examples in files, folders, annotated Docs and tuples `(arg1, arg2, label[, doc])`."""
+    """The examples in files, folders, annotated Docs, dicts laid out as in JSONL, and `(arg1, arg2, label[, doc])`."""
     reader = _Reader(nlp, label_column, scheme)
-    for number, source in enumerate(sources, 1):
-        if isinstance(source, str | Path):
-            for path in formats.files_in(Path(source), raw=False):
-                reader.add_file(path)
-        elif isinstance(source, Doc):
-            reader.add_doc(source, f"document {number}")
-        else:
-            reader.rows += _from_tuple(source, f"example {number}", nlp)
+    with tallying() as losses:
+        for number, source in enumerate([sources] if isinstance(sources, dict) else sources, 1):
+            reader.add(source, number)
+    if losses:
+        reader.notes.append("Not used: " + "; ".join(f"{what}: {count:,}" for what, count in losses.items()) + ".")
     return Examples(_one_spelling(reader.rows), reader.documents, reader.notes)
 
 
@@ -93,7 +93,18 @@ class _Reader:
         self.documents: list[Doc] = []
         self.notes: list[str] = []
 
-    def add_file(self, path: Path) -> None:
+    def add(self, source: Source, number: int) -> None:
+        if isinstance(source, str | Path):
+            for path in formats.files_in(Path(source), raw=False):
+                self._add_file(path)
+        elif isinstance(source, Doc):
+            self._add_doc(source, f"document {number}")
+        elif isinstance(source, dict):
+            self._add_record(source, f"document {number}")
+        else:
+            self.rows += _from_tuple(source, f"example {number}", self.nlp)
+
+    def _add_file(self, path: Path) -> None:
         if is_table(path):
             self._add_table(path)
         elif extension(path) == ".rels":
@@ -101,15 +112,31 @@ class _Reader:
         else:
             self._add_documents(path)
 
-    def add_doc(self, doc: Doc, place: str) -> None:
+    def _add_doc(self, doc: Doc, place: str, *, whole: bool = True) -> None:
         if ann.stored(doc, "relations") is None:
             return
         name = self.names.unique(place if ann.doc_id(doc) in (None, "") else str(ann.doc_id(doc)), doc.text)
         pairs = _labelled_pairs(doc, place, self.scheme)
         for number, (pair, labels) in enumerate(pairs.items(), 1):
             self.rows.append(Labelled(pair, labels, name, f"{place}, pair {number}", True))
-        if not any(label.lower() == NONE for labels in pairs.values() for label in labels):
+        if whole and not any(label.lower() == NONE for labels in pairs.values() for label in labels):
             self.documents.append(doc)
+
+    def _add_record(self, record: dict[str, Any], place: str) -> None:
+        if not isinstance(record.get("text"), str):
+            raise AnnotationError(f'{place} must have a string under "text", and a list under "relations".')
+        doc = self.nlp.make_doc(record["text"])
+        ann.store(doc, id=record.get("id"))
+        try:
+            faults = jsonl.annotate(doc, record)
+        except AnnotationError as error:
+            raise AnnotationError(f"{place}: {error}") from None
+        self._note(place, faults)
+        self._add_doc(doc, place, whole=not faults)
+
+    def _note(self, place: str, faults: Faults) -> None:
+        effect = "It is skipped, and only the marked pairs of its document are learned."
+        self.notes += [f"{place}, {fault}. {effect}" for fault in faults]
 
     def _add_table(self, path: Path) -> None:
         table = Table(path, self.label_column)
@@ -131,11 +158,13 @@ class _Reader:
         self.rows += [rows[line] for line in sorted(rows)]
 
     def _add_documents(self, path: Path) -> None:
-        docs = list(formats.read(path, self.nlp))
+        with excusing() as faults:
+            docs = list(formats.read(path, self.nlp))
         if all(ann.stored(doc, "relations") is None for doc in docs):
             raise FileError(path, "holds no labelled pairs. If it is raw text, give it with --raw.")
         for number, doc in enumerate(docs, 1):
-            self.add_doc(doc, f"{path.name}, document {number}")
+            self._note(path.name, faults.get(doc, []))
+            self._add_doc(doc, f"{path.name}, document {number}", whole=doc not in faults)
 
 
 def _labelled_pairs(doc: Doc, place: str, scheme: str) -> dict[Pair, tuple[str, ...]]:

@@ -43,6 +43,8 @@ def test_files_that_expand_or_nest_without_end(tmp_path, monkeypatch):
         "a.rs3": (b"<rst>" + b"<body>" * deep, "nested more than"),
         "a.jsonl": (b'{"text": "a", "more": ' + b"[" * 1_000_000, "nested too deeply"),
         "a.dep": (b"[" * 1_000_000, "nested too deeply"),
+        "a.json": (b"[" * 1_000_000, "nested too deeply"),
+        "a.json.gz": (gzip.compress(MIB) * 4000, "unpacks to more than"),
         "long.txt": (b"a " * limits.DOCUMENT, "characters"),
         "huge.rels": (b"", "larger than"),
         "a.xlsx": (b"", "unpack"),

@@ -1,5 +1,7 @@
 """Whatever the text, what is written reads back, and how a file is saved changes no unit."""
 
+import unicodedata
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -27,8 +29,8 @@ def test_formats_with_offsets_keep_everything(nlp, summary, tmp_path_factory, na
 
 
 def visible(unit):
-    """Trees and tables keep a unit's words, but not its spacing or control characters."""
-    return "".join(c for c in str(unit) if c.isprintable() and c not in " \ufffd")
+    """Trees and tables keep a unit's words, but not its spacing, control characters or Unicode form."""
+    return "".join(c for c in unicodedata.normalize("NFC", str(unit)) if c.isprintable() and c not in " \ufffd")
 
 
 @seeded

@@ -58,7 +58,9 @@ def read(path: Path, nlp: Language) -> Iterator[Doc]:
     notes = {line.words[-1]: _note(line.tail) for name, line in lines.items() if name[0] == "#"}
     # A relation that was drawn in brat has no note, and takes after the others of its type.
     usual: dict[str, dict[str, Any]] = {
-        _type(note["label"]): {key: note[key] for key in ("label", "scheme", "nucleus", "directed") if key in note}
+        _type(note["label"]): {
+            key: note[key] for key in ("label", "scheme", "nucleus", "directed", "sides") if key in note
+        }
         for note in notes.values()
         if note
     }
@@ -78,7 +80,7 @@ def read(path: Path, nlp: Language) -> Iterator[Doc]:
             left_out("further arguments of events", len(units[2:]))
             note = notes.get(name) or usual.get(kind, {})
             if note and _type(note["label"]) != kind:  # relabelled in brat
-                note = {**note, "label": kind, **usual.get(kind, {}), "score": 1.0}
+                note = {**note, "label": kind, "sides": None, **usual.get(kind, {}), "score": 1.0}
             marker = trigger or (note["connective"] if note.get("connective") in bound else None)
             if len(units) > 1:
                 relations.append(_relation(units[0], units[1], {"label": kind, **note}, marker and unit(marker)))
@@ -164,6 +166,7 @@ def _relation(dependent: Unit, head: Unit, note: dict[str, Any], marker: Unit | 
         nuclearity=sides.get(note.get("nucleus"), note.get("nucleus")),
         marker=marker or None,
         kind=note.get("kind"),
+        sides=note.get("sides"),
     )
 
 
@@ -213,6 +216,7 @@ def _write_one(doc: Doc, path: Path) -> list[str]:
             "directed": bool(r.head),
             "connective": r.marker and bound(_CONNECTIVE, r.marker.offsets),
             "kind": r.kind,
+            "sides": r.sides,
         }
         links.append(f"R{i}\t{_type(r.label)} Arg1:{dependent} Arg2:{head}\t\n")
         links.append(f"#{i}\tAnnotatorNotes R{i}\t{json.dumps({k: v for k, v in note.items() if v is not None})}\n")

@@ -22,7 +22,11 @@ from ..losses import left_out, left_out_extras
 from . import sheets
 
 LONGEST_ARGUMENT = 20_000  # characters
-COLUMNS = ("doc", "arg1", "arg2", "label", "score", "scheme", "head", "nucleus", "connective", "spans1", "spans2")
+LONGEST_CONTEXT = 2_000  # characters
+COLUMNS = (
+    *("doc", "arg1", "arg2", "label", "score", "scheme", "head", "nucleus", "connective", "spans1", "spans2"),
+    *("extent1", "extent2", "role1", "role2", "context"),
+)
 
 _SPOILT = ("#NAME?", "#VALUE!", "#REF!", "#ERROR!")
 _HEADS: dict[str, Side] = {"arg1": "arg1", "1": "arg1", "1.0": "arg1", "arg2": "arg2", "2": "arg2", "2.0": "arg2"}
@@ -199,10 +203,11 @@ def write(docs: Iterable[Doc], path: Path) -> None:
     sheets.write_sheet(path, COLUMNS, (row for doc in docs for row in _rows(doc, longest)))
 
 
-def _rows(doc: Doc, longest: float) -> list[Sequence[sheets.Cell]]:
+def _rows(doc: Doc, longest: float) -> list[list[sheets.Cell]]:
     left_out("documents' whole texts and lists of EDUs")
     left_out_extras(doc)
-    rows = [_cells(doc, relation) for relation in ann.get_relations(doc)]
+    text = doc.text
+    rows = [[*_cells(doc, relation), *_reading_cells(text, relation)] for relation in ann.get_relations(doc)]
     fitting = [row for row in rows if all(len(str(cell)) <= longest for cell in row)]
     left_out(f"relations too long for a cell ({ann.doc_id(doc)})", len(rows) - len(fitting))
     return fitting
@@ -213,3 +218,23 @@ def _cells(doc: Doc, r: Relation) -> Sequence[sheets.Cell]:
     roles = (str(role or "") for role in (r.head, r.nuclearity, r.connective))
     spans = (json.dumps(unit.offsets) for unit in (r.arg1, r.arg2))
     return ["" if name is None else str(name), *texts, r.label, r.score, r.scheme, *roles, *spans]
+
+
+def _reading_cells(text: str, r: Relation) -> list[str]:
+    """The extents, their roles and the context."""
+    units = [r.extent1] if r.arg1 == r.arg2 else [r.extent1, r.extent2]
+    extents = [_excerpt(text, unit.offsets, LONGEST_ARGUMENT) for unit in units]
+    roles = {side: role for role, side in r.role_sides.items()}
+    span = r.context
+    context = _excerpt(text, ((span.start_char, span.end_char),), LONGEST_CONTEXT)
+    return [*[*extents, ""][:2], roles.get("arg1", ""), roles.get("arg2", ""), context]
+
+
+def _excerpt(text: str, offsets: Ranges, longest: int) -> str:
+    """The text at these offsets on one line, without its middle if it is too long."""
+    pieces = [text[start:end] for start, end in offsets if end - start <= longest]
+    if len(pieces) < len(offsets) or sum(map(len, pieces)) > longest:
+        (start, first_end), (last_start, end) = offsets[0], offsets[-1]
+        half = longest // 2
+        pieces = [text[start : min(start + half, first_end)], "[…]", text[max(end - half, last_start) : end]]
+    return " ".join(" ".join(pieces).split())

@@ -1,6 +1,5 @@
 """SciDTB's `.dep` files: JSON with a dependency tree over EDUs, in which node 0 is an artificial root."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,20 +9,14 @@ from spacy.tokens import Doc
 from ...doc.trees import Link, Links
 from ...errors import FileError
 from ...files import read_text
+from ..json_text import parse_json
 from .rst import check_heads, from_edus
 
 _FIELDS = {"id": int, "parent": int, "text": str, "relation": str}
 
 
 def read(path: Path, nlp: Language) -> Iterator[Doc]:
-    source = read_text(path)
-    try:
-        data = json.loads(source, strict=False)
-        json.dumps(data, ensure_ascii=False).encode()
-    except json.JSONDecodeError as error:
-        raise FileError(path, f"not JSON ({error.msg}, column {error.colno}).", error.lineno) from None
-    except (RecursionError, ValueError):
-        raise FileError(path, "the JSON is nested too deeply or has a broken character or number.") from None
+    data = parse_json(read_text(path), path, strict=False)
     if not isinstance(data, dict) or not isinstance(data.get("root"), list):
         raise FileError(path, 'must be an object with a list of nodes under "root".')
     for place, node in enumerate(data["root"], 1):
