@@ -51,7 +51,7 @@ def test_label_studios_arrow_points_at_the_head(found, fields, head):
     assert found("a.json", [task(arrow(**fields), *REGIONS)]) == [[("rule", "If the pump fails", "call us", head)]]
 
 
-@pytest.mark.parametrize(("before", "shift"), [("🌧🌧 ", 3), ("🌧🌧 ", 5), ("Hi.\r\n\r\n", 5)])
+@pytest.mark.parametrize(("before", "shift"), [("", 0.0), ("🌧🌧 ", 3), ("🌧🌧 ", 5), ("Hi.\r\n\r\n", 5)])
 def test_offsets_may_count_characters_utf16_units_or_line_ends(found, before, shift):
     regions = region("a", shift, shift + 17, "If the\\npump fails"), region("b", shift + 19, shift + 26, "call us")
     tasks = [task(*regions, arrow(), text=before + TEXT.replace(" pump", "\npump"))]
@@ -127,6 +127,13 @@ def test_prodigys_accepted_tasks_are_read_and_converted(found, blank, tmp_path):
     assert losses == {"tasks that were rejected or ignored": 2}
     examples = read_examples([tmp_path / "b.jsonl"], blank)
     assert ([row.pair.head for row in examples.rows], len(examples.documents)) == (["arg2"], 2)
+
+
+def test_a_text_that_was_edited_after_prodigy_is_refused(found):
+    annotated = answer("Accept", relations=[LINK], tokens=[{"text": "fails", "start": 12, "end": 17}])
+    assert len(found("a.jsonl", [annotated])[0]) == 1
+    with pytest.raises(DiscsemiError, match="line 1: the text no longer has its token 'fails'"):
+        found("a.jsonl", [annotated | {"text": "So: " + TEXT}])
 
 
 @pytest.mark.parametrize("fields", [{}, {"relations": []}])

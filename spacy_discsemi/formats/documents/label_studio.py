@@ -160,16 +160,17 @@ def _quoted(region: Item) -> str:
 
 def _offsets(region: Item | None, quotable: Quotable) -> Range:
     """Versions differ in whether they count characters or UTF-16 units, and CRLF as one. The region's words decide."""
-    if region is None or not all(isinstance(region.get(key), int) for key in ("start", "end")):
+    if region is None or "startOffset" in region:  # as in HTML and dialogues
         raise UnplacedError("one of its ends is no region of a plain text")
     text, quoted = quotable.text, _quoted(region)
-    for start, end in _readings(text, region["start"], region["end"]):
+    given = int(region["start"]), int(region["end"])
+    for start, end in _readings(text, *given):
         found = text[start:end]
         agrees = not quoted or found.replace("\\n", "\n").split() == quoted.split()
         if agrees and found.strip() and start >= 0 and end <= len(text):
             return end - len(found.lstrip()), start + len(found.rstrip())
     if places := quotable.find(quoted):
-        nearest = min(places, key=lambda place: abs(place[0][0] - region["start"]))
+        nearest = min(places, key=lambda place: abs(place[0][0] - given[0]))
         return nearest[0][0], nearest[-1][1]
     raise UnplacedError("the task's data does not have the words of its region. A text behind a URL is not fetched")
 

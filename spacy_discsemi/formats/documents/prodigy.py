@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from ...errors import AnnotationError
+from ...layout.quotations import letters
+
 Record = dict[str, Any]
 
 
@@ -10,12 +13,16 @@ def is_task(record: Record) -> bool:
     relations = record.get("relations")
     if relations and isinstance(relations, list):
         return isinstance(relations[0], dict) and "head_span" in relations[0]
-    answered = record.get("answer") in ("accept", "reject", "ignore")
+    answered = "answer" in record and _answer(record) in ("accept", "reject", "ignore")
     return answered and "edus" not in record and any(key in record for key in ("_task_hash", "tokens", "spans"))
 
 
 def is_accepted(task: Record) -> bool:
-    return task.get("answer", "accept") == "accept"
+    return _answer(task) == "accept"
+
+
+def _answer(task: Record) -> str:
+    return letters(str(task.get("answer", "accept")))
 
 
 def relations(task: Record, *, units: bool) -> list[Record] | None:
@@ -23,12 +30,23 @@ def relations(task: Record, *, units: bool) -> list[Record] | None:
     if not is_accepted(task):
         return None
     if units and any(key in task for key in ("spans", "tokens")):
-        return [_relation(span["label"], span, span, None) for span in task.get("spans") or ()]
-    if task.get("relations") is None:
+        links = [(span["label"], span, span) for span in task.get("spans") or ()]
+    elif task.get("relations") is not None:
+        links = [(item["label"], item["head_span"], item["child_span"]) for item in task["relations"]]
+    else:
         return None
-    return [_relation(item["label"], item["head_span"], item["child_span"], "arg1") for item in task["relations"]]
+    _check_tokens(task, {span["end"] for _, *spans in links for span in spans})
+    return [_relation(*link) for link in links]
 
 
-def _relation(label: str, first: Record, second: Record, head: str | None) -> Record:
-    arg1, arg2 = ({"spans": [[span["start"], span["end"]]]} for span in (first, second))
-    return {"scheme": "custom", "label": label, "arg1": arg1, "arg2": arg2, "head": None if arg1 == arg2 else head}
+def _check_tokens(task: Record, ends: set[int]) -> None:
+    """Spans quote nothing, so only their last tokens can show that the text was changed after it was annotated."""
+    for token in task.get("tokens") or ():
+        start, end = token["start"], token["end"]
+        if end in ends and letters(token["text"]) != letters(task["text"][start:end]):
+            raise AnnotationError(f"the text no longer has its token {token['text']!r} at {start}. Export it again.")
+
+
+def _relation(label: str, head: Record, child: Record) -> Record:
+    arg1, arg2 = ({"spans": [[span["start"], span["end"]]]} for span in (head, child))
+    return {"scheme": "custom", "label": label, "arg1": arg1, "arg2": arg2, "head": None if arg1 == arg2 else "arg1"}
