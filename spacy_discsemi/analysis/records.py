@@ -6,27 +6,48 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..doc import annotations as ann
+from ..doc.annotations import Relation, Unit
 
 
 def records(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
     """A dict of plain values for each relation. `doc` is the document's id or else its position."""
-    return [
-        {
-            "doc": number if ann.doc_id(doc) is None else ann.doc_id(doc),
-            "scheme": r.scheme,
-            "label": r.label,
-            "score": r.score,
-            "arg1": r.arg1.text,
-            "arg2": r.arg2.text,
-            "connective": r.connective,
-            "nucleus": r.nuclearity,
-            "head": r.head,
-            "kind": r.kind,
-            "arg1_start": r.arg1.start_char,
-            "arg1_end": r.arg1.offsets[-1][1],
-            "arg2_start": r.arg2.start_char,
-            "arg2_end": r.arg2.offsets[-1][1],
-        }
-        for number, doc in enumerate([docs] if isinstance(docs, Doc) else docs)
-        for r in ann.get_relations(doc)
-    ]
+    rows = []
+    for number, doc in enumerate([docs] if isinstance(docs, Doc) else docs):
+        name = number if ann.doc_id(doc) is None else ann.doc_id(doc)
+        text = doc.text
+        rows += [{"doc": name} | _arguments(r) | _extents(r, text) for r in ann.get_relations(doc)]
+    return rows
+
+
+def _arguments(relation: Relation) -> dict[str, Any]:
+    return {
+        "scheme": relation.scheme,
+        "label": relation.label,
+        "score": relation.score,
+        "arg1": relation.arg1.text,
+        "arg2": relation.arg2.text,
+        "connective": relation.connective,
+        "nucleus": relation.nuclearity,
+        "head": relation.head,
+        "kind": relation.kind,
+        **_bounds("arg1", relation.arg1),
+        **_bounds("arg2", relation.arg2),
+    }
+
+
+def _extents(relation: Relation, text: str) -> dict[str, Any]:
+    extent1, extent2, context = relation.extent1, relation.extent2, relation.context
+    roles = {side: role for role, side in relation.role_sides.items()}
+    return {
+        "extent1": extent1.text,
+        "extent2": extent2.text,
+        "role1": roles.get("arg1"),
+        "role2": roles.get("arg2"),
+        "context": text[context.start_char : context.end_char],
+        **_bounds("extent1", extent1),
+        **_bounds("extent2", extent2),
+    }
+
+
+def _bounds(name: str, unit: Unit) -> dict[str, int]:
+    return {f"{name}_start": unit.start_char, f"{name}_end": unit.offsets[-1][1]}

@@ -1,22 +1,180 @@
-"""Whole arguments: the stretch of text that each head unit of a relation stands for."""
+"""Whole arguments: the text that each head unit of a relation stands for.
 
-from spacy.tokens import Span
+Extents are derived, not stored. What they need is worked out on first use, and again when the store has changed.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from spacy.tokens import Doc, Span
 
 from ..layout import outline
-from .annotations import Relation, Unit
+from . import annotations as ann
+from .annotations import Range, Ranges, Relation, Unit
+from .edges import trim
+from .passages import ANNOUNCING, Passages
+from .reach import ADVERBIAL, Reach
+from .trees import Link, get_links
+
+TREE_SCHEMES = ("rst", "pdtb")
+_LAYERS = ("edus", "relations", "nesting")  # the entries of the store that extents depend on
 
 
 def extents(relation: Relation) -> tuple[Unit, Unit]:
-    return relation.arg1, relation.arg2
+    """The whole of `arg1` and of `arg2`. Off the Doc's tree, these are the arguments themselves."""
+    doc = relation.arg1.doc
+    found = _tree_extents(doc).get(relation) if _may_be_link(relation) and ann.stored(doc, "edus") else None
+    if found is None:
+        return relation.arg1, relation.arg2
+    return Unit(doc, found[0]), Unit(doc, found[1])
 
 
 def context(relation: Relation) -> Span:
-    """The sentences from the first extent to the second."""
-    doc, layout = relation.arg1.doc, outline(relation.arg1.doc)
-    pieces = [piece for extent in extents(relation) for piece in extent.offsets]
-    start, end = min(pieces)[0], max(end for _, end in pieces)
-    if len(layout.tokens):
-        first, stop = layout.words_in([(start, end)])[0]
-        start = min(start, layout.starts[layout.sentences[layout.sentence[first], 0]])
-        end = max(end, layout.ends[layout.sentences[layout.sentence[stop - 1], 1] - 1])
-    return Unit(doc, ((start, end),)).spans[0]
+    """The sentences from one extent to the other, with the list of a lead-in."""
+    doc = relation.arg1.doc
+    pieces = [piece for unit in (relation.arg1, relation.arg2, *extents(relation)) for piece in unit.offsets]
+    start, end = min(start for start, _ in pieces), max(end for _, end in pieces)
+    return Unit(doc, (_passages(doc).around(start, end),)).spans[0]
+
+
+def _may_be_link(relation: Relation) -> bool:
+    return relation.scheme in TREE_SCHEMES and relation.head is not None and relation.sides is None
+
+
+def _key(relation: Relation) -> tuple[Any, ...]:
+    """Equal for equal relations, and without a reference that would keep their Doc alive."""
+    return tuple(value.offsets if isinstance(value, Unit) else value for value in vars(relation).values())
+
+
+@dataclass
+class _Side:
+    """What one side of a link takes in."""
+
+    is_head: bool
+    edus: set[int] = field(default_factory=set)
+    items: Range | None = None  # the list that it takes in, with the end of the lead-in if it has that
+
+
+class TreeExtents:
+    """The extents of the relations that link a Doc's EDUs, as character offsets."""
+
+    def __init__(self, doc: Doc) -> None:
+        self.layers = [ann.stored(doc, name) for name in _LAYERS]
+        self.passages = _passages(doc)
+        self.edus = ann.edu_offsets(doc)
+        self.numbers = {edu: i for i, edu in enumerate(self.edus)}
+        self.sentence_of = [self.passages.sentence_at(start) for start, _ in self.edus]
+        linking = [relation for relation in ann.get_relations(doc) if self._links_edus(relation)]
+        tree = [relation for relation in linking if relation.scheme == "rst"] or linking
+        texts = [self.passages.text[start:end] for start, end in self.edus]
+        self.reach = Reach(texts, self.sentence_of, get_links(doc, tree))
+        # A PDTB sense on an RST link has that link's extents.
+        self.kinds = {(r.arg1.offsets, r.arg2.offsets): (r.label, r.nuclearity == "both") for r in reversed(tree)}
+        self.known: dict[tuple[Any, ...], tuple[Ranges, Ranges] | None] = dict.fromkeys(map(_key, linking))
+
+    def is_current(self, doc: Doc) -> bool:
+        """The store replaces its entries and never changes them, so their identity tells."""
+        return all(ann.stored(doc, name) is layer for name, layer in zip(_LAYERS, self.layers, strict=True))
+
+    def get(self, relation: Relation) -> tuple[Ranges, Ranges] | None:
+        """None for a relation that is not stored, or is no link between EDUs."""
+        key = _key(relation)
+        if key in self.known and self.known[key] is None:
+            dependent, head = map(self._offsets, self._sides(relation))
+            self.known[key] = (dependent, head) if relation.head == "arg2" else (head, dependent)
+        return self.known.get(key)
+
+    def _links_edus(self, relation: Relation) -> bool:
+        pieces = relation.arg1.offsets + relation.arg2.offsets
+        distinct = len(set(pieces)) == len(pieces)
+        return _may_be_link(relation) and distinct and all(piece in self.numbers for piece in pieces)
+
+    def _sides(self, relation: Relation) -> tuple[_Side, _Side]:
+        """The dependent's side and the head's."""
+        units = [[self.numbers[piece] for piece in unit.offsets] for unit in ann.dependent_and_head(relation)]
+        dependent, head = _Side(is_head=False), _Side(is_head=True)
+        label, multinuclear = self.kinds.get((relation.arg1.offsets, relation.arg2.offsets), (relation.label, False))
+        dependent_pieces, head_pieces = map(self._by_sentence, units)
+        for sentence in dependent_pieces.keys() | head_pieces.keys():
+            if sentence not in head_pieces:
+                dependent.edus.update(self.reach.alone(dependent_pieces[sentence]))
+            elif sentence not in dependent_pieces:
+                head.edus.update(self.reach.alone(head_pieces[sentence]))
+            else:
+                link = Link(head_pieces[sentence][0], label, multinuclear)
+                inner, outer = self.reach.divide(dependent_pieces[sentence], head_pieces[sentence], link)
+                dependent.edus |= inner
+                head.edus |= outer
+        for side, other in ((dependent, head), (head, dependent)):
+            self._add_list(side, other, adverbial=label.startswith(ADVERBIAL))
+        return dependent, head
+
+    def _by_sentence(self, unit: Sequence[int]) -> dict[int, list[int]]:
+        return {sentence: list(pieces) for sentence, pieces in groupby(unit, self.sentence_of.__getitem__)}
+
+    def _add_list(self, side: _Side, other: _Side, *, adverbial: bool) -> None:
+        """Give the list under a side's sentence to the side that it belongs to."""
+        leading = [i for i in side.edus if self.sentence_of[i] in self.passages.lists]
+        if not leading or side.items:
+            return
+        lead_in = self.reach.sentences[min(leading)]
+        last = max(side.edus.intersection(lead_in))
+        items = self.passages.lists[self.sentence_of[last]]
+        stretches = self._stretches(other)
+        if not any(start < items.end and items.start < end for start, end in stretches):
+            if self._owns_list(side, other, lead_in):
+                side.items = (self.edus[last][0] if last == lead_in[-1] else items.start, items.end)
+            return
+        lead_in_to_list = max(side.edus) < lead_in.stop <= min(other.edus) and self.edus[last][1] <= items.start
+        # A unit of the first item stands for the whole list, and so does any that the lead-in hangs on.
+        if lead_in_to_list and (other.is_head or stretches[0][0] < items.first_item_end):
+            takes_rest = adverbial and other.is_head and last < lead_in[-1]
+            other.items = (self.edus[last + 1][0] if takes_rest else items.start, items.end)
+
+    def _owns_list(self, side: _Side, other: _Side, lead_in: range) -> bool:
+        """The side that ends the lead-in has the list, unless only the other says "the following" or the like."""
+        announced = [any(ANNOUNCING.search(self.reach.texts[i]) for i in s.edus if i in lead_in) for s in (side, other)]
+        if lead_in[-1] in side.edus:
+            return announced != [False, True]
+        return announced == [True, False]
+
+    def _stretches(self, side: _Side) -> list[Range]:
+        """A side's characters: a stretch for each run of EDUs, joined with its list where they meet."""
+        pieces = [(self.edus[run[0]][0], self.edus[run[-1]][1]) for run in _runs(side.edus)]
+        stretches: list[Range] = []
+        for start, end in sorted([*pieces, side.items] if side.items else pieces):
+            if stretches and start <= stretches[-1][1]:
+                start, earlier_end = stretches.pop()
+                end = max(end, earlier_end)
+            stretches.append((start, end))
+        return stretches
+
+    def _offsets(self, side: _Side) -> Ranges:
+        stretches = self._stretches(side)
+        trimmed = [trim(self.passages.text, *stretch) for stretch in stretches]
+        return tuple([piece for piece in trimmed if piece] or stretches)
+
+
+def _runs(numbers: Iterable[int]) -> list[list[int]]:
+    """Numbers in runs without a gap."""
+    groups = groupby(enumerate(sorted(numbers)), lambda item: item[1] - item[0])
+    return [[number for _, number in group] for _, group in groups]
+
+
+_known_passages: WeakKeyDictionary[Doc, Passages] = WeakKeyDictionary()
+_known_extents: WeakKeyDictionary[Doc, TreeExtents] = WeakKeyDictionary()
+
+
+def _passages(doc: Doc) -> Passages:
+    if doc not in _known_passages:
+        _known_passages[doc] = Passages(outline(doc))
+    return _known_passages[doc]
+
+
+def _tree_extents(doc: Doc) -> TreeExtents:
+    if doc not in _known_extents or not _known_extents[doc].is_current(doc):
+        _known_extents[doc] = TreeExtents(doc)
+    return _known_extents[doc]

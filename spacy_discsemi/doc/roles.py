@@ -1,6 +1,6 @@
 """Names for the two sides of a relation, such as cause and effect."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from .annotations import Relation, Side
@@ -34,12 +34,44 @@ RST_ROLES = {
 }
 
 
+class Cues(NamedTuple):
+    """Connectives that give the argument that holds them the first of two roles."""
+
+    roles: tuple[str, str]
+    subordinators: str = ""  # they open the dependent, before or after its head
+    adverbials: str = ""  # they point back, so they stand in the second argument
+
+
+_BECAUSE = "because, because of, since, as, due to, given, given that, now that, thanks to"
+_SO = "so, so that, therefore, thus, hence, consequently, accordingly, as a result"
+_IF = "if, if then, only if, when, whenever, where, in case, provided, provided that, as long as, so long as"
+
+# A sense does not say which side is which, and neither does the link's direction: a cause may be the head or not.
+PDTB_CUES = {
+    "comparison.concession": [Cues(("concession", "claim"), "although, though, even though, even if, while, despite")],
+    "contingency.cause": [Cues(("cause", "effect"), _BECAUSE), Cues(("effect", "cause"), adverbials=_SO)],
+    "contingency.cause+belief": [Cues(("evidence", "claim"), _BECAUSE), Cues(("claim", "evidence"), adverbials=_SO)],
+    "contingency.condition": [Cues(("condition", "consequence"), _IF)],
+    "contingency.negative-condition": [Cues(("condition", "consequence"), "unless")],
+    "contingency.purpose": [Cues(("goal", "action"), "to, in order, in order to, so, so that, so as, so as to")],
+    "expansion.exception": [Cues(("exception", "rule"), "except")],
+    "expansion.instantiation": [Cues(("example", "subject"), adverbials="for example, for instance")],
+    "expansion.manner": [Cues(("means", "action"), "by")],
+    "temporal.asynchronous": [
+        Cues(("earlier", "later"), "after, once, since, as soon as", "previously, earlier"),
+        Cues(("later", "earlier"), "before, until", "then, later, afterwards, subsequently"),
+    ],
+}
+
+
 def role_sides(relation: "Relation") -> dict[str, "Side"]:
     """Which argument plays each role, in text order; empty where the label has no roles or nothing tells."""
     if relation.sides:
         return _by_side(relation.sides, relation.head or "arg1")
     if relation.scheme == "rst":
         return _rst_sides(relation)
+    if relation.scheme == "pdtb":
+        return _pdtb_sides(relation)
     return {}
 
 
@@ -55,3 +87,30 @@ def _rst_sides(relation: "Relation") -> dict[str, "Side"]:
     if names is None or nucleus is None or nucleus == "both":
         return {}
     return _by_side(names, nucleus)
+
+
+def _pdtb_sides(relation: "Relation") -> dict[str, "Side"]:
+    holder, phrases = _signal(relation)
+    sense = ".".join(relation.label.lower().split(".")[:2])
+    for cues in PDTB_CUES.get(sense, ()):
+        subordinate = holder != relation.head and phrases.intersection(cues.subordinators.split(", "))
+        adverbial = holder == "arg2" and phrases.intersection(cues.adverbials.split(", "))
+        if subordinate or adverbial:
+            return _by_side(cues.roles, "arg2" if holder == "arg1" else "arg1")
+    return {}
+
+
+def _signal(relation: "Relation") -> tuple["Side | None", set[str]]:
+    """The argument that the connective belongs to, and the connective. Without one, the dependent's first words."""
+    if marker := relation.marker:
+        # In PDTB-style gold the connective stands just before its argument.
+        sides: tuple[Side, Side] = ("arg1", "arg2")
+        pieces = [
+            (end, side) for side in sides for _, end in getattr(relation, side).offsets if end > marker.start_char
+        ]
+        return (min(pieces)[1], {" ".join(marker.text.lower().split())}) if pieces else (None, set())
+    if relation.head is None or relation.kind is not None:
+        return None, set()
+    dependent: Side = "arg1" if relation.head == "arg2" else "arg2"
+    words = getattr(relation, dependent).text.lower().split()[:3]
+    return dependent, {"if", "unless", "because", "to", "in order to"} & {" ".join(words[:1]), " ".join(words)}

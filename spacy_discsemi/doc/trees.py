@@ -93,10 +93,10 @@ def discourse_tree(doc: Doc) -> Tree | None:
     return build(doc, links) if len(links) == 1 or any(links) else None
 
 
-def get_links(doc: Doc) -> Links:
-    """The Doc's relations as a forest over its EDUs. Each EDU keeps its first head, and cycles are cut."""
+def get_links(doc: Doc, relations: Sequence[Relation] | None = None) -> Links:
+    """The Doc's relations, or these, as a forest over its EDUs. Each EDU keeps its first head, and cycles are cut."""
     edus = ann.edu_offsets(doc)
-    relations = tree_relations(doc)
+    relations = tree_relations(doc) if relations is None else relations
     heads = ann.edu_heads(edus, relations)
     owners = list(range(len(edus)))
     for i, head in enumerate(heads):

@@ -90,6 +90,9 @@ def test_records_are_flat(gold):
     row = records(gold[1])[1]
     assert (row["doc"], row["label"], row["nucleus"]) == ("GUM_news_ferry", "causal-cause", "arg1")
     assert gold[1].text[row["arg2_start"] : row["arg2_end"]] == row["arg2"] == "because the wind rose."
+    assert gold[1].text[row["extent2_start"] : row["extent2_end"]] == row["extent2"] == "because the wind rose"
+    assert (row["role1"], row["role2"]) == ("effect", "cause")
+    assert row["context"] == f"{row['extent1']} because the wind rose."
 
 
 def test_on_the_command_line(cli, tmp_path):
