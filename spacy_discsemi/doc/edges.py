@@ -8,6 +8,7 @@ MARKER = r"\(?(?:\d{1,2}|[a-z]|[ivx]{1,5})\)"  # of an item in a sentence: "(a)"
 EDGE = 40  # characters that one step looks at
 
 _OPENING = re.compile(rf"[\s,;:—–]+|-+\s|(?:and/or|and|or|but)(?=[\s,]|$)|{MARKER}(?=\s|$)", re.IGNORECASE)
+_RUN_IN_HEADING = re.compile(r"(\*\*|_)[^*_\n]{1,60}(?::\1|\1:)\s+(?=\S)")  # "**Note:** "
 _CLOSING = re.compile(
     rf"""(?:[\s,;:—–，；：。] | \s-+ | (?<![^\s,;])(?:and/or|and|or|but)
        | (?<!\.\w)(?<!\.)(?<!\betc)\.  # no dot of "U.S.", "..." or "etc."
@@ -22,7 +23,7 @@ _LETTER = re.compile(r"[^\W_]")
 def trim(text: str, start: int, end: int) -> Range | None:
     """The stretch from its first to its last word that counts, or None if it has no such word."""
     while start < end:
-        if opening := _OPENING.match(text, start, end):
+        if opening := _OPENING.match(text, start, end) or _RUN_IN_HEADING.match(text, start, end):
             start = opening.end()
         elif closing := _CLOSING.search(text, max(start, end - EDGE), end):
             end = closing.start()

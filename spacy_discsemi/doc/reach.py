@@ -131,7 +131,22 @@ class Reach:
         if adverbial.stop <= head[-1]:
             stops += [i for i in range(head[-1] + 1, stop) if self._opens_parallel(i, label)]
             stops += self._next_item(adverbial, range(head[-1] + 1, stop))
+        else:
+            starts += [i for i in range(start + 1, head[0] + 1) if self._starts_afresh(i)]
+            starts += [self.lasts[i] + 1 for i in range(start, head[0]) if self._is_fronted(i, head[0])]
         return range(max([start, *starts]), min([stop, *stops]))
+
+    def _starts_afresh(self, edu: int) -> bool:
+        """Whether a clause opens at an EDU, or a dash before it sets it off and is not the second of a pair."""
+        before = "".join(self.texts[self.sentences[edu].start : edu]) + self.texts[edu][0]
+        dashes = before.count("—") + before.count(" –")
+        return self._opens_clause(edu) or (dashes == 1 and any(dash in before[-2:] for dash in "—–"))
+
+    def _is_fronted(self, edu: int, head: int) -> bool:
+        """Whether an EDU heads the "if A," of "if A, B because C". As in the tree, it lies above B and C."""
+        link, last = self.links[edu], self.lasts[edu]
+        adverbial = link is not None and link.head == head and link.label.startswith(ADVERBIAL)
+        return adverbial and last < head and bool(_PAUSE.search(self.texts[last]))
 
     def _is_embedded(self, edu: int) -> bool:
         """Whether an EDU is in brackets or is an adverbial clause itself, so that the words around are not its own."""

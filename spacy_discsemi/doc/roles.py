@@ -53,7 +53,7 @@ PDTB_CUES = {
     "contingency.cause+belief": [Cues(("evidence", "claim"), _BECAUSE), Cues(("claim", "evidence"), adverbials=_SO)],
     "contingency.condition": [Cues(("condition", "consequence"), _IF)],
     "contingency.negative-condition": [Cues(("condition", "consequence"), "unless")],
-    "contingency.purpose": [Cues(("goal", "action"), "to, in order, in order to, so, so that, so as, so as to")],
+    "contingency.purpose": [Cues(("goal", "action"), "in order, in order to, so, so that, so as, so as to")],
     "expansion.exception": [Cues(("exception", "rule"), "except")],
     "expansion.instantiation": [Cues(("example", "subject"), adverbials="for example, for instance")],
     "expansion.manner": [Cues(("means", "action"), "by")],
@@ -113,4 +113,4 @@ def _signal(relation: "Relation") -> tuple["Side | None", set[str]]:
         return None, set()
     dependent: Side = "arg1" if relation.head == "arg2" else "arg2"
     words = getattr(relation, dependent).text.lower().split()[:3]
-    return dependent, {"if", "unless", "because", "to", "in order to"} & {" ".join(words[:1]), " ".join(words)}
+    return dependent, {"if", "unless", "because", "in order to"} & {" ".join(words[:1]), " ".join(words)}
