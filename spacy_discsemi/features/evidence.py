@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ..pipeline.classifier import Classifier
 
 NONE = "none"  # the label that means no relation
+SEPARATOR = "; "  # between the labels of one pair
 PIECES = "minilm-192"
 ENCODED = ("pair", "labels", "states", "firsts", "meanings")
 
