@@ -38,7 +38,7 @@ def main(folder: Path, model: str = "en"):
             found = [findings(doc, arguments) for doc in docs]
             recalls = [percent(recall(gold, found, least)) for least in (0.5, 0.9)]
             rows.append([split, sum(map(len, gold)), name, *recalls])
-    print_table(["Split", "Conditions", "Arguments", "Recall at half", "Recall at 0.9"], rows)
+    print_table(["Split", "Conditions", "Arguments", "Recall at half", "Recall at 0.9 (whole)"], rows)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from spacy.tokens import Doc
 
 from ..doc import annotations as ann
 from ..doc.annotations import Relation, Unit
+from ..doc.extents import excerpts
 
 
 def records(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
@@ -14,8 +15,7 @@ def records(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
     rows = []
     for number, doc in enumerate([docs] if isinstance(docs, Doc) else docs):
         name = number if ann.doc_id(doc) is None else ann.doc_id(doc)
-        text = doc.text
-        rows += [{"doc": name} | _arguments(r) | _extents(r, text) for r in ann.get_relations(doc)]
+        rows += [{"doc": name} | _arguments(r) | _extents(r) for r in ann.get_relations(doc)]
     return rows
 
 
@@ -35,17 +35,17 @@ def _arguments(relation: Relation) -> dict[str, Any]:
     }
 
 
-def _extents(relation: Relation, text: str) -> dict[str, Any]:
-    extent1, extent2, context = relation.extent1, relation.extent2, relation.context
+def _extents(relation: Relation) -> dict[str, Any]:
+    extent1, extent2, context = excerpts(relation)
     roles = {side: role for role, side in relation.role_sides.items()}
     return {
-        "extent1": extent1.text,
-        "extent2": extent2.text,
+        "extent1": extent1,
+        "extent2": extent2,
         "role1": roles.get("arg1"),
         "role2": roles.get("arg2"),
-        "context": text[context.start_char : context.end_char],
-        **_bounds("extent1", extent1),
-        **_bounds("extent2", extent2),
+        "context": context,
+        **_bounds("extent1", relation.extent1),
+        **_bounds("extent2", relation.extent2),
     }
 
 

@@ -13,13 +13,14 @@ from spacy.tokens import Doc, Span
 
 from ..layout import outline
 from . import annotations as ann
+from . import edges
 from .annotations import Range, Ranges, Relation, Unit
-from .edges import trim
 from .passages import ANNOUNCING, Passages
 from .reach import ADVERBIAL, Reach
 from .trees import Link, get_links
 
 TREE_SCHEMES = ("rst", "pdtb")
+LONGEST_EXTENT, LONGEST_CONTEXT = 20_000, 2_000  # characters, in records and tables
 _LAYERS = ("edus", "relations", "nesting")  # the entries of the store that extents depend on
 
 
@@ -38,6 +39,21 @@ def context(relation: Relation) -> Span:
     pieces = [piece for unit in (relation.arg1, relation.arg2, *extents(relation)) for piece in unit.offsets]
     start, end = min(start for start, _ in pieces), max(end for _, end in pieces)
     return Unit(doc, (_passages(doc).around(start, end),)).spans[0]
+
+
+def excerpts(relation: Relation) -> tuple[str, str, str]:
+    """The texts of both extents and of the context, each without its middle if it is very long."""
+    text, span = _passages(relation.arg1.doc).text, context(relation)
+    first, second = (_excerpt(text, unit.offsets, LONGEST_EXTENT) for unit in extents(relation))
+    return first, second, _excerpt(text, ((span.start_char, span.end_char),), LONGEST_CONTEXT)
+
+
+def _excerpt(text: str, offsets: Ranges, longest: int) -> str:
+    if sum(end - start for start, end in offsets) <= longest:
+        return " ".join(text[start:end] for start, end in offsets)
+    (start, first_end), (last_start, end) = offsets[0], offsets[-1]
+    half = longest // 2
+    return f"{text[start : min(start + half, first_end)]} […] {text[max(end - half, last_start) : end]}"
 
 
 def _may_be_link(relation: Relation) -> bool:
@@ -66,7 +82,8 @@ class TreeExtents:
         self.passages = _passages(doc)
         self.edus = ann.edu_offsets(doc)
         self.numbers = {edu: i for i, edu in enumerate(self.edus)}
-        self.sentence_of = [self.passages.sentence_at(start) for start, _ in self.edus]
+        sentences = [self.passages.sentence_of(*edu) for edu in self.edus]
+        self.sentence_of = [-1 - i if n is None else n for i, n in enumerate(sentences)]  # outside prose, each is alone
         linking = [relation for relation in ann.get_relations(doc) if self._links_edus(relation)]
         tree = [relation for relation in linking if relation.scheme == "rst"] or linking
         texts = [self.passages.text[start:end] for start, end in self.edus]
@@ -83,7 +100,7 @@ class TreeExtents:
         """None for a relation that is not stored, or is no link between EDUs."""
         key = _key(relation)
         if key in self.known and self.known[key] is None:
-            dependent, head = map(self._offsets, self._sides(relation))
+            dependent, head = self._extents(relation)
             self.known[key] = (dependent, head) if relation.head == "arg2" else (head, dependent)
         return self.known.get(key)
 
@@ -92,11 +109,36 @@ class TreeExtents:
         distinct = len(set(pieces)) == len(pieces)
         return _may_be_link(relation) and distinct and all(piece in self.numbers for piece in pieces)
 
-    def _sides(self, relation: Relation) -> tuple[_Side, _Side]:
+    def _extents(self, relation: Relation) -> tuple[Ranges, Ranges]:
+        """The dependent's extent and the head's."""
+        label, multinuclear = self.kinds.get((relation.arg1.offsets, relation.arg2.offsets), (relation.label, False))
+        dependent, head = map(self._stretches, self._sides(relation, label, multinuclear))
+        plain = self._trimmed(dependent) or dependent, self._trimmed(head) or head
+        first, second = (self.sentence_of[self.numbers[unit.offsets[0]]] for unit in (relation.arg1, relation.arg2))
+        if first != second:
+            return plain
+        _, limit = self.passages.sentences[first]
+        if label.startswith(ADVERBIAL) and not multinuclear and len(dependent) == 1:
+            adverbial, head = edges.part_clauses(self.passages.text, dependent[0], head, limit)
+            dependent = (adverbial,)
+        start, end = self._bounds(relation, sorted(dependent + head), limit)
+        dependent, head = (self._trimmed((max(a, start), min(b, end)) for a, b in side) for side in (dependent, head))
+        return (dependent, head) if dependent and head else plain
+
+    def _bounds(self, relation: Relation, stretches: Sequence[Range], limit: int) -> Range:
+        """The brackets, quotation or table cell that hold a link within a sentence. A list may go on after `limit`."""
+        start, end = stretches[0][0], stretches[-1][1]
+        if end > limit:
+            return start, end
+        last = max(stretches[-1][0], *(unit.offsets[-1][0] for unit in (relation.arg1, relation.arg2)))
+        end = edges.enclosed_end(self.passages.text, start, (last, end))
+        cell_start, cell_end = self.passages.cell(relation.arg1.offsets[0][1] - 1, last + 1) or (start, end)
+        return cell_start, min(end, cell_end)
+
+    def _sides(self, relation: Relation, label: str, multinuclear: bool) -> tuple[_Side, _Side]:
         """The dependent's side and the head's."""
         units = [[self.numbers[piece] for piece in unit.offsets] for unit in ann.dependent_and_head(relation)]
         dependent, head = _Side(is_head=False), _Side(is_head=True)
-        label, multinuclear = self.kinds.get((relation.arg1.offsets, relation.arg2.offsets), (relation.label, False))
         dependent_pieces, head_pieces = map(self._by_sentence, units)
         for sentence in dependent_pieces.keys() | head_pieces.keys():
             if sentence not in head_pieces:
@@ -141,7 +183,7 @@ class TreeExtents:
             return announced != [False, True]
         return announced == [True, False]
 
-    def _stretches(self, side: _Side) -> list[Range]:
+    def _stretches(self, side: _Side) -> Ranges:
         """A side's characters: a stretch for each run of EDUs, joined with its list where they meet."""
         pieces = [(self.edus[run[0]][0], self.edus[run[-1]][1]) for run in _runs(side.edus)]
         stretches: list[Range] = []
@@ -150,12 +192,10 @@ class TreeExtents:
                 start, earlier_end = stretches.pop()
                 end = max(end, earlier_end)
             stretches.append((start, end))
-        return stretches
+        return tuple(stretches)
 
-    def _offsets(self, side: _Side) -> Ranges:
-        stretches = self._stretches(side)
-        trimmed = [trim(self.passages.text, *stretch) for stretch in stretches]
-        return tuple([piece for piece in trimmed if piece] or stretches)
+    def _trimmed(self, stretches: Iterable[Range]) -> Ranges:
+        return tuple(piece for stretch in stretches if (piece := edges.trim(self.passages.text, *stretch)))
 
 
 def _runs(numbers: Iterable[int]) -> list[list[int]]:

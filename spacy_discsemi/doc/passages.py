@@ -32,6 +32,7 @@ class Passages:
         self.sentences = _sentences(layout)
         self._starts = [start for start, _ in self.sentences]
         self._ends = [end for _, end in self.sentences]
+        self._rows = [(block.start, block.end) for block in layout.blocks if block.kind == "row"]
         self.lists: dict[int, Items] = {}
         levels = [_level(self.text, block) for block in layout.blocks]
         for number, block in enumerate(layout.blocks if self.sentences else ()):
@@ -39,13 +40,27 @@ class Passages:
             if items:
                 self.lists[self._last_of(block)] = Items(items[0].start, items[0].end, items[-1].end)
 
-    def sentence_at(self, position: int) -> int:
+    def _sentence_at(self, position: int) -> int:
         """The number of the sentence that holds a character, or else of the next one."""
         return bisect_right(self._ends, position)
 
+    def sentence_of(self, start: int, end: int) -> int | None:
+        """The number of the first sentence that a stretch touches. Code, for one, touches none."""
+        number = self._sentence_at(start)
+        return number if number < len(self._starts) and self._starts[number] < end else None
+
+    def cell(self, start: int, end: int) -> Range | None:
+        """The cell of a table that holds a stretch, if one does."""
+        number = bisect_right(self._rows, (start, len(self.text))) - 1
+        if number < 0 or self._rows[number][1] < end or "|" in self.text[start:end]:
+            return None
+        row_start, row_end = self._rows[number]
+        left, right = self.text.rfind("|", row_start, start), self.text.find("|", end, row_end)
+        return max(left + 1, row_start), row_end if right < 0 else right
+
     def around(self, start: int, end: int) -> Range:
         """The sentences that a stretch touches, with the list that the first or the last leads in."""
-        first, last = self.sentence_at(start), bisect_left(self._starts, end) - 1
+        first, last = self._sentence_at(start), bisect_left(self._starts, end) - 1
         if first > last:
             return start, end
         list_ends = [self.lists[number].end for number in (first, last) if number in self.lists]

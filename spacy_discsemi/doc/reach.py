@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from .edges import MARKER
+from .edges import MARKER, SUBJECT
 from .trees import SAME_UNIT, Link, Links, heads_first
 
 # Labels of clauses that modify a whole clause: of RST, then of the PDTB.
@@ -16,9 +16,8 @@ ADVERBIAL = ("contingency", "context-circumstance", "causal", "adversative-conce
 
 _CONJUNCTION = re.compile(r"(?:and|or|nor)\b", re.IGNORECASE)
 _NEW_CLAUSE = re.compile(r"(?:and|or|but|so|yet|whereas|while)\b", re.IGNORECASE)
-_SUBJECT = re.compile(r"(?:I|you|he|she|it|we|they|there|then|please)\b", re.IGNORECASE)
+_SAME_SUBJECT = re.compile(r"but (?:only|not|is|are|was|were|has|have|had|does|can|cannot|may|must|shall|will)\b")
 _PARTICIPLE = re.compile(r"\w+ (?:to\b|\w{2,}(?<!th)ing\b)")  # after a conjunction: "and to ask", "or asking"
-_SERIES = re.compile(r"[\w-]+(?: [\w-]+)?(?:, \w| or | and )")
 _NEXT_ITEM = re.compile(rf"(?:and|or|that)\b|{MARKER}", re.IGNORECASE)
 _ITEM = re.compile(rf"(?<!\S){MARKER}(?!\S)", re.IGNORECASE)
 _SECOND_MARKERS = {"a": "b", "i": "ii", "1": "2"}
@@ -98,17 +97,10 @@ class Reach:
         if stop <= head[-1]:
             pauses = [i + 1 for i in range(stop - 1, room.stop) if _PAUSE.search(self.texts[i])]
             ends = [i for i in pauses if i == room.stop or not _CONJUNCTION.match(self.texts[i])]
-            series = [i for i in ends[1:] if _SUBJECT.match(self.texts[i]) and self._goes_on_series(ends[0])]
-            return range(side.start, (series or ends or [stop])[0])
+            return range(side.start, min(ends, default=stop))
         while stop < room.stop and self._continues(stop):
             stop = min(max(self.lasts[stop], stop) + 1, room.stop)
         return range(side.start, stop)
-
-    def _goes_on_series(self, edu: int) -> bool:
-        """Whether an EDU is the rest of "ideas, hints or code", whose comma does not end a clause."""
-        link = self.links[edu]
-        adverbial = link is not None and link.label.startswith(ADVERBIAL)
-        return not adverbial and bool(_SERIES.match(self.texts[edu])) and not _SUBJECT.match(self.texts[edu])
 
     def _continues(self, edu: int) -> bool:
         """Whether an EDU goes on with the clause before it, wherever the parser hung it."""
@@ -124,7 +116,7 @@ class Reach:
         if not self._is_embedded(head[0]):
             while start > room.start and not self._opens_clause(start):
                 start -= 1
-            while stop < room.stop and not self._opens_clause(stop):
+            while stop < room.stop and (not self._opens_clause(stop) or _SAME_SUBJECT.match(self.texts[stop])):
                 stop += 1
         starts = [i + 1 for i in range(start, head[0]) if self._ends_clause(i)]
         stops = [i + 1 for i in range(head[-1], stop) if self._ends_clause(i)]
@@ -138,7 +130,7 @@ class Reach:
 
     def _starts_afresh(self, edu: int) -> bool:
         """Whether a clause opens at an EDU, or a dash before it sets it off and is not the second of a pair."""
-        before = "".join(self.texts[self.sentences[edu].start : edu]) + self.texts[edu][0]
+        before = self._before(edu)
         dashes = before.count("—") + before.count(" –")
         return self._opens_clause(edu) or (dashes == 1 and any(dash in before[-2:] for dash in "—–"))
 
@@ -150,10 +142,13 @@ class Reach:
 
     def _is_embedded(self, edu: int) -> bool:
         """Whether an EDU is in brackets or is an adverbial clause itself, so that the words around are not its own."""
-        link = self.links[edu]
-        before = "".join(self.texts[self.sentences[edu].start : edu]) + self.texts[edu][0]
+        link, before = self.links[edu], self._before(edu)
         adverbial = link is not None and link.label.startswith(ADVERBIAL) and not link.label.startswith("purpose")
-        return adverbial or before.count("(") > before.count(")")
+        return (adverbial and not SUBJECT.match(self.texts[edu])) or before.count("(") > before.count(")")
+
+    def _before(self, edu: int) -> str:
+        """The sentence up to and with an EDU's first character."""
+        return "".join(self.texts[self.sentences[edu].start : edu]) + self.texts[edu][0]
 
     def _opens_clause(self, edu: int) -> bool:
         text, before = self.texts[edu], self.texts[edu - 1]

@@ -11,6 +11,7 @@ import pytest
 from spacy.tokens import DocBin
 
 from spacy_discsemi import DiscsemiError, Relation, Unit
+from spacy_discsemi.analysis.records import records
 from spacy_discsemi.doc import extents
 from spacy_discsemi.doc.annotations import stored
 from spacy_discsemi.doc.roles import PDTB_CUES, RST_ROLES
@@ -31,10 +32,10 @@ EDU = re.compile(r"\{([^{}|]*)(?:\|(\w+) (\d+))?\}")
 
 @pytest.fixture
 def parse(blank):
-    """A Doc from text in which an EDU is `{words}`, or `{words|label head}`."""
+    """A Doc from text in which an EDU is `{words}`, or `{words|label head}`. Write `¦` for a bar."""
 
     def make(marked):
-        doc = blank(EDU.sub(r"\1", marked))
+        doc = blank(EDU.sub(r"\1", marked).replace("¦", "|"))
         edus, links = [], []
         for edu in EDU.finditer(marked):
             start = len(EDU.sub(r"\1", marked[: edu.start()]))
@@ -95,6 +96,25 @@ def texts(relation):
          "If A fails", "check:\n(1) the disk;\n(2) the fan"),
         ("{If A fails,|if 1} {stop.}\n\n- {Disks are cheap.|detail 1}", "If A fails", "stop"),
         ("- {If A fails,|if 1} {stop}\n- {Go home|and 1}", "If A fails", "stop"),
+        ("{If you send ideas,|if 1} {hints or code,} {we keep them.|and 1}", "If you send ideas, hints or code",
+         "we keep them"),
+        ("{If A fails, we will, as a remedy,|if 1} {refund you.}", "If A fails", "we will, as a remedy, refund you"),
+        ("{If you opt out, the ads|if 1} {you see are random.}", "If you opt out", "the ads you see are random"),
+        ("{If you hide|if 1} {such data, (a) we stop.}", "If you hide such data", "we stop"),
+        ("{If you use a tool,|if 1} {such as A, cookies are off.}", "If you use a tool, such as A", "cookies are off"),
+        ("{If by then, you paid,|if 1} {we stop.}", "If by then, you paid", "we stop"),
+        ("{If it hurts,|if 1} {rest, it will pass.}", "If it hurts", "rest, it will pass"),
+        ("{If it rains|if 1} {we stay, you know.}", "If it rains", "we stay, you know"),
+        ("{If A fails,|if 1} {we may,|cause 3} {but are not bound to,|and 1} {help.}", "If A fails",
+         "we may, but are not bound to, help"),
+        ("{We stop only} {if A fails.|if 0}", "only if A fails", "We stop"),
+        ("{However,} {if A fails,|if 0} {we stop.|unit 0}", "if A fails", "we stop"),
+        ("{Otherwise, we stop} {if A fails.|if 0}", "if A fails", "Otherwise, we stop"),
+        ("{“If A fails,|if 1} {we stop,” she said.}", "If A fails", "we stop"),
+        ("{We pay} {(or,|detail 0} {if asked,|if 3} {lend) the sum.|detail 0}", "if asked", "lend"),
+        ("{We pay (in cash,} {if asked)|if 0} {the sum.|unit 0}", "if asked", "We pay (in cash the sum"),
+        ("| A | B | C |\n|-|-|-|\n| {disk ¦ We stop} {if it fails ¦ daily|if 0} |", "if it fails", "We stop"),
+        ("{Run `ls ¦ wc`} {if A fails.|if 0}", "if A fails", "Run `ls | wc`"),
     ],
 )  # fmt: skip
 def test_conditions_are_whole(parse, marked, condition, consequence):
@@ -119,6 +139,14 @@ def test_context_is_the_sentences_or_the_lead_in_with_its_list(parse):
     assert first(doc, "detail").context.text == "It rained all day."
     doc = parse("{Hi.} {If A fails|if 3} {or B,|and 1} {do this:|detail 0}\n- {Stop.|detail 3}\n- {Wait.}\n\nBye.")
     assert first(doc).context.text == first(doc, "and").context.text == "If A fails or B, do this:\n- Stop.\n- Wait."
+
+
+def test_records_cut_the_middle_of_long_texts(parse):
+    doc = parse("{If A fails,|if 1} {you must:}\n" + "- {stop the pump and close all of its valves|detail 1}\n" * 600)
+    rows = records(doc)
+    assert rows[0]["extent1"] == "If A fails" and rows[0]["extent2_end"] == len(doc.text) - 1
+    for name, longest in (("extent2", extents.LONGEST_EXTENT), ("context", extents.LONGEST_CONTEXT)):
+        assert " […] " in rows[0][name] and max(len(row[name]) for row in rows) == longest + len(" […] ")
 
 
 def test_the_documented_example(nlp):
@@ -214,6 +242,11 @@ def test_a_text_without_prose(parse):
     assert texts(relation) == ("x = 1", "y = 2") and relation.context.text == "x = 1\ny = 2"
 
 
+def test_units_outside_prose_do_not_form_one_endless_sentence(parse):
+    doc = parse("```\n{x = 1|if 1}\n{y = 2}\n{z = 3|detail 1}\n```\n\n{We stop.|and 1}")
+    assert texts(first(doc)) == ("x = 1", "y = 2")
+
+
 def random_text(rng):
     """Marked text with any links: they may cross, leave the sentence and form cycles."""
     count, parts = rng.randint(2, 12), []
@@ -231,12 +264,13 @@ def characters(unit: Unit):
     return {position for start, end in unit.offsets for position in range(start, end)}
 
 
-def test_extents_hold_their_units_and_never_overlap(parse):
+def test_extents_hold_the_units_and_never_overlap(parse):
     rng = random.Random(0)
     for marked in (random_text(rng) for _ in range(500)):
         for relation in parse(marked)._.relations:
             assert not characters(relation.extent1) & characters(relation.extent2), marked
+            words = re.findall(r"word\d+", " ".join(texts(relation)))
             context = range(relation.context.start_char, relation.context.end_char)
             for unit, extent in ((relation.arg1, relation.extent1), (relation.arg2, relation.extent2)):
-                assert set(re.findall(r"word\d+", unit.text)) <= set(re.findall(r"word\d+", extent.text)), marked
+                assert set(re.findall(r"word\d+", unit.text)) <= set(words), marked
                 assert characters(extent) <= set(context), marked

@@ -14,6 +14,7 @@ from spacy.tokens import Doc
 
 from ...doc import annotations as ann
 from ...doc.annotations import Ranges, Relation, Side
+from ...doc.extents import excerpts
 from ...errors import FileError
 from ...features.evidence import isolated, texts_of
 from ...files import extension, read_lines, replacing
@@ -22,7 +23,6 @@ from ..losses import left_out, left_out_extras
 from . import sheets
 
 LONGEST_ARGUMENT = 20_000  # characters
-LONGEST_CONTEXT = 2_000  # characters
 COLUMNS = (
     *("doc", "arg1", "arg2", "label", "score", "scheme", "head", "nucleus", "connective", "spans1", "spans2"),
     *("extent1", "extent2", "role1", "role2", "context"),
@@ -192,7 +192,7 @@ def read(path: Path, nlp: Language, *, label_column: str = "label") -> Iterator[
     """A document for each labelled row, with a relation for each of its labels."""
     for row in Table(path, label_column).labelled():
         doc, pair = isolated(nlp, row.texts)
-        ann.store(doc, id=row.doc or f"{path.name}:{row.line}")
+        ann.store(doc, id=row.doc or f"{path.name}:{row.line}", rows=True)
         ann.set_relations(doc, [Relation(pair.arg1, pair.arg2, label, "custom", head=row.head) for label in row.labels])
         yield doc
 
@@ -206,8 +206,7 @@ def write(docs: Iterable[Doc], path: Path) -> None:
 def _rows(doc: Doc, longest: float) -> list[list[sheets.Cell]]:
     left_out("documents' whole texts and lists of EDUs")
     left_out_extras(doc)
-    text = doc.text
-    rows = [[*_cells(doc, relation), *_reading_cells(text, relation)] for relation in ann.get_relations(doc)]
+    rows = [[*_cells(doc, relation), *_reading_cells(relation)] for relation in ann.get_relations(doc)]
     fitting = [row for row in rows if all(len(str(cell)) <= longest for cell in row)]
     left_out(f"relations too long for a cell ({ann.doc_id(doc)})", len(rows) - len(fitting))
     return fitting
@@ -220,21 +219,8 @@ def _cells(doc: Doc, r: Relation) -> Sequence[sheets.Cell]:
     return ["" if name is None else str(name), *texts, r.label, r.score, r.scheme, *roles, *spans]
 
 
-def _reading_cells(text: str, r: Relation) -> list[str]:
-    """The extents, their roles and the context."""
-    units = [r.extent1] if r.arg1 == r.arg2 else [r.extent1, r.extent2]
-    extents = [_excerpt(text, unit.offsets, LONGEST_ARGUMENT) for unit in units]
+def _reading_cells(r: Relation) -> list[str]:
+    """The extents, their roles and the context, each on one line."""
+    extent1, extent2, context = (" ".join(text.split()) for text in excerpts(r))
     roles = {side: role for role, side in r.role_sides.items()}
-    span = r.context
-    context = _excerpt(text, ((span.start_char, span.end_char),), LONGEST_CONTEXT)
-    return [*[*extents, ""][:2], roles.get("arg1", ""), roles.get("arg2", ""), context]
-
-
-def _excerpt(text: str, offsets: Ranges, longest: int) -> str:
-    """The text at these offsets on one line, without its middle if it is too long."""
-    pieces = [text[start:end] for start, end in offsets if end - start <= longest]
-    if len(pieces) < len(offsets) or sum(map(len, pieces)) > longest:
-        (start, first_end), (last_start, end) = offsets[0], offsets[-1]
-        half = longest // 2
-        pieces = [text[start : min(start + half, first_end)], "[…]", text[max(end - half, last_start) : end]]
-    return " ".join(" ".join(pieces).split())
+    return [extent1, "" if r.arg1 == r.arg2 else extent2, roles.get("arg1", ""), roles.get("arg2", ""), context]
