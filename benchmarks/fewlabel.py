@@ -11,31 +11,30 @@ import typer
 from studies import Data, Study, disrpt
 from tables import both, percent, print_table
 
-from spacy_discsemi.features.evidence import ENCODED
+from spacy_discsemi.features.evidence import ENCODED, VERBS
 from spacy_discsemi.linear.logistic import Method
 
 SIZES = {"scidtb": (100, 1000), "stac": (100,), "pcc": (100,), "gcdt": (100,), "guidance": (141,)}
 LADDER = (100, 150, 200, 300, 400, 500, 700, 1000, 1500, 2000, 3000)
+PLAIN = Method(without=ENCODED)
+WITH_BASE = ["parser_labels", "parser_units", "connectives"]
+# Each method, with the auxiliary problems of its θ and whether that is scaled.
 METHODS = {
-    "Default": Method(),
-    "No raw text": Method(without=("theta",)),
-    "No vectors from the base": Method(without=ENCODED),
-    "Neither": Method(without=("theta", *ENCODED)),
-    "No word vectors": Method(without=("meanings",)),
-    "No unit states": Method(without=("states", "firsts")),
-    "No order-free words": Method(without=("either",)),
-    "No label names": Method(names=0),
-    "Fixed shares": Method(mix=False),
-    "No class balancing": Method(balance=0),
-    "With self-training": Method(self_training=True),
-}
-# Without the base's vectors, so that the effect of θ shows.
-THETAS = {
-    "θ alone, from the parser's labels": (["parser_labels"], True),
-    "θ alone, from the parser's hidden units": (["parser_units"], True),
-    "The same, not scaled": (["parser_units"], False),
-    "θ alone, from connectives": (["connectives"], True),
-    "θ alone, from opening words": (["openings"], True),
+    "Default": (Method(), [], True),
+    "No vectors from the base": (PLAIN, [], True),
+    "No verb groups": (Method(without=VERBS), [], True),
+    "No word vectors": (Method(without=("meanings",)), [], True),
+    "No unit states": (Method(without=("states", "firsts")), [], True),
+    "No label names": (Method(names=0), [], True),
+    "Fixed shares": (Method(mix=False), [], True),
+    "No class balancing": (Method(balance=0), [], True),
+    "With self-training": (Method(self_training=True), [], True),
+    "With θ": (Method(), WITH_BASE, True),
+    "No vectors, but θ from the parser's labels": (PLAIN, ["parser_labels"], True),
+    "No vectors, but θ from its hidden units": (PLAIN, ["parser_units"], True),
+    "The same, not scaled": (PLAIN, ["parser_units"], False),
+    "No vectors, but θ from connectives": (PLAIN, ["connectives"], True),
+    "No vectors, but θ from opening words": (PLAIN, ["openings"], True),
 }
 
 
@@ -47,23 +46,14 @@ def needed(study, target, samples):
 
 
 def ablation(study, n, samples):
-    def cell(method):
-        results = [study.run(rows, method) for rows in study.samples(n, samples)]
-        return " / ".join(percent(mean(values)) for values in zip(*results, strict=True))
-
-    cells = [cell(method) for method in METHODS.values()]
-    structural = study.classifier.structural
-    settings = structural.problem_names, structural.scaled
-    for problems, scaled in THETAS.values():
-        if not set(problems) <= {*settings[0], "openings"}:
-            cells.append("–")
+    for method, problems, scaled in METHODS.values():
+        usable = [name for name in problems if study.finder.base.parser or not name.startswith("parser")]
+        if problems and not usable:
+            yield "–"
             continue
-        structural.problem_names, structural.scaled = problems, scaled
-        study.learn(study.pool)
-        cells.append(cell(Method(without=ENCODED)))
-    structural.problem_names, structural.scaled = settings
-    study.learn(study.pool)
-    return cells
+        study.learn(usable, scaled)
+        results = [study.run(rows, method) for rows in study.samples(n, samples)]
+        yield " / ".join(percent(mean(values)) for values in zip(*results, strict=True))
 
 
 def main(
@@ -75,21 +65,23 @@ def main(
     samples: int = 5,
     ablate: bool = False,
 ):
-    table, columns = [], {}
+    table, columns, problems = [], {}, ["connectives", "openings"] * ablate
     for name in only or [name for name in SIZES if guidance or name != "guidance"]:
         if name == "guidance":
-            study = Study(Data([guidance / "guidance_train.csv"], [guidance / "guidance_dev.csv"], raw or []), base)
+            study = Study(
+                Data([guidance / "guidance_train.csv"], [guidance / "guidance_dev.csv"], raw or []), base, problems
+            )
         else:
-            study = Study(disrpt(data, name), base)
+            study = Study(disrpt(data, name), base, problems)
         for n in SIZES[name]:
             ours, theirs = ([run(rows) for rows in study.samples(n, samples)] for run in (study.run, study.baseline))
             match = needed(study, mean(f for _, f in ours), samples) if n == 100 else "–"
             table.append([name, f"{n:,}", both(theirs), both(ours), match])
         if ablate:
-            columns[name] = ablation(study, SIZES[name][0], samples)
+            columns[name] = list(ablation(study, SIZES[name][0], samples))
     print_table(["Data", "Labels", "Baseline", f"`train --base {base}`", "Labels for the baseline to match"], table)
     if ablate:
-        print_table(["Method", *columns], zip([*METHODS, *THETAS], *columns.values(), strict=True))
+        print_table(["Method", *columns], zip(METHODS, *columns.values(), strict=True))
 
 
 if __name__ == "__main__":

@@ -1,68 +1,69 @@
-"""From labelled pairs to raw text: how many labelled dev pairs a trained pipeline finds in their whole documents.
+"""What `train` finds in the raw text of each task's dev split: F1, as the mean and deviation over seeds.
 
-Usage: python benchmarks/findings.py TRAIN.csv DEV.csv --raw FILE... [--base en] [--show 50]
-
-The raw files hold the dev documents. A pair is found if a relation has one argument in each of its two.
+Usage: python benchmarks/findings.py TASKS [--base en] [--relations 100]... [--only rules]... [--seeds 3] [--details]
 """
 
-import random
+import time
 from pathlib import Path
+from statistics import mean
 from typing import Annotated
 
+import numpy as np
+import spacy
 import typer
-from tables import percent, print_table
+from tables import percent, print_table, spread
+from tasks import TASKS, f1, first_documents, read_task
 
 import spacy_discsemi
-from spacy_discsemi.formats.tables import Table
-from spacy_discsemi.pipeline.loading import classifier_of
-from spacy_discsemi.training.raw import documents
+from spacy_discsemi.metrics.findings import match
+from spacy_discsemi.metrics.scoring import reliability
 
 
-def places(text, row):
-    """Where the row's arguments lie: the second at its nearest after the first."""
-    first, second = row.texts
-    starts = (i for i in range(len(text)) if text.startswith(first, i))
-    spans = [
-        ((i, i + len(first)), (j, j + len(second))) for i in starts if (j := text.find(second, i + len(first))) > 0
-    ]
-    return min(spans, key=lambda both: both[1][0] - both[0][1], default=None)
+def run(train, dev, seed, relations, base):
+    """The seconds that training took, the report's F1, and the dev documents with their findings."""
+    start = time.process_time()
+    nlp = spacy_discsemi.train(first_documents(train, seed, relations)[0], base=base, warn=lambda note: None)
+    seconds = time.process_time() - start
+    return seconds, nlp.meta["report"]["findings"], list(nlp.pipe(doc.text for doc in dev))
 
 
-def joins(pair, spans):
-    units = zip((pair.arg1, pair.arg2), spans, strict=True)
-    return all(any(start < high and low < end for start, end in unit.offsets) for unit, (low, high) in units)
+def judged(dev, found):
+    """Each finding's score, and whether it is right."""
+    for gold, doc in zip(dev, found, strict=True):
+        findings = doc._.relations
+        yield from ((r.score, i is not None) for r, i in zip(findings, match(gold._.relations, findings), strict=True))
 
 
-def measure(nlp, texts, rows):
-    linked, right, quiet, others, words = [], [], [], [], 0
-    for name, text in texts.items():
-        doc = nlp(text)
-        words += len(text.split())
-        relations, pairs = doc._.relations, doc._.pairs
-        own = [(row, spans) for row in rows if row.doc == name and (spans := places(text, row))]
-        for row, spans in own:
-            labels = {r.label for r in relations if joins(r, spans)}
-            if row.labels == ("none",):
-                quiet.append(not labels)
-            else:
-                linked.append(any(joins(pair, spans) for pair in pairs))
-                right.append(row.labels[0] in labels)
-        others += [r for r in relations if not any(joins(r, spans) for _, spans in own)]
-    shares = [percent(sum(marks) / len(marks)) for marks in (linked, right, quiet)]
-    return [len(linked), *shares, f"{1000 * len(others) / words:.1f}"], others
-
-
-def main(train: Path, dev: Path, raw: Annotated[list[Path], typer.Option()], base: str = "en", show: int = 0):
-    rows = Table(dev).labelled()
-    texts = {name: text for name, text in documents(raw) if name in {row.doc for row in rows}}
-    nlp = spacy_discsemi.train(train, raw=raw, base=base)
-    figures, others = measure(nlp, texts, rows)
-    classifier_of(nlp).model.attrs["coverage"] = None
-    table = [["Default", *figures], ["Without the coverage model", *measure(nlp, texts, rows)[0]]]
-    header = ["Relations", "Linked", "Linked with the right label", "`none` left alone", "Others in 1,000 words"]
-    print_table(["", *header], table)
-    for r in random.Random(0).sample(others, min(show, len(others))):
-        print(f"{r.score:.2f} {r.label}: {r.arg1} | {r.arg2}")
+def main(
+    folder: Path,
+    base: str = "en",
+    relations: Annotated[list[int] | None, typer.Option(help="How many to train on. Default: 100.")] = None,
+    only: Annotated[list[str] | None, typer.Option(help=" or ".join(TASKS))] = None,
+    seeds: int = 3,
+    details: Annotated[
+        bool, typer.Option(help="Also whole arguments, the report's estimate, and calibration.")
+    ] = False,
+):
+    nlp, names = spacy.blank("en"), only or TASKS
+    data = {name: [read_task(folder, name, split, nlp) for split in ("train", "dev")] for name in names}
+    for size in relations or [100]:
+        rows, marks = {}, []
+        for train, dev in data.values():
+            seconds, reports, found = zip(*(run(train, dev, seed, size, base) for seed in range(seeds)), strict=True)
+            marks += [mark for docs in found for mark in judged(dev, docs)]
+            cells = {f"`{base}`, {size:,} relations": spread([f1(dev, docs) for docs in found])}
+            if details:
+                cells["With whole arguments"] = spread([f1(dev, docs, 0.9) for docs in found])
+                cells["What the report expected"] = spread([report["f"]["value"] for report in reports])
+                cells["Relations that no candidate covers"] = percent(mean(report["uncovered"] for report in reports))
+            cells["Seconds to train"] = f"{mean(seconds):.0f}"
+            for title, cell in cells.items():
+                rows.setdefault(title, []).append(cell)
+        print_table(["", *(f"`{name}`" for name in names)], [[title, *cells] for title, cells in rows.items()])
+        if details:
+            bins = np.array(reliability(*zip(*marks, strict=True)))
+            shares = ["Right", *map(percent, bins[:, 1])], ["Findings", *(f"{count:,.0f}" for count in bins[:, 2])]
+            print_table(["Mean score", *map(percent, bins[:, 0])], shares)
 
 
 if __name__ == "__main__":

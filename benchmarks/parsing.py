@@ -14,7 +14,7 @@ import spacy_discsemi
 from spacy_discsemi import Pair, formats
 from spacy_discsemi.doc.annotations import doc_id
 from spacy_discsemi.metrics.scoring import link, reliability
-from spacy_discsemi.pipeline.loading import classifier_of
+from spacy_discsemi.pipeline.schemes import classifier_of
 from spacy_discsemi.tasks.evaluate import evaluate, label_pairs
 
 MEASURES = {

@@ -16,6 +16,7 @@ import numpy as np
 import typer
 from matplotlib.figure import Figure
 from scipy import sparse
+from studies import read_rows
 from tables import both, print_table
 
 from spacy_discsemi import Pair
@@ -23,11 +24,10 @@ from spacy_discsemi.doc.annotations import get_relations
 from spacy_discsemi.linear.logistic import fit
 from spacy_discsemi.linear.matrices import count, narrow, stack, take, used_columns
 from spacy_discsemi.metrics.scoring import coarse, label_scores
-from spacy_discsemi.training.assembly import PAPER, add_classifier, load_base
+from spacy_discsemi.training.assembly import PAPER, add_finder, load_base, teach_openers
 from spacy_discsemi.training.examples import Labelled, read_gold
 from spacy_discsemi.training.raw import sample_text
 from spacy_discsemi.training.reading import read_raw
-from spacy_discsemi.training.train import prepare, read_rows
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
 from convert_gum import read_splits
@@ -128,7 +128,7 @@ def main(
     pdtb: Files = None,
 ):
     nlp = load_base("none", "en")
-    classifier = add_classifier(nlp, PAPER, syntax=syntax)
+    finder = add_finder(nlp, PAPER, syntax=syntax)
     layers, texts = {}, []
     for name, given, pattern in (("RST", rst, "rst/dependencies/{}.rsd"), ("PDTB", pdtb, "rst/gdtb/disrpt/{}.rels")):
         splits = [[path] for path in given or ()] or [
@@ -136,21 +136,20 @@ def main(
         ]
         train, dev = (read_layer(name, paths, nlp) for paths in splits)
         if name == "RST":
-            prepare(nlp, classifier, train)
+            teach_openers(nlp, train)
+            finder.labeller.scheme.describe([row.pair for row in train], [row.labels for row in train])
             texts = list(dict.fromkeys(row.pair.arg1.doc for row in train))
-        layers[name] = [
-            (read_rows(nlp, classifier, rows), np.array([r.labels[0] for r in rows])) for rows in (train, dev)
-        ]
+        layers[name] = [(read_rows(finder, rows), np.array([r.labels[0] for r in rows])) for rows in (train, dev)]
     parts = []
     for passage in sample_text([Path(raw)] if raw else texts, 100 * pairs)[0]:
-        if sum(map(count, parts)) < pairs and (part := read_raw(nlp, classifier, [passage.text])):
+        if sum(map(count, parts)) < pairs and (part := read_raw(finder, [passage.text])):
             parts.append(part)
     pool = take(stack(parts), np.random.default_rng(0).permutation(sum(map(count, parts)))[:pairs])
     by_amount = {name: {} for name in layers}
     for amount in sorted({min(amount, count(pool)) for amount in AMOUNTS}):
         own = take(pool, slice(amount))
-        classifier.structural.learn(own)
-        methods = classifier.structural, Cooccurrence(own)
+        finder.labeller.structural.learn(own)
+        methods = finder.labeller.structural, Cooccurrence(own)
         print(f"{amount:,} raw pairs pose {len(used_columns(own['word_pairs'], 30)):,} problems.", flush=True)
         for name, layer in layers.items():
             by_amount[name][amount] = compare(layer, min(SIZES[0], len(layer[0][1])), samples, *methods)

@@ -8,16 +8,17 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from spacy_discsemi.features.evidence import name_vectors
-from spacy_discsemi.linear.logistic import fit
+from spacy_discsemi.features.evidence import label_directions
+from spacy_discsemi.linear.logistic import Method, fit
 from spacy_discsemi.linear.matrices import narrow, take, used_columns
 from spacy_discsemi.metrics.scoring import label_scores
-from spacy_discsemi.training.assembly import Recipe, add_classifier, load_base
-from spacy_discsemi.training.examples import read_examples
+from spacy_discsemi.pipeline.finder.training_set import FOLDS
+from spacy_discsemi.training.assembly import Recipe, add_finder, load_base, teach_openers
+from spacy_discsemi.training.examples import Examples, read_examples
+from spacy_discsemi.training.locating import locate
 from spacy_discsemi.training.raw import sample_text
 from spacy_discsemi.training.reading import read_raw
-from spacy_discsemi.training.report import groups_of
-from spacy_discsemi.training.train import prepare, read_rows
+from spacy_discsemi.training.train import read_cases
 
 CORPORA = {"scidtb": "eng.dep.scidtb", "stac": "eng.sdrt.stac", "pcc": "deu.rst.pcc", "gcdt": "zho.rst.gcdt"}
 
@@ -38,30 +39,40 @@ def disrpt(folder: Path, name: str) -> Data:
     return Data(train, dev, raw, lang, "orig_label")
 
 
-class Study:
-    def __init__(self, data: Data, base: str, recipe: Recipe | None = None, syntax: str | None = None):
-        self.recipe = recipe = recipe or Recipe()
-        nlp = load_base(base if data.lang == "en" else "none", data.lang)
-        self.rows, dev = (read_examples(files, nlp, label_column=data.column).rows for files in (data.train, data.dev))
-        self.classifier = classifier = add_classifier(nlp, recipe, syntax=syntax)
-        prepare(nlp, classifier, self.rows)
-        self.labels, self.gold = (np.array([row.labels[0] for row in rows]) for rows in (self.rows, dev))
-        self.plain = [read_rows(nlp, classifier, rows) for rows in (self.rows, dev)]
-        passages, _ = sample_text(data.raw, recipe.raw_characters)
-        problems = classifier.structural.problem_names
-        classifier.structural.problem_names = [*problems, "openings"]  # its answers too, for comparison
-        self.pool = read_raw(nlp, classifier, [passage.text for passage in passages])
-        classifier.structural.problem_names = problems
-        self.learn(self.pool)
+def read_rows(finder, rows, *, describe=False):
+    """The rows' features as `train` reads them. With `describe`, the finder first takes note of what they are like."""
+    cases, ordered = read_cases(finder, Examples(rows, []))
+    if describe:
+        finder.labeller.scheme.describe([row.pair for row in rows], [row.labels for row in rows])
+    sources = finder.labeller.read((case.doc, case.pairs, None) for case in cases)
+    places = {id(row): i for i, row in enumerate(ordered)}
+    return take(sources, [places[id(row)] for row in rows])
 
-    def learn(self, pool):
-        """Learn θ anew from these raw pairs, with the component's present settings."""
-        structural = self.classifier.structural
-        structural.theta = {}
-        if pool:
-            structural.learn(pool)
+
+class Study:
+    def __init__(self, data: Data, base: str, problems=()):
+        nlp = load_base(base if data.lang == "en" else "none", data.lang)
+        rows, dev = (read_examples(files, nlp, label_column=data.column).rows for files in (data.train, data.dev))
+        self.rows, _ = locate(rows, data.raw, nlp)
+        teach_openers(nlp, self.rows)
+        self.finder = add_finder(nlp, Recipe())
+        self.labels, self.gold = (np.array([row.labels[0] for row in rows]) for rows in (self.rows, dev))
+        self.plain = [read_rows(self.finder, self.rows, describe=True), read_rows(self.finder, dev)]
+        self.pool = {}
+        if problems:
+            self.finder.labeller.structural.problem_names = problems
+            passages, _ = sample_text(data.raw, Recipe().raw_characters)
+            self.pool = read_raw(self.finder, [passage.text for passage in passages])
+        self.learn([])
+
+    def learn(self, problems, scaled=True):
+        """Learn θ anew from the raw pairs. Without problems there is none."""
+        structural = self.finder.labeller.structural
+        structural.theta, structural.problem_names, structural.scaled = {}, problems, scaled
+        if problems:
+            structural.learn(self.pool)
         self.train, self.dev = map(structural.extended, self.plain)
-        self.raw = pool and structural.extended(pool)
+        self.raw = self.pool and structural.extended(self.pool)
 
     def samples(self, n, count):
         """Sample number s is `random.Random(s).sample(rows, n)`. All the rows are one sample."""
@@ -72,10 +83,11 @@ class Study:
 
     def fit(self, rows, method=None):
         names, y = np.unique(self.labels[rows], return_inverse=True)
-        groups, _ = groups_of([self.rows[i] for i in rows])
+        documents, groups = np.unique([self.rows[i].document for i in rows], return_inverse=True)
+        groups = groups if len(documents) >= FOLDS else np.arange(len(rows))
         Y = y[:, None] == np.arange(len(names))
-        method = method or self.recipe.method
-        return names, fit(take(self.train, rows), Y, groups, method, raw=self.raw, names=name_vectors(names))
+        method = method or Method()
+        return names, fit(take(self.train, rows), Y, groups, method, raw=self.raw, names=label_directions(names, []))
 
     def score(self, guesses):
         scores = label_scores(self.gold.tolist(), guesses.tolist())

@@ -7,6 +7,24 @@ from spacy_discsemi import formats
 from spacy_discsemi.metrics.findings import match, prf, word_starts
 
 TASKS = ("rules", "microtexts", "cdcp", "sciarg", "cnc")
+# What a user might think of after reading a task's guide.
+SEED_WORDS = {
+    "rules": {
+        "obligation": ["must", "shall", "agree to", "may not", "responsible"],
+        "permission": ["may", "can", "right to"],
+        "consequence": ["will"],
+        "exception": ["unless", "except"],
+    },
+    "microtexts": {
+        "support": ["because", "since", "therefore"],
+        "rebut": ["although", "admittedly", "of course"],
+        "undercut": ["but", "however"],
+        "example": ["for example", "for instance"],
+    },
+    "cdcp": {"reason": ["because", "since", "so", "therefore"], "evidence": ["according to", "for example"]},
+    "sciarg": {"support": ["suggest", "indicate", "thus"], "by-means": ["using"], "elaboration": ["also", "moreover"]},
+    "cnc": {"cause": ["because", "after", "due to", "following", "to", "demanding"]},
+}
 
 
 def read_task(folder, name, split, nlp):

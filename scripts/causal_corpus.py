@@ -15,7 +15,7 @@ from typing import NamedTuple
 import conllu
 import spacy
 import typer
-from convert_gum import OPEN_GENRES, read_document, read_splits, unit
+from convert_gum import OPEN_GENRES, UNLICENSED, read_document, read_splits, unit
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -24,8 +24,6 @@ from spacy_discsemi.doc.annotations import Range, dependent_and_head, doc_id, st
 from spacy_discsemi.files import read_text
 from spacy_discsemi.formats.tables.rels import Rels
 from spacy_discsemi.formats.treebanks.tokens import read_treebank
-
-UNLICENSED = "GUM_court_carpet"  # its source allows no derived works
 
 WINDOWS_MARKS = str.maketrans("\x91\x92\x93\x94\x96\x97", "‘’“”–—")
 # In each pattern, the groups are the characters to delete.

@@ -16,6 +16,7 @@ from spacy_discsemi.formats.tables.rels import Rels
 from spacy_discsemi.formats.treebanks.tokens import Treebank, read_treebank
 
 OPEN_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")  # CC BY or CC BY-SA
+UNLICENSED = "GUM_court_carpet"  # of an open genre, but its source allows no derived works
 
 
 def read_splits(gum: Path) -> dict[str, list[str]]:

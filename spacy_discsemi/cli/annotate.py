@@ -27,7 +27,7 @@ def annotate(
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     scheme: Annotated[
-        list[str] | None, typer.Option(help="Also label with a scheme that is off by default, such as pdtb.")
+        list[str] | None, typer.Option(help="Also use a scheme that is off by default, such as pdtb or causal.")
     ] = None,
     central: Annotated[
         int | None, typer.Option(min=1, metavar="WORDS", help="Add a summary: the most nuclear units, up to this long.")
@@ -118,5 +118,8 @@ def _print(job: "Job", documents: Iterable[bytes]) -> None:
             print(line.decode().rstrip("\n"))
         return
     for number, doc in enumerate(to_docs(documents)):
+        found, has_tree = job.schemes_shown()
         uses = show_uses(doc, central=bool(job.central), chunks=bool(job.chunks))
-        screen.print(*[""] * bool(number), *show_doc(doc, screen.width), *uses, sep="\n", soft_wrap=True)
+        screen.print(
+            *[""] * bool(number), *show_doc(doc, screen.width, found, tree=has_tree), *uses, sep="\n", soft_wrap=True
+        )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from ..errors import FileError
+from ..errors import DiscsemiError, FileError
 from ..views import printable
 
 if TYPE_CHECKING:
@@ -22,8 +22,31 @@ Jobs = Annotated[int, typer.Option(min=1, help="How many processes to use.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 Scheme = Annotated[str | None, typer.Option(help="Which of the model's label sets to use. Default: its last.")]
 LabelColumn = Annotated[str, typer.Option(help="The column that holds the labels.")]
+Seed = Annotated[
+    list[str] | None,
+    typer.Option(metavar="LABEL=WORD,WORD", help="Words to expect with a label. May be repeated."),
+]
 Lang = Annotated[str | None, typer.Option(help="The language's code. Default: the base's, or en.")]
 Base = Annotated[str | None, typer.Option(help="The parser to build on, or none. Default: en for English, else none.")]
+
+
+def split_list(listed: str) -> list[str]:
+    return [word.strip() for word in listed.replace(";", ",").split(",") if word.strip()]
+
+
+def by_label(entries: Sequence[str] | None, usage: str) -> dict[str, list[str]]:
+    """The values of a repeated option of the form LABEL=A,B. Labels are put in lower case."""
+    values: dict[str, list[str]] = {}
+    for entry in entries or ():
+        label, _, listed = " ".join(entry.split()).partition("=")
+        if not (label.strip() and split_list(listed)):
+            raise DiscsemiError(f"{usage}, not {entry!r}.")
+        values.setdefault(label.strip().lower(), []).extend(split_list(listed))
+    return values
+
+
+def read_seeds(entries: Sequence[str] | None) -> dict[str, list[str]]:
+    return by_label(entries, "--seed takes a label and its words, as in advice=should,consider")
 
 
 def raw_files(inputs: Sequence[Path], output: Path | None) -> list[Path]:

@@ -16,13 +16,13 @@ def evaluate(
 ) -> None:
     """Score a model against gold annotations, beside the majority baseline."""
     from ..pipeline.loading import load_pipeline
-    from ..tasks import evaluate as evaluation
+    from ..tasks.evaluate import evaluate as score
     from ..training.examples import read_gold
     from ..views.terminal import show_scores
 
     nlp = load_pipeline(model)
-    scores = evaluation.evaluate(nlp, read_gold(gold, nlp, label_column), scheme=scheme, track=progress)
+    scores = score(nlp, read_gold(gold, nlp, label_column), scheme=scheme, track=progress)
     if as_json:
         print(json.dumps(scores, indent=2))
     else:
-        console().print(*show_scores(scores))
+        console().print(*show_scores(scores), sep="\n")

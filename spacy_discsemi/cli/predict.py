@@ -1,7 +1,6 @@
-from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -27,14 +26,14 @@ def predict(
     force: Force = False,
 ) -> None:
     """Copy a file of pairs with its label column filled in, or a file of words with its marks."""
-    from ..features.evidence import isolated
     from ..files import extension
     from ..formats.tables import Table, is_table
     from ..formats.tables.rels import Rels
     from ..formats.tables.sheets import EXTENSIONS
     from ..formats.treebanks.disrpt import shared_label, write_marks
-    from ..pipeline.loading import classifier_of, load_pipeline
-    from ..tasks.evaluate import label_pairs
+    from ..pipeline.loading import load_pipeline
+    from ..pipeline.schemes import classifier_of
+    from ..tasks.predict import predict_labels
 
     if extension(file) in (".tok", ".conllu"):
         if output.suffix.lower() != extension(file):
@@ -58,15 +57,5 @@ def predict(
         raise FileError(file, "`predict` fills the column `label` of a .rels file. Leave out --label-column.")
     check_output(output, [file], force)
     table, nlp = Table(file, label_column) if is_table(file) else Rels(file), load_pipeline(model)
-    classifier = classifier_of(nlp, scheme)
-    documents: Iterable[tuple[Any, list[Any], list[Any]]]
-    if isinstance(table, Table):
-        documents = ((doc, [row], [pair]) for row in table.rows for doc, pair in [isolated(nlp, row.texts)])
-    else:
-        documents = table.documents(nlp)
-    labels = {
-        row.line: shared_label(relation.label) if shared_labels else relation.label
-        for doc, rows, pairs in progress(documents, "Labelling")
-        for row, relation in zip(rows, label_pairs(nlp, doc.text, pairs, classifier), strict=True)
-    }
-    table.write(labels, output)
+    labels = predict_labels(nlp, table, classifier_of(nlp, scheme), progress)
+    table.write({line: shared_label(label) if shared_labels else label for line, label in labels.items()}, output)

@@ -2,21 +2,42 @@ import io
 import shutil
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ..errors import FileError, PipelineError
-from .common import Base, Force, Jobs, LabelColumn, Lang, Scheduler, check_output, console, progress, say
+from .common import (
+    Base,
+    Force,
+    Jobs,
+    LabelColumn,
+    Lang,
+    Scheduler,
+    Seed,
+    by_label,
+    check_output,
+    console,
+    progress,
+    read_seeds,
+    say,
+)
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
 
 def train(
-    labelled: Annotated[list[Path], typer.Argument(help="Labelled pairs: .csv, .tsv, .xlsx, .jsonl, .rels or .spacy.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the trained pipeline.")],
+    labelled: Annotated[
+        list[Path] | None, typer.Argument(help="Annotated documents or sheets. With --seed, there may be none.")
+    ] = None,
     raw: Annotated[list[Path] | None, typer.Option(help="A file or folder of raw text. May be repeated.")] = None,
+    seed: Seed = None,
+    roles: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LABEL=DEPENDENT,HEAD", help="Names for a label's two sides. May be repeated."),
+    ] = None,
     label_column: LabelColumn = "label",
     scheme: Annotated[str, typer.Option(help="A name for your set of labels.")] = "custom",
     lang: Lang = None,
@@ -33,18 +54,21 @@ def train(
     scheduler: Scheduler = None,
     force: Force = False,
 ) -> None:
-    """Train a classifier for your own labels, and report how good it is."""
-    from ..training import train as fitting
+    """Train a finder for your own relations, and report how good it is."""
     from ..training.assembly import PAPER, Recipe
+    from ..training.train import train as fit
     from ..views.report import show_report
 
     if paper and not (syntax and raw):
         raise PipelineError("The paper's method needs parses and raw text. Add --syntax en_core_web_sm and --raw.")
-    _check_folder(output, [*labelled, *(raw or ())], force)
+    _check_folder(output, [*(labelled or ()), *(raw or ())], force)
     recipe = PAPER if paper else Recipe()
-    nlp = fitting.train(
-        labelled,
+    reports: list[dict[str, Any]] = []
+    nlp = fit(
+        labelled or (),
         raw=raw or (),
+        seeds=read_seeds(seed),
+        roles=by_label(roles, "--roles takes a label and two names, as in obligation=trigger,duty"),
         lang=lang,
         base=base,
         scheme=scheme,
@@ -54,10 +78,11 @@ def train(
         jobs=jobs,
         scheduler=scheduler,
         warn=lambda note: say(f"discsemi: warning: {note}"),
+        show=reports.append,
         track=progress,
     )
     _save(nlp, output)
-    console().print(*show_report(nlp.meta["report"]), sep="\n")
+    console().print(*show_report(reports[0]), sep="\n")
     licence = f" It contains the base's weights, whose licence is {nlp.meta['license']}." * bool(nlp.meta["license"])
     say(f"Saved in {output}, with this report in report.txt.{licence}")
 

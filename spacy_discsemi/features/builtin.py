@@ -27,8 +27,8 @@ def discsemi_auxiliary_problems() -> dict[str, Problem]:
     with_openers = ("edges", "either", "word_pairs", "rules", "border")
     return {
         "word_pairs": Problem("word_pairs", masks=("word_pairs",), sampled=True, default=False),
-        "parser_labels": Problem("labels"),
-        "parser_units": Problem("pair"),
+        "parser_labels": Problem("labels", default=False),
+        "parser_units": Problem("pair", default=False),
         "openings": Problem(openings, masks=with_openers, default=False),
-        "connectives": Problem(connectives, masks=with_openers),
+        "connectives": Problem(connectives, masks=with_openers, default=False),
     }

@@ -1,32 +1,36 @@
-"""What a linear classifier knows of a pair: a view for the feature blocks, and what a trained parser makes of it."""
+"""What a labeller knows of a pair: a view for the feature blocks, what a base makes of it, and its seed words."""
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import softmax
+from scipy import sparse
 from spacy.language import Language
 from spacy.tokens import Doc, Token
 
 from ..doc.annotations import Pair, Relation, Unit
 from ..layout import Outline, outline
-from ..linear.matrices import Matrices
+from ..linear.matrices import Matrices, Matrix, bags_of, unit_rows
+from ..ml.geometry import Placed
 from ..ml.pieces import word_vector
 from . import Place, View
-
-if TYPE_CHECKING:
-    from ..pipeline.classifier import Classifier
+from .reading import PIECES, Reading
+from .spans import AUXILIARIES, Spans
 
 NONE = "none"  # the label that means no relation
 SEPARATOR = "; "  # between the labels of one pair
-PIECES = "minilm-192"
-ENCODED = ("pair", "labels", "states", "firsts", "meanings")
+VERBS = ("verbs", "opening", "auxiliaries", "modals")
+ENCODED = ("pair", "labels", "states", "firsts", "meanings", *VERBS)
+IN_DEPENDENT, IN_HEAD, IN_VERB, OPENS = 1, 2, 3, 4  # the places of a seed word, from the least telling
 
 
 def units_of(pair: Pair | Relation) -> list[Unit]:
     """The arguments. A single unit is held as a pair of that unit with itself."""
     return [pair.arg1] if pair.arg1 == pair.arg2 else [pair.arg1, pair.arg2]
+
+
+def shape_of(pair: Pair) -> str:
+    return "unit" if pair.arg1 == pair.arg2 else "pair"
 
 
 def texts_of(pair: Pair | Relation) -> list[str]:
@@ -68,34 +72,80 @@ def views(doc: Doc, pairs: Sequence[Pair], parsed: Doc | None) -> list[View]:
     return found
 
 
-def encoded(parser: "Classifier", doc: Doc, pairs: Sequence[Pair]) -> Matrices:
-    """The parser's pair vector and labels, and the mean state, first state and word vectors of head and dependent.
+def _spans(doc: Doc, pairs: Sequence[Pair], reading: Reading) -> tuple[Spans, Matrix]:
+    """Each arg1 and arg2 in turn from its first to its last word, and a matrix that sums the rows of its own words."""
+    layout, units = outline(doc), [unit.offsets for pair in pairs for unit in (pair.arg1, pair.arg2)]
+    placed = Placed(layout, units)
+    arrays = np.ones(len(placed.words), dtype="float32"), placed.words, np.append(0, placed.lengths.cumsum())
+    return Spans(reading, placed.first, placed.last), sparse.csr_array(arrays, (len(units), len(reading)))
 
-    Where a pair has no direction, both are weighed by the parser's belief, so the arguments' order matters little.
+
+def encoded(doc: Doc, pairs: Sequence[Pair], reading: Reading, chances: np.ndarray, vectors: np.ndarray) -> Matrices:
+    """The parser's pair vector and labels; states and word vectors of head and dependent; and the head's verbs.
+
+    `chances` and `vectors` are the parser's, for each pair under each head. Where a pair has no direction, both are
+    weighed by the parser's belief, so the arguments' order matters little.
     """
-    layout = outline(doc)
-    chances = softmax(parser.logits(doc, pairs), axis=(1, 2))
     heads = chances.sum(axis=2)
-    states = parser.model.ops.to_numpy(parser.states(doc))[layout.tokens]
-    words = [[_words(layout, unit) for unit in (pair.arg1, pair.arg2)] for pair in pairs]
+    spans, summed = _spans(doc, pairs, reading)
+    lengths = summed.sum(axis=1)[:, None]
 
-    def meaning(own: np.ndarray) -> np.ndarray:
-        return sum(word_vector(PIECES, layout.forms[word][:100]) for word in own) / len(own) ** 0.5
+    def by_role(rows: np.ndarray) -> np.ndarray:
+        both = rows.reshape(len(pairs), 2, -1)
+        return np.hstack([np.einsum("ps,psw->pw", weights, both) for weights in (heads, heads[:, ::-1])])
 
-    def by_role(vectors: list[list[np.ndarray]]) -> np.ndarray:
-        return np.hstack([np.einsum("ps,psw->pw", weights, vectors) for weights in (heads, heads[:, ::-1])])
+    dense = {
+        "pair": np.einsum("ps,psw->pw", heads, vectors),
+        "labels": np.sqrt(chances.sum(axis=1)),
+        "states": by_role(summed @ reading.states / lengths),
+        "firsts": by_role(reading.states[spans.first]),
+        "meanings": by_role(summed @ reading.vectors / lengths**0.5),
+    }
+    matrices = {name: X.astype("float32") for name, X in dense.items()}
+    if reading.tags.shape[1]:
+        matrices |= _verbs(spans[2 * np.arange(len(pairs)) + heads.argmax(axis=1)])
+    return matrices
 
-    matrices = (
-        np.einsum("ps,psw->pw", heads, parser.vectors(doc, pairs)),
-        np.sqrt(chances.sum(axis=1)),
-        by_role([[states[own].mean(axis=0) for own in both] for both in words]),
-        by_role([[states[own[0]] for own in both] for both in words]),
-        by_role([[meaning(own) for own in both] for both in words]),
-    )
-    return {name: X.astype("float32") for name, X in zip(ENCODED, matrices, strict=True)}
+
+def _verbs(heads: Spans) -> Matrices:
+    """What each head states: its main verb with auxiliaries and negation, its opening, and all its auxiliaries."""
+    reading, words = heads.reading, heads.words
+    helpers = heads.verb_group & (words != heads.root[heads.owner])
+    auxiliary = reading.role_chances(words, AUXILIARIES) > 0.5
+    seen = auxiliary.cumsum()
+    order = seen - (seen - auxiliary)[heads.lengths.cumsum() - heads.lengths][heads.owner]
+    weights = {
+        "verbs": heads.verb_group,
+        "opening": np.exp((heads.first[heads.owner] - words) / 4),
+        "auxiliaries": auxiliary / np.maximum(order, 1),
+    }
+    directions = {name: unit_rows(heads.pool(own) @ reading.states) for name, own in weights.items()}
+    return directions | {"modals": bags_of(len(heads), heads.owner[helpers], reading.form[words[helpers]])}
 
 
-def name_vectors(labels: Sequence[str]) -> Matrices:
-    """For `meanings`, a column for each label with the words of its name, as head and as dependent."""
+def seed_rule(doc: Doc, pairs: Sequence[Pair], reading: Reading) -> tuple[np.ndarray, np.ndarray]:
+    """For each pair, the label of the seed in the most telling place, or -1; and that place."""
+    spans, _ = _spans(doc, pairs, reading)
+    side = np.array([pair.head == "arg2" for pair in pairs])
+    heads, dependents = spans[2 * np.arange(len(pairs)) + side], spans[2 * np.arange(len(pairs)) + ~side]
+    in_head = np.where(heads.verb_group, IN_VERB, IN_HEAD) * (reading.seed[heads.words] >= 0)
+    opening = reading.rank[dependents.words] == reading.rank[dependents.first[dependents.owner]]
+    in_dependent = np.where(opening, OPENS, IN_DEPENDENT) * (reading.seed[dependents.words] >= 0)
+    words = np.stack([heads.best(in_head), dependents.best(in_dependent)])
+    places = np.stack([heads.highest(in_head), dependents.highest(in_dependent)])
+    return reading.seed[words[places.argmax(axis=0), np.arange(len(pairs))]], places.max(axis=0)
+
+
+def seeded(doc: Doc, pairs: Sequence[Pair], reading: Reading, labels: int) -> Matrices:
+    """A column for each label that has seed words: how much they speak for it."""
+    if not labels:
+        return {}
+    chosen, places = seed_rule(doc, pairs, reading)
+    return {"seeds": ((chosen[:, None] == np.arange(labels)) * np.sqrt(places / OPENS)[:, None]).astype("float32")}
+
+
+def label_directions(labels: Sequence[str], seeded_labels: Sequence[str]) -> Matrices:
+    """For some sources, a column for each label: where the words of its name point, and where its seed words do."""
     vectors = [word_vector(PIECES, "" if label == NONE else re.sub(r"[\W_]+", " ", label)) for label in labels]
-    return {"meanings": np.tile(vectors, 2).T}
+    seeds = np.array([[label == other for label in labels] for other in seeded_labels], dtype="float32")
+    return {"meanings": np.tile(vectors, 2).T, "seeds": seeds}

@@ -28,6 +28,25 @@ def hashed(rows: Iterable[Mapping[str, float]]) -> Matrix:
     return sparse.csr_array(arrays, shape=(len(ends) - 1, HASHES))
 
 
+def one_hot(*hashes: np.ndarray) -> Matrix:
+    """A row for each entry of the arrays, with a feature for its hash in each array."""
+    columns = (np.stack(hashes, axis=1) + np.arange(len(hashes))) % HASHES
+    ends = len(hashes) * np.arange(len(columns) + 1)
+    return sparse.csr_array((np.ones(columns.size, dtype="float32"), columns.ravel(), ends), (len(columns), HASHES))
+
+
+def bags_of(rows: int, owners: np.ndarray, hashes: np.ndarray) -> Matrix:
+    """Rows of length one, or empty, each with the hashes that it owns. The owners are in order."""
+    sizes = np.bincount(owners, minlength=rows)
+    values = (sizes[owners] ** -0.5).astype("float32")
+    return sparse.csr_array((values, hashes, np.append(0, sizes.cumsum())), (rows, HASHES))
+
+
+def unit_rows(X: np.ndarray) -> np.ndarray:
+    """Each row scaled to length one, unless it is zero."""
+    return X / (np.linalg.norm(X, axis=1, keepdims=True) + np.float32(1e-6))
+
+
 def used_columns(X: Matrix, fewest: int = 1, most: int | None = None) -> np.ndarray:
     """The columns that at least `fewest` rows fill, in order; of those, the `most` commonest."""
     columns, counts = np.unique(X.indices, return_counts=True)
@@ -46,10 +65,11 @@ def narrow(X: Matrix, columns: np.ndarray) -> Matrix:
 
 def apply(weights: Weights, matrices: Matrices) -> np.ndarray:
     """The sum of the products of each matrix with its weights."""
-    products = (
-        (matrices[name] if own is None else narrow(matrices[name], own)) @ W for name, (own, W) in weights.items()
-    )
-    return np.asarray(sum(products))
+    return np.asarray(sum(_product(matrices[name], columns, W) for name, (columns, W) in weights.items()))
+
+
+def _product(X: Matrix, columns: np.ndarray | None, W: np.ndarray) -> np.ndarray:
+    return (X if columns is None else narrow(X, columns)) @ W
 
 
 def stack(parts: Sequence[Matrices]) -> Matrices:

@@ -19,9 +19,14 @@ SHARES = {
     "firsts": 0.4,
     "meanings": 0.4,
     "theta": 0.2,
+    "verbs": 0.4,
+    "opening": 0.4,
+    "auxiliaries": 0.12,
+    "modals": 0.08,
+    "seeds": 0.4,
 }
 OTHER = 0.2
-DOUBT = 0.6  # the deviation of a share's logarithm
+DOUBT = 1.2  # the deviation of a share's logarithm
 SMALLEST = 0.015  # a source with less of the whole is dropped
 RIDGE = 0.4
 

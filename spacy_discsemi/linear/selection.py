@@ -1,4 +1,4 @@
-"""Which rows are most worth labelling."""
+"""Varied rows to label."""
 
 import warnings
 
@@ -8,12 +8,10 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.extmath import randomized_svd
 
-from .logistic import Linear, probabilities
 from .matrices import Matrices, count
 from .mixing import compact, prior_shares, scales_for
 
 WIDTH = 64  # of the space in which rows are compared
-SHORTLIST = 5  # uncertain rows for each that is picked
 
 
 def embed(sources: Matrices) -> np.ndarray:
@@ -40,18 +38,3 @@ def varied(vectors: np.ndarray, n: int, seed: int = 0) -> np.ndarray:
         picks.append(column.argmin())
         distances[picks[-1]] = np.inf
     return np.array(picks)
-
-
-def doubts(model: Linear, sources: Matrices, *, multi: bool = False) -> np.ndarray:
-    """For each row, how near the model is to another decision: 0 at a tie, and less the surer it is."""
-    chances = probabilities(model.logits(sources) + model.boost, multi=multi)
-    if multi:
-        return -np.abs(2 * chances - 1).min(axis=1)
-    second, first = np.sort(chances, axis=1)[:, -2:].T
-    return second - first
-
-
-def informative(vectors: np.ndarray, doubt: np.ndarray, n: int, seed: int = 0) -> np.ndarray:
-    """Varied rows among those that the model is least sure of."""
-    shortlist = np.argsort(-doubt, kind="stable")[: SHORTLIST * n]
-    return shortlist[varied(vectors[shortlist], n, seed)]

@@ -48,14 +48,14 @@ _LINK = Links(_ONE, _ONE, _ONE[:, None])
 @registry.architectures("discsemi.Segmenter.v1")
 def build_segmenter(tok2vec: Model, hidden: int) -> Model:
     """(docs, rows) -> a logit for each row of `rows`, which names the tokens to the left and right of a boundary."""
-    body: Model = chain(Model("neighbours", _neighbours), Dense(hidden, relu=True), Dense(1))
+    body: Model = chain(Neighbours(), Dense(hidden, relu=True), Dense(1))
     return on_tok2vec(tok2vec, body, np.zeros((1, 2), dtype=int))
 
 
 @registry.architectures("discsemi.Connectives.v1")
 def build_connectives(tok2vec: Model, hidden: int) -> Model:
     """(docs, rows) -> a logit for each of four tags, for each word with the word before it, as in the segmenter."""
-    body: Model = chain(Model("neighbours", _neighbours), Dense(hidden, relu=True), Dense(4))
+    body: Model = chain(Neighbours(), Dense(hidden, relu=True), Dense(4))
     return on_tok2vec(tok2vec, body, np.zeros((1, 2), dtype=int))
 
 
@@ -103,6 +103,11 @@ def _forward(model: Model, inputs: tuple[list[Doc], Any], is_train: bool) -> tup
         backprop_states(model.ops.xp.split(dX, np.cumsum([len(doc) for doc in docs])[:-1].tolist()))
 
     return Y, backprop
+
+
+def Neighbours() -> Model:
+    """(token states, rows) -> for each row, the states of its tokens side by side."""
+    return Model("neighbours", _neighbours)
 
 
 def _neighbours(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool) -> tuple[Array, Callable]:

@@ -83,18 +83,18 @@ class Classifier(DiscoursePipe):
 
     def logits(self, doc: Doc, pairs: Sequence[Pair]) -> np.ndarray:
         """For each pair, a logit for each head (arg1, arg2) and label. A head that is ruled out has a very low one."""
-        logits = np.zeros((len(pairs), 2, len(self.labels)))
+        return self.judge(doc, pairs)[0]
+
+    def judge(self, doc: Doc, pairs: Sequence[Pair]) -> tuple[np.ndarray, np.ndarray]:
+        """Those logits, and the last hidden layer under each head. That is empty if the Doc has no words."""
+        logits, hidden = np.zeros((len(pairs), 2, len(self.labels))), np.zeros((len(pairs), 2, 0))
         if len(outline(doc).tokens):
-            answer = self.model.get_ref("body").predict((self.states(doc), arguments(doc, pairs)))
-            logits += self.model.ops.to_numpy(answer).reshape(logits.shape)
+            vectors, _ = argument_vectors(self.model.get_ref("body"), (self.states(doc), arguments(doc, pairs)), False)
+            logits += self.model.ops.to_numpy(self.model.get_ref("output").predict(vectors)).reshape(logits.shape)
+            hidden = self.model.ops.to_numpy(vectors).reshape(len(pairs), 2, -1)
         # Members of a multinuclear relation attach to the first member, never the other way round.
         logits[:, 1, [role == "both" for role in self.cfg["roles"]]] += RULED_OUT
-        return logits + 2 * RULED_OUT * ~self._heads(pairs)[:, :, None]
-
-    def vectors(self, doc: Doc, pairs: Sequence[Pair]) -> np.ndarray:
-        """For each pair and each head (arg1, arg2), the last hidden layer. The Doc must have words."""
-        hidden, _ = argument_vectors(self.model.get_ref("body"), (self.states(doc), arguments(doc, pairs)), False)
-        return self.model.ops.to_numpy(hidden).reshape(len(pairs), 2, -1)
+        return logits + 2 * RULED_OUT * ~self._heads(pairs)[:, :, None], hidden
 
     def _heads(self, pairs: Sequence[Pair | Relation]) -> np.ndarray:
         """Which heads each pair allows. A model that has seen no direction reads every pair as headed by arg1."""

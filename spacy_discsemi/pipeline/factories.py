@@ -7,7 +7,7 @@ from spacy.language import Language
 from thinc.api import Model
 
 from ..doc import annotations  # noqa: F401  (registers the Doc extensions)
-from .versions import check_format
+from .versions import FORMAT, check_format
 
 _ENCODER = {"@architectures": "discsemi.Encoder.v1", "width": 192, "depth": 2, "rows": 8000, "pieces": None}
 
@@ -73,11 +73,12 @@ def make_pairs(nlp: Language, name: str, strategy: str, model: Model, scorer: Ca
 )
 def make_classifier(nlp: Language, name: str, scheme: str, model: Model, scorer: Callable | None) -> Any:
     from .classifier import Classifier
-    from .linear import LinearClassifier
+    from .finder.links import LinkFinder
 
     check_format(nlp.meta)
-    kind = LinearClassifier if model.name == "discsemi_linear" else Classifier
-    return kind(nlp, name, model, scorer, scheme=scheme)
+    if model.name == "discsemi_linear":
+        return LinkFinder(nlp, name, model, scheme=scheme)
+    return Classifier(nlp, name, model, scorer, scheme=scheme)
 
 
 @Language.factory("discsemi_clauses", assigns=["doc._.edus"], default_config={"openers": []})
@@ -144,3 +145,42 @@ def make_connectives(nlp: Language, name: str, model: Model, scorer: Callable | 
 
     check_format(nlp.meta)
     return ConnectiveFinder(nlp, name, model, scorer)
+
+
+@Language.factory(
+    "discsemi_syntax",
+    default_config={"model": {"@architectures": "discsemi.Syntax.v1", "hidden": 256, "tok2vec": _ENCODER}},
+)
+def make_syntax(nlp: Language, name: str, model: Model) -> Any:
+    from .syntax import SyntaxReader
+
+    check_format(nlp.meta)
+    return SyntaxReader(nlp, name, model, None)
+
+
+@Language.factory(
+    "discsemi_finder",
+    requires=["doc._.pairs"],
+    assigns=["doc._.relations"],
+    default_config={
+        "scheme": "custom",
+        "threshold": None,
+        "parser": "discsemi_classifier",
+        "syntax": "discsemi_syntax",
+        "structural": None,
+    },
+)
+def make_finder(
+    nlp: Language,
+    name: str,
+    scheme: str,
+    threshold: float | None,
+    parser: str | None,
+    syntax: str | None,
+    structural: str | None,
+) -> Any:
+    from .finder.component import Finder
+
+    check_format(nlp.meta)
+    nlp.meta["discsemi_format"] = FORMAT  # though the base be older
+    return Finder(nlp, name, scheme=scheme, threshold=threshold, parser=parser, syntax=syntax, structural=structural)

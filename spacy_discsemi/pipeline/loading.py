@@ -11,7 +11,6 @@ from spacy.tokenizer import Tokenizer
 
 from .. import __version__, limits
 from ..errors import DiscsemiError, PipelineError
-from .classifier import Classifier
 from .versions import check_format
 
 BUNDLED = Path(__file__).parents[1] / "models"
@@ -62,19 +61,6 @@ def fingerprint(model: str) -> str:
         if path.name in ("config.cfg", "cfg", "model", "theta", "tokenizer", "vectors", "key2row", "lookups.bin"):
             digest.update(path.read_bytes())
     return digest.hexdigest()
-
-
-def classifier_of(nlp: Language, scheme: str | None = None) -> Classifier:
-    """The pipeline's classifier for that scheme, switched on if it was off; without a scheme, the last that is on."""
-    found = [(name, pipe) for name, pipe in nlp.components if isinstance(pipe, Classifier)]
-    for name, pipe in reversed(found):
-        if pipe.scheme == scheme if scheme else name not in nlp.disabled:
-            nlp.enable_pipe(name)
-            return pipe
-    schemes = ", ".join(pipe.scheme for _, pipe in found) or "none"
-    raise PipelineError(
-        f"The pipeline has no classifier{f' for {scheme!r}' if scheme else ''}. Its schemes: {schemes}."
-    )
 
 
 def load_for_coherence(model: str | Path) -> Language:

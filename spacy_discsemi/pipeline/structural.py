@@ -15,10 +15,12 @@ from ..doc import annotations as ann
 from ..doc.annotations import Pair
 from ..errors import PipelineError
 from ..features import Block, View, evidence
+from ..features.seeds import Seeds
 from ..layout import outline
 from ..linear.matrices import Matrices, Weights, hashed, stack
 from ..linear.theta import Task, learn_theta, project
 from ..plugins import Problem, required
+from .base_reader import BaseReader
 from .classifier import Classifier
 from .guest import Guest
 
@@ -40,7 +42,7 @@ class Syntax(Guest):
 
 
 class Structural(Pipe):
-    """Holds θ, which is frozen after `initialize`. It writes nothing on a Doc: a classifier asks it for features."""
+    """Holds θ, which is frozen after `initialize`. It writes nothing on a Doc: a finder asks it for features."""
 
     def __init__(
         self,
@@ -57,6 +59,12 @@ class Structural(Pipe):
         self.blocks: dict[str, Block] = required(nlp.meta, name, "discsemi_feature_blocks", blocks)
         self.syntax = Syntax(name, syntax) if syntax else None
         self.theta: Weights = {}
+
+    @classmethod
+    def plain(cls, nlp: Language, name: str) -> "Structural":
+        """The blocks that need only tokens, and no θ."""
+        blocks = ["words", "either", "edges", "position"]
+        return cls(nlp, name, blocks=blocks, problems=[], size=0, scaled=True, syntax=None)
 
     @property
     def problems(self) -> dict[str, Problem]:
@@ -110,7 +118,8 @@ class Structural(Pipe):
             raise PipelineError(f"'{self.name}' needs its pipeline to find pairs. Pass it to `initialize` as `nlp`.")
         ahead = [pipe for _, pipe in nlp.components[: nlp.component_names.index(self.name)]]
         wanted = any(problem.answers in evidence.ENCODED for problem in self.problems.values())
-        parser = next((pipe for pipe in ahead if type(pipe) is Classifier and wanted), None)
+        parser = next((pipe.name for pipe in ahead if isinstance(pipe, Classifier) and wanted), None)
+        base = BaseReader(nlp, self.name, parser, None)
         parts = []
         for example in raw(nlp) if raw else get_examples():
             doc = example.predicted.copy()
@@ -118,7 +127,7 @@ class Structural(Pipe):
                 doc = doc if isinstance(pipe, Classifier) else pipe(doc)
             if (pairs := ann.get_pairs(doc)) and len(outline(doc).tokens):
                 blocks = self.extract(self.views(doc, pairs), answers=True)
-                parts.append(blocks | (evidence.encoded(parser, doc, pairs) if parser else {}))
+                parts.append(blocks | base.encoded(doc, pairs, base.read(doc, Seeds({}), tree=False)))
         if parts:
             self.learn(stack(parts))
         if not self.theta:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..errors import PipelineError
 
-FORMAT = 1
+FORMAT = 2
 
 
 def check_format(meta: dict[str, Any]) -> None:

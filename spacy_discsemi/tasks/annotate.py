@@ -20,7 +20,10 @@ from ..errors import DiscsemiError, FileError, PipelineError, name_of
 from ..files import read_text, stream_lines, too_long
 from ..formats.documents import jsonl, text
 from ..formats.treebanks import pdtb
-from ..pipeline.loading import classifier_of, fingerprint, load_pipeline
+from ..pipeline.classifier import Classifier
+from ..pipeline.finder.component import Finder
+from ..pipeline.loading import fingerprint, load_pipeline
+from ..pipeline.schemes import classifier_of
 from ..workers import in_shards
 
 
@@ -66,6 +69,12 @@ class Job:
     @property
     def nlp(self) -> Language:
         return _load(replace(self, central=None, chunks=None, as_lines=True), threading.get_ident())
+
+    def schemes_shown(self) -> tuple[set[str], bool]:
+        """The schemes of the pipeline's finders, and whether it has more to show than those."""
+        pipes = [pipe for _, pipe in self.nlp.pipeline]
+        found = {pipe.scheme for pipe in pipes if isinstance(pipe, Finder)}
+        return found, not found or any(isinstance(pipe, Classifier) for pipe in pipes)
 
     def _annotate(self, source: Source, nlp: Language) -> bytes:
         path, line, content = source

@@ -16,25 +16,18 @@ from ..corpora.corpus import make_example
 from ..doc import annotations as ann
 from ..doc.annotations import Pair, Unit
 from ..errors import AnnotationError
+from ..features.evidence import NONE, SEPARATOR
 from ..layout import outline
 from ..metrics import scoring
 from ..metrics.parseval import parseval
 from ..metrics.scoring import Scores
 from ..pipeline.classifier import Classifier
-from ..pipeline.linear import NONE, SEPARATOR, LinearClassifier
-from ..pipeline.loading import classifier_of
+from ..pipeline.finder.component import Finder
+from ..pipeline.schemes import classifier_of
 from ..progress import Track, untracked
-
-
-def label_pairs(nlp: Language, text: str, pairs: Sequence[Pair], classifier: Classifier) -> list[ann.Relation]:
-    """A relation for each of these pairs. The pipeline sees the text and the pairs alone."""
-    doc = nlp.make_doc(text)
-    ann.set_edus(doc, [])
-    ann.set_pairs(doc, [])
-    for _, pipe in nlp.pipeline:
-        if not isinstance(pipe, Classifier):
-            doc = pipe(doc)
-    return classifier.label(doc, ann.on_doc(pairs, doc))
+from ..training.examples import is_whole
+from .findings import score_findings
+from .predict import label_pairs
 
 
 def evaluate(nlp: Language, gold: Iterable[Doc], *, scheme: str | None = None, track: Track = untracked) -> Scores:
@@ -57,7 +50,7 @@ def evaluate(nlp: Language, gold: Iterable[Doc], *, scheme: str | None = None, t
             f"The gold labels ({', '.join(sorted(set(labels))[:4])}, …) are not those of the scheme "
             f"{classifier.scheme!r} ({', '.join(classifier.labels[:4])}, …). Choose another model or label column."
         )
-    if isinstance(classifier, LinearClassifier):
+    if isinstance(classifier, Finder):
         return _evaluate_own(nlp, references, classifier, track)
     name = classifier.scheme if classifier else "rst"
     commonest = Counter(labels).most_common(1)[0][0] if labels else "none"
@@ -80,8 +73,10 @@ def evaluate(nlp: Language, gold: Iterable[Doc], *, scheme: str | None = None, t
     }
 
 
-def _in_scheme(doc: Doc, classifier: Classifier) -> Doc:
+def _in_scheme(doc: Doc, classifier: Classifier | Finder) -> Doc:
     """The Doc with the relations of the classifier's scheme. A file that has one scheme need not name it."""
+    if ann.stored(doc, "relations") is None:
+        return doc
     relations = ann.get_relations(doc)
     if len({relation.scheme for relation in relations}) > 1:
         relations = [relation for relation in relations if relation.scheme == classifier.scheme]
@@ -93,14 +88,15 @@ def _in_scheme(doc: Doc, classifier: Classifier) -> Doc:
     return doc
 
 
-def _evaluate_own(nlp: Language, references: list[Doc], classifier: LinearClassifier, track: Track) -> Scores:
+def _evaluate_own(nlp: Language, references: list[Doc], classifier: Finder, track: Track) -> Scores:
     """A user's scheme has no coarse classes, may give a pair several labels, and finds no relation for `none`."""
     gold, guesses = [], []
+    annotated = list(filter(is_whole, references))
     for doc in track(references, "Labelling"):
         rows: dict[Any, tuple[Pair, set[str]]] = {}
         for i, r in enumerate(ann.get_relations(doc)):
             pair = Pair(r.arg1, r.arg2, r.head)
-            rows.setdefault(pair if classifier.cfg["multi"] else i, (pair, set()))[1].update(
+            rows.setdefault(pair if classifier.labeller.scheme.multi else i, (pair, set()))[1].update(
                 map(str.strip, r.label.split(";"))
             )
         gold += [frozenset(labels) for _, labels in rows.values()]
@@ -116,6 +112,7 @@ def _evaluate_own(nlp: Language, references: list[Doc], classifier: LinearClassi
     }
     return {
         "scheme": classifier.scheme,
+        "findings": score_findings(nlp, annotated, classifier, track) if annotated else None,
         "documents": len({str(ann.doc_id(doc) or i) for i, doc in enumerate(references)}),
         "counts": dict(sorted(Counter(label for labels in gold for label in labels).items())),
         **{

@@ -1,4 +1,4 @@
-"""The untrained pipeline that `train` fills: a base's parser or rules, then θ and the new classifier."""
+"""The untrained pipeline that `train` fills: a base's parser or rules, then θ and the finder."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,18 +7,16 @@ from dataclasses import dataclass, field
 from spacy.language import Language
 
 from ..errors import PipelineError
-from ..features.evidence import ENCODED, texts_of, units_of
-from ..layout import outline
+from ..features.evidence import ENCODED, units_of
 from ..linear.logistic import Method
 from ..pipeline.classifier import Classifier
-from ..pipeline.linear import NONE, LinearClassifier
+from ..pipeline.finder.component import Finder
 from ..pipeline.loading import blank, load_pipeline
 from ..pipeline.pairs import PairBuilder
 from ..pipeline.structural import Structural
+from ..pipeline.syntax import SyntaxReader
 from ..plugins import supplied
 from .examples import Labelled
-
-CLASSIFIER = "discsemi_custom"
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ PAPER = Recipe(
 
 
 def load_base(base: str | None, lang: str | None) -> Language:
-    """A pipeline that finds units and pairs. Of its classifiers one is kept, disabled, for its vectors."""
+    """A pipeline that finds units and pairs. One classifier and its syntax are kept, disabled, for features."""
     base = base or ("en" if lang in (None, "en") else "none")
     if base == "none":
         nlp = blank(lang or "en")
@@ -56,25 +54,27 @@ def load_base(base: str | None, lang: str | None) -> Language:
         raise PipelineError(f"The base {base!r} is for the language {nlp.lang!r}, not {lang!r}. Use --base none.")
     if not any(isinstance(pipe, PairBuilder) for _, pipe in nlp.pipeline):
         raise PipelineError(f"The base {base!r} has no 'discsemi_pairs'. Give a discourse pipeline, or --base none.")
-    parsers = [name for name, pipe in [*nlp.pipeline, *nlp.components] if type(pipe) is Classifier]
+    kept = _first(nlp, Classifier), _first(nlp, SyntaxReader)
     for name, pipe in nlp.components:
-        if name in parsers[:1]:
+        if name in kept:
             nlp.disable_pipe(name)
-        elif name in nlp.disabled or isinstance(pipe, Classifier | Structural):
+        elif name in nlp.disabled or isinstance(pipe, Classifier | Finder | Structural):
             nlp.remove_pipe(name)
     return nlp
 
 
-def add_classifier(
-    nlp: Language, recipe: Recipe, *, scheme: str = "custom", syntax: str | None = None
-) -> LinearClassifier:
-    """Add θ and the classifier to a base, ahead of the components that read relations."""
-    parser = next((name for name, pipe in nlp.components if type(pipe) is Classifier), None)
+def _first(nlp: Language, kind: type) -> str | None:
+    """The name of the first such component that is on, or else of the first that is off."""
+    return next((name for name, pipe in [*nlp.pipeline, *nlp.components] if isinstance(pipe, kind)), None)
+
+
+def add_finder(nlp: Language, recipe: Recipe, *, scheme: str = "custom", syntax: str | None = None) -> Finder:
+    """Add θ and the finder to a base, ahead of the components that read relations."""
+    parser = _first(nlp, Classifier)
     last = [name for name, pipe in nlp.components if isinstance(pipe, Classifier | PairBuilder)][-1]
-    parser = parser if recipe.vectors else None
     known = supplied("discsemi_feature_blocks")
     blocks = recipe.blocks or [name for name, block in known.items() if syntax or not block.needs]
-    at_hand = [*blocks, *(ENCODED if parser else ())]
+    at_hand = [*blocks, *(ENCODED if parser and recipe.vectors else ())]
     usable = [
         name
         for name, problem in supplied("discsemi_auxiliary_problems").items()
@@ -83,12 +83,11 @@ def add_classifier(
     problems = usable if recipe.problems is None else recipe.problems
     config = {"blocks": list(blocks), "problems": list(problems), "scaled": recipe.scaled, "syntax": syntax}
     nlp.add_pipe("discsemi_structural", config=config, after=last)
-    model = {"@architectures": "discsemi.LinearClassifier.v1", "structural": "discsemi_structural", "parser": parser}
-    classifier = nlp.add_pipe(
-        "discsemi_classifier", CLASSIFIER, config={"scheme": scheme, "model": model}, after="discsemi_structural"
-    )
-    assert isinstance(classifier, LinearClassifier)
-    return classifier
+    sources = {"parser": parser, "syntax": _first(nlp, SyntaxReader), "structural": "discsemi_structural"}
+    finder = nlp.add_pipe("discsemi_finder", config={"scheme": scheme, **sources}, after="discsemi_structural")
+    assert isinstance(finder, Finder)
+    finder.labeller.scheme.vectors = recipe.vectors
+    return finder
 
 
 def teach_openers(nlp: Language, rows: Sequence[Labelled]) -> None:
@@ -103,20 +102,3 @@ def teach_openers(nlp: Language, rows: Sequence[Labelled]) -> None:
         inside.update(rest)
     openers = sorted(word for word, count in opening.items() if word.isalpha() and count >= max(3, 3 * inside[word]))
     nlp.replace_pipe("discsemi_clauses", "discsemi_clauses", config={"openers": openers})
-
-
-def sentence_shapes(rows: Sequence[Labelled]) -> list[str]:
-    """Which of "pair" and "unit" were labelled as whole sentences, in nine rows of ten that have a relation."""
-    whole: dict[str, list[bool]] = {}
-    for row in (row for row in rows if row.labels != (NONE,)):
-        texts, layout = texts_of(row.pair), outline(row.pair.arg1.doc)
-        if row.context and len(layout.tokens):
-            opens = [*layout.opens_sentence, True]
-            ends = layout.words_in([(unit.start_char, unit.offsets[-1][1]) for unit in units_of(row.pair)])
-            closed = all(opens[word] for word in ends.ravel()) and (len(ends) == 1 or ends[0, 1] == ends[1, 0])
-        else:
-            closed = all(
-                not text[0].islower() and text.rstrip("\"'”’»)").endswith(tuple(".!?。！？।؟")) for text in texts
-            )
-        whole.setdefault("unit" if len(texts) == 1 else "pair", []).append(closed)
-    return sorted(shape for shape, marks in whole.items() if sum(marks) >= 0.9 * len(marks))

@@ -85,6 +85,12 @@ def read_gold(path: Path, nlp: Language, label_column: str = "label") -> Iterato
         yield from reader(file, nlp, label_column=label_column.strip().lower()) if reader else formats.read(file, nlp)
 
 
+def is_whole(doc: Doc) -> bool:
+    """Whether all that is not marked in the Doc is no relation. Not so if it was made from rows, or marks `none`."""
+    records = ann.stored(doc, "relations")
+    return records is not None and not ann.stored(doc, "rows") and all(r["label"].lower() != NONE for r in records)
+
+
 class _Reader:
     def __init__(self, nlp: Language, label_column: str, scheme: str) -> None:
         self.nlp, self.label_column, self.scheme = nlp, label_column, scheme
@@ -119,7 +125,7 @@ class _Reader:
         pairs = _labelled_pairs(doc, place, self.scheme)
         for number, (pair, labels) in enumerate(pairs.items(), 1):
             self.rows.append(Labelled(pair, labels, name, f"{place}, pair {number}", True))
-        if whole and not any(label.lower() == NONE for labels in pairs.values() for label in labels):
+        if whole and is_whole(doc):
             self.documents.append(doc)
 
     def _add_record(self, record: dict[str, Any], place: str) -> None:

@@ -8,18 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from spacy.language import Language
 from spacy.tokens import Doc
 
 from .. import formats
-from ..doc import annotations as ann
 from ..errors import AnnotationError
-from ..pipeline.classifier import Classifier
 
 PASSAGE = 4000  # characters, after which a document is cut at the next paragraph
 _CUTS = [re.compile(cut) for cut in (r"\n[ \t\r]*\n", r"\n", r"[.!?] |[。！？]", r"\s")]
-
-Text = str | Path | Doc
 
 
 class Passage(NamedTuple):
@@ -28,10 +23,15 @@ class Passage(NamedTuple):
     start: int = 0  # the offset in its document
 
 
+Text = str | Path | Doc | Passage
+
+
 def documents(sources: Iterable[Text]) -> Iterator[Passage]:
     """Strings and Docs as they are; paths as the documents of those files or folders."""
     for number, source in enumerate(sources, 1):
-        if isinstance(source, Path):
+        if isinstance(source, Passage):
+            yield source
+        elif isinstance(source, Path):
             yield from (Passage(str(name), text) for name, text in formats.read_texts(source))
         elif isinstance(source, str) and os.path.isfile(source):  # noqa: PTH113  (it takes any text)
             raise AnnotationError(f"Raw text given as a string is the text itself. To read {source!r}, give a Path.")
@@ -77,31 +77,40 @@ class _Reservoir:
             self.room += len(self.passages.pop(heapq.heappop(self.keys)).text)
 
 
-def sample_text(
-    sources: Iterable[Text], characters: int, *, wanted: Sequence[re.Pattern[str]] = ()
-) -> tuple[list[Passage], int]:
-    """Passages of about that total length, and the length of all the text.
+class TextSampler:
+    """Keeps passages of about that total length.
 
     As much again is shared among passages that match each of the `wanted` patterns, so that rare ones are found.
     """
-    general, special = _Reservoir(characters), [_Reservoir(characters // len(wanted)) for _ in wanted]
-    total = 0
-    for document in documents(sources):
-        total += len(document.text)
+
+    def __init__(self, characters: int, wanted: Sequence[re.Pattern[str]] = ()) -> None:
+        self.length = 0  # of all the text
+        self._general = _Reservoir(characters)
+        self._special = {pattern: _Reservoir(characters // len(wanted)) for pattern in wanted}
+
+    def add(self, document: Passage) -> Passage:
+        """Returns the document, so that a stream can be sampled on its way to another reader."""
+        self.length += len(document.text)
         for passage in passages(document):
             if passage.text.strip():
-                general.add(passage)
-            for reservoir, pattern in zip(special, wanted, strict=True):
+                self._general.add(passage)
+            for pattern, reservoir in self._special.items():
                 if pattern.search(passage.text):
                     reservoir.add(passage)
-    kept = {key: passage for reservoir in (general, *special) for key, passage in reservoir.passages.items()}
-    return [kept[key] for key in sorted(kept)], total
+        return document
+
+    @property
+    def passages(self) -> list[Passage]:
+        reservoirs = self._general, *self._special.values()
+        kept = {key: passage for reservoir in reservoirs for key, passage in reservoir.passages.items()}
+        return [kept[key] for key in sorted(kept)]
 
 
-def parse(nlp: Language, text: str) -> Doc:
-    """The text with its units and pairs."""
-    doc = nlp.make_doc(text)
-    for _, pipe in nlp.pipeline:
-        if ann.stored(doc, "pairs") is None and not isinstance(pipe, Classifier):
-            doc = pipe(doc)
-    return doc
+def sample_text(
+    sources: Iterable[Text], characters: int, *, wanted: Sequence[re.Pattern[str]] = ()
+) -> tuple[list[Passage], int]:
+    """A `TextSampler`'s passages, and the length of all the text."""
+    sampler = TextSampler(characters, wanted)
+    for document in documents(sources):
+        sampler.add(document)
+    return sampler.passages, sampler.length

@@ -3,24 +3,32 @@
 import json
 import threading
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 
 from spacy.language import Language
+from spacy.tokens import Doc
 
+from ..doc import annotations as ann
+from ..doc.annotations import Pair, Unit
 from ..errors import PipelineError
 from ..linear.matrices import Matrices, count
-from ..pipeline.linear import LinearClassifier
+from ..pipeline.finder.component import Finder
+from ..pipeline.finder.labeller import Scheme
 from ..pipeline.loading import fingerprint, portable
-from .assembly import Recipe, add_classifier, load_base
-from .raw import parse
+from .assembly import Recipe, add_finder, load_base
 
 
-def read_raw(nlp: Language, classifier: LinearClassifier, texts: Iterable[str]) -> Matrices:
-    """The features and auxiliary answers of what the pipeline would label in these texts; empty if that is nothing."""
-    docs = (parse(nlp, text) for text in texts)
-    cases = ((doc, [pair for *_, pair in classifier.oriented(classifier.candidates(doc))]) for doc in docs)
-    matrices = classifier.read(cases, answers=True)
+def read_raw(finder: Finder, texts: Iterable[str]) -> Matrices:
+    """The features and auxiliary answers of the base's pairs, or its units, in these texts; empty if there are none."""
+    labeller = finder.labeller
+
+    def pairs_of(doc: Doc) -> list[Pair]:
+        units = [Unit(doc, (edu,)) for edu in ann.edu_offsets(doc)]
+        offered = {"pair": ann.get_pairs(doc), "unit": [Pair(unit, unit) for unit in units]}
+        return [pair for shape in labeller.scheme.shapes for *_, pair in labeller.oriented(offered[shape])]
+
+    matrices = labeller.read(((doc, pairs_of(doc), None) for doc in map(finder.base.parse, texts)), answers=True)
     return matrices if count(matrices) else {}
 
 
@@ -34,32 +42,33 @@ class RawReader:
     recipe: Recipe
     syntax: str | None
     openers: tuple[str, ...]
-    settings: str  # the classifier's, as JSON
+    scheme: str = "{}"  # what the examples are like, as JSON
 
     @classmethod
-    def like(
-        cls, nlp: Language, classifier: LinearClassifier, base: str | None, recipe: Recipe, syntax: str | None
-    ) -> "RawReader":
+    def like(cls, nlp: Language, finder: Finder, base: str | None, recipe: Recipe, syntax: str | None) -> "RawReader":
         ruled = "discsemi_clauses" in nlp.pipe_names
         base = base or ("none" if ruled else "en")
         named = ("none", "") if base == "none" else (portable(base), fingerprint(base))
         openers = nlp.get_pipe_config("discsemi_clauses")["openers"] if ruled else ()
-        structural = classifier.structural
+        structural = finder.labeller.structural
         recipe = replace(recipe, blocks=tuple(structural.blocks), problems=tuple(structural.problem_names))
-        return cls(*named, str(nlp.lang), recipe, syntax, tuple(openers), json.dumps(classifier.cfg | {"seen": []}))
+        return cls(*named, str(nlp.lang), recipe, syntax, tuple(openers))
+
+    def of(self, finder: Finder) -> "RawReader":
+        """The reader for a finder that has seen its examples."""
+        return replace(self, scheme=json.dumps(asdict(finder.labeller.scheme)))
 
     def __call__(self, texts: list[str]) -> Matrices:
-        nlp, classifier = _assemble(self, threading.get_ident())
-        return read_raw(nlp, classifier, texts)
+        return read_raw(_assemble(self, threading.get_ident()), texts)
 
 
 @lru_cache(maxsize=4)
-def _assemble(reader: RawReader, thread: int) -> tuple[Language, LinearClassifier]:
+def _assemble(reader: RawReader, thread: int) -> Finder:
     if reader.fingerprint and fingerprint(reader.base) != reader.fingerprint:
         raise PipelineError(f"A worker has another version of the pipeline {reader.base!r} or of spacy-discsemi.")
     nlp = load_base(reader.base, reader.lang)
     if reader.openers:
         nlp.replace_pipe("discsemi_clauses", "discsemi_clauses", config={"openers": list(reader.openers)})
-    classifier = add_classifier(nlp, reader.recipe, syntax=reader.syntax)
-    classifier.cfg.update(json.loads(reader.settings))
-    return nlp, classifier
+    finder = add_finder(nlp, reader.recipe, syntax=reader.syntax)
+    finder.labeller.scheme = Scheme(**json.loads(reader.scheme))
+    return finder

@@ -1,47 +1,109 @@
-"""How good a classifier is, from cross-validation. Everything that is chosen is chosen inside the folds.
-
-The report names rows by their place and holds none of their text, since it travels with the model.
-"""
+"""How good a finder is, from cross-validation. Everything but the calibration is chosen inside the folds."""
 
 from collections import Counter
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.stats import binomtest
 
-from ..features.evidence import name_vectors, texts_of
-from ..linear.logistic import Method, decide, fit, probabilities
-from ..linear.matrices import Matrices, take
-from ..pipeline.linear import NONE, SEPARATOR
-from ..progress import Track
-from .examples import Labelled, pair_id
+from ..features.evidence import SEPARATOR
+from ..linear.logistic import Linear, Method, decide, probabilities
+from ..metrics.findings import prf
+from ..metrics.intervals import Interval, interval, resample
+from ..metrics.outcomes import Outcome, gain, score_outcomes
+from ..pipeline.finder.fitting import Fitted, Trial, as_relation
+from ..pipeline.finder.training_set import TrainingSet
+from .examples import Labelled
 
-FOLDS = 5
-RESAMPLES = 1000
 LISTED = 8  # confusions and doubtful rows
 MEASURES = ("accuracy", "macro_f")
 
 
-def groups_of(rows: Sequence[Labelled]) -> tuple[np.ndarray, bool]:
-    """A number for each row that is held out with its like, and whether those are documents or repeats of one pair."""
-    by_document = len({row.document for row in rows} - {""}) >= FOLDS
-    numbers: dict[str, int] = {}
-    keys = (row.document if by_document and row.document else pair_id(texts_of(row.pair)) for row in rows)
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys]), by_document
+def make_report(rows: Sequence[Labelled], fitted: Fitted, method: Method) -> dict[str, Any]:
+    """`rows` are the examples in the training set's order. "findings" is None without annotated documents."""
+    fitter = fitted.fitter
+    data, scheme = fitter.data, fitter.labeller.scheme
+    everything = np.ones(len(data.folds), dtype=bool)
+    half = np.zeros_like(everything)
+    half[
+        np.lexsort(
+            (np.random.default_rng(0).random(len(half)), np.bincount(data.groups, minlength=len(half)), data.folds)
+        )[::2]
+    ] = True
+
+    def guesses_of(linears: dict[int, Linear]) -> np.ndarray:
+        return decide(fitter.held_out_logits(linears)[1], multi=scheme.multi, none=scheme.none)
+
+    halved = fitter.fold_linears("Halving the examples", method, half)
+    guesses, bootstrap = guesses_of(fitted.linears), _Bootstrap(data.Y, data.groups)
+    chances = probabilities(fitter.held_out_logits(fitted.linears)[0] / scheme.temperature, multi=scheme.multi)
+    commonest = Counter(row.labels for row in rows).most_common(1)[0][0]
+    majority = bootstrap.scores(np.tile(np.isin(scheme.labels, commonest), (len(rows), 1)))
+    names = [SEPARATOR.join(np.array(scheme.labels)[row]) for row in guesses]
+    report: dict[str, Any] = {
+        "rows": len(rows),
+        "documents": len({case.name for case in data.cases if case.pairs or case.whole} - {""}),
+        "by_document": data.by_document,
+        "folds": len(fitted.linears),
+        **bootstrap.scores(guesses),
+        "majority": {"label": SEPARATOR.join(commonest), **{key: majority[key]["value"] for key in MEASURES}},
+        "labels": per_label(scheme.labels, data.Y, guesses),
+        "confusions": _confusions(rows, names),
+        "doubtful": _doubtful(rows, names, chances, data.Y, guesses),
+        "more_labels": bootstrap.gain(guesses, guesses_of(halved)),
+        "raw_text": {},
+        "findings": None,
+    }
+    if fitter.labeller.structural.theta or (fitter.raw and method.self_training):
+        plain = replace(method, without=(*method.without, "theta"), self_training=False)
+        report["raw_text"] = bootstrap.gain(
+            guesses, guesses_of(fitter.fold_linears("Leaving out the raw text", plain, everything))
+        )
+    if (fitted.trial.tested & _annotated(data)).any() and len(fitted.linears) > 1:
+        report["findings"] = _findings(data, fitted.trial, fitter.trial("Searching with half of them", halved, half))
+    return report
 
 
-def folds_of(groups: np.ndarray) -> np.ndarray:
-    """A fold for each row. The largest groups go first, each to the smallest fold."""
-    sizes, loads = np.bincount(groups), np.zeros(FOLDS)
-    order = np.random.default_rng(0).permutation(len(sizes))
-    folds = np.zeros(len(sizes), dtype=int)
-    for group in order[np.argsort(-sizes[order], kind="stable")]:
-        folds[group] = loads.argmin()
-        loads[folds[group]] += sizes[group]
-    return folds[groups]
+def without_text(report: dict[str, Any]) -> dict[str, Any]:
+    """The report as it travels with the model: it names examples by their place alone."""
+    report = deepcopy(report)
+    findings = report["findings"]
+    for example in findings["misses"] + findings["false"] if findings else ():
+        del example["arg1"], example["arg2"]
+    return report
+
+
+def _annotated(data: TrainingSet) -> np.ndarray:
+    """Which examples lie in documents that are annotated whole."""
+    return np.array([case.whole for case in data.cases])[data.case_of]
+
+
+def _findings(data: TrainingSet, trial: Trial, halved: Trial) -> dict[str, Any]:
+    tested = trial.tested & _annotated(data)
+    searched = np.isin(data.folds[data.word_groups], data.folds[data.groups[trial.tested]])
+    groups = np.union1d(data.word_groups[searched & data.whole_words], data.groups[tested])
+
+    def outcomes(trial: Trial) -> tuple[list[Outcome], list[Outcome]]:
+        found, hits = [], set()
+        for finding, score in zip(trial.findings, trial.scores.tolist(), strict=True):
+            if data.cases[finding.case].whole and score >= trial.decision.threshold:
+                relation = replace(as_relation(finding.guess.pair, finding.guess.label), score=round(score, 2))
+                group = int(groups.searchsorted(finding.group))
+                found.append(Outcome(relation, data.cases[finding.case].name, group, finding.example is not None))
+                hits.add((finding.example, relation.label))
+        gold = [
+            Outcome(as_relation(data.pairs[i], label), data.cases[data.case_of[i]].name, group, (i, label) in hits)
+            for i, group in zip(np.flatnonzero(tested), groups.searchsorted(data.groups[tested]).tolist(), strict=True)
+            for label in data.labels[i]
+        ]
+        return gold, found
+
+    return score_outcomes(*outcomes(trial), len(groups)) | {
+        "uncovered": round(float(1 - trial.covered[tested].mean()), 4),
+        "more_labels": gain(outcomes(trial), outcomes(halved), len(groups)),
+    }
 
 
 def measures(Y: np.ndarray, guesses: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -51,103 +113,23 @@ def measures(Y: np.ndarray, guesses: np.ndarray, weights: np.ndarray) -> np.ndar
     return np.stack([weights @ (guesses == Y).all(axis=1) / weights.sum(axis=1), macro], axis=1)
 
 
-def cross_validate(
-    rows: Sequence[Labelled],
-    labels: Sequence[str],
-    sources: Matrices,
-    Y: np.ndarray,
-    groups: np.ndarray,
-    method: Method,
-    raw: Matrices,
-    track: Track,
-) -> tuple[dict[str, Any], float]:
-    """The report, and the temperature that turns held-out logits into probabilities."""
-    multi, none = bool((Y.sum(axis=1) > 1).any()), labels.index(NONE) if NONE in labels else None
-    folds, everything = folds_of(groups), np.ones(len(Y), dtype=bool)
-
-    def held_out(what: str, own: Method, usable: np.ndarray = everything) -> tuple[np.ndarray, np.ndarray]:
-        logits, guesses = np.zeros(Y.shape), np.zeros_like(Y)
-        for fold in track([folds == i for i in np.unique(folds)], what):
-            known = ~fold & usable
-            model = fit(
-                take(sources, known), Y[known], groups[known], own, multi=multi, raw=raw, names=name_vectors(labels)
-            )
-            logits[fold] = model.logits(take(sources, fold))
-            guesses[fold] = decide(logits[fold] + model.boost, multi=multi, none=none)
-        return logits, guesses
-
-    logits, guesses = held_out("Cross-validating", method)
-    temperature = _temperature(logits, Y, multi)
-    bootstrap = _Bootstrap(Y, groups)
-    half = np.random.default_rng(0).permutation(len(Y)) % 2 == 0
-    commonest = Counter(row.labels for row in rows).most_common(1)[0][0]
-    majority = bootstrap.scores(np.tile(np.isin(labels, commonest), (len(Y), 1)))
-    names = [SEPARATOR.join(np.array(labels)[row]) for row in guesses]
-    report = {
-        "rows": len(rows),
-        "documents": len({row.document for row in rows} - {""}),
-        "folds": len(set(folds)),
-        **bootstrap.scores(guesses),
-        "majority": {"label": SEPARATOR.join(commonest), **{key: majority[key]["value"] for key in MEASURES}},
-        "labels": per_label(labels, Y, guesses),
-        "confusions": _confusions(rows, names),
-        "doubtful": _doubtful(rows, names, probabilities(logits / temperature, multi=multi), Y, guesses),
-        "more_labels": bootstrap.gain(guesses, held_out("Halving the labels", method, half)[1]),
-        "raw_text": {},
-    }
-    if "theta" in sources or (raw and method.self_training):
-        plain = replace(method, without=(*method.without, "theta"), self_training=False)
-        report["raw_text"] = bootstrap.gain(guesses, held_out("Leaving out the raw text", plain)[1])
-    return report, temperature
-
-
 class _Bootstrap:
-    """Intervals of 95%, from drawing the groups anew."""
-
     def __init__(self, Y: np.ndarray, groups: np.ndarray) -> None:
-        size = groups.max() + 1
-        draws = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), RESAMPLES)
-        self.Y, self.weights = Y, np.vstack([np.ones(size), draws]).astype("float32")[:, groups]
+        distinct, index = np.unique(groups, return_inverse=True)
+        self.Y, self.weights = Y, resample(len(distinct))[:, index]
 
-    def _summary(self, values: np.ndarray) -> dict[str, dict[str, float]]:
-        low, high = np.quantile(values[1:], [0.025, 0.975], axis=0)
-        figures = np.stack([values[0], np.minimum(low, values[0]), np.maximum(high, values[0])], axis=1)
-        return {
-            key: {name: round(float(value), 4) for name, value in zip(("value", "low", "high"), own, strict=True)}
-            for key, own in zip(MEASURES, figures, strict=True)
-        }
+    def scores(self, guesses: np.ndarray) -> dict[str, Interval]:
+        values = measures(self.Y, guesses, self.weights)
+        return {key: interval(column, len(self.Y)) for key, column in zip(MEASURES, values.T, strict=True)}
 
-    def scores(self, guesses: np.ndarray) -> dict[str, dict[str, float]]:
-        """A few rows that are all right resample to no spread at all, so the interval is at least Wilson's."""
-        scores = self._summary(measures(self.Y, guesses, self.weights))
-        for own in scores.values():
-            wilson = binomtest(round(own["value"] * len(self.Y)), len(self.Y)).proportion_ci(method="wilson")
-            own.update(
-                low=min(own["low"], round(float(wilson.low), 4)), high=max(own["high"], round(float(wilson.high), 4))
-            )
-        return scores
-
-    def gain(self, guesses: np.ndarray, others: np.ndarray) -> dict[str, dict[str, float]]:
-        return self._summary(measures(self.Y, guesses, self.weights) - measures(self.Y, others, self.weights))
-
-
-def _temperature(logits: np.ndarray, Y: np.ndarray, multi: bool) -> float:
-    """A weak pull towards 1 keeps a handful of rows from making the model sure of everything."""
-
-    def loss(log: float) -> float:
-        chances = probabilities(logits / np.exp(log), multi=multi)
-        right = np.where(Y, chances, 1 - chances) if multi else chances[Y]
-        return float(-np.log(right + 1e-4).sum() + 4 * log**2)
-
-    return float(np.exp(minimize_scalar(loss, bounds=(-1.5, 2), method="bounded").x))
+    def gain(self, guesses: np.ndarray, others: np.ndarray) -> dict[str, Interval]:
+        values = measures(self.Y, guesses, self.weights) - measures(self.Y, others, self.weights)
+        return {key: interval(column) for key, column in zip(MEASURES, values.T, strict=True)}
 
 
 def per_label(labels: Sequence[str], Y: np.ndarray, guesses: np.ndarray) -> dict[str, dict[str, float]]:
-    counts = np.stack([(Y & guesses).sum(axis=0), Y.sum(axis=0), guesses.sum(axis=0)], axis=1).tolist()
-    return {
-        label: {"p": right / max(guessed, 1), "r": right / gold, "f": 2 * right / (gold + guessed), "count": gold}
-        for label, (right, gold, guessed) in zip(labels, counts, strict=True)
-    }
+    counts = np.stack([(Y & guesses).sum(axis=0), guesses.sum(axis=0), Y.sum(axis=0)], axis=1).tolist()
+    return {label: prf(*own) | {"count": own[2]} for label, own in zip(labels, counts, strict=True)}
 
 
 def _confusions(rows: Sequence[Labelled], guesses: Sequence[str]) -> list[dict[str, Any]]:

@@ -1,27 +1,37 @@
-"""The pairs of raw text that are most worth labelling next, as the rows of a sheet."""
+"""The pairs or units of raw text that are most worth labelling next, as the rows of a sheet."""
 
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from spacy.language import Language
+from spacy.tokens import Doc
 
-from ..doc.annotations import Pair
+from ..doc import annotations as ann
+from ..doc.annotations import Pair, Unit
 from ..errors import AnnotationError
-from ..features.evidence import texts_of, units_of
+from ..features.evidence import SEPARATOR, texts_of, units_of
+from ..features.reading import Reading
+from ..features.seeds import Seeds, pattern
 from ..layout import outline
 from ..linear import selection
 from ..linear.matrices import stack
-from ..pipeline.linear import LinearClassifier
+from ..pipeline.finder import first_guesses
+from ..pipeline.finder.component import Finder
 from ..pipeline.loading import load_pipeline
 from ..progress import Track, untracked
-from .assembly import Recipe, add_classifier, load_base
+from .assembly import Recipe, add_finder, load_base
 from .examples import pair_id
-from .raw import Passage, Text, parse, sample_text
+from .raw import Passage, Text, sample_text
 
 POOL = 250_000  # characters that are searched, or more for a large sheet
 AROUND = 200  # characters of context on either side
+NEAR_MISS = 0.05  # the least score of one
+
+
+# The kinds of row, each with its part of a sheet. What a kind lacks goes to the others, in this order.
+FOUND, MISSED, SEEDED, TELLING, LINKED, OTHER = range(6)
+PARTS = np.array([12, 8, 6, 2, 1, 0.3])
 
 
 class Pick(NamedTuple):
@@ -32,85 +42,120 @@ class Pick(NamedTuple):
     arg1: str
     arg2: str
     label: str
+    head: str
     hint: str
     context: str
+    spans1: str
+    spans2: str
 
 
-def load_sampler(model: str | None, lang: str | None) -> tuple[Language, LinearClassifier]:
-    """A trained pipeline with its classifier, or else a base with an untrained one, which supplies features."""
+class Offer(NamedTuple):
+    pair: Pair
+    kind: int
+    hint: str = ""
+
+
+def load_sampler(model: str | None, lang: str | None) -> Finder:
+    """A trained pipeline's finder, or else an untrained one on a base, which supplies features."""
     if model not in (None, "none"):
         nlp = load_pipeline(str(model))
-        if trained := [pipe for _, pipe in nlp.pipeline if isinstance(pipe, LinearClassifier)]:
-            return nlp, trained[-1]
-    nlp = load_base(model, lang)
-    return nlp, add_classifier(nlp, Recipe())
+        if trained := [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Finder)]:
+            return trained[-1]
+    return add_finder(load_base(model, lang), Recipe())
 
 
 def sample(
-    nlp: Language,
-    classifier: LinearClassifier,
+    finder: Finder,
     texts: Iterable[Text],
     n: int,
     *,
+    unit: str | None = None,
     seeds: Mapping[str, Sequence[str]] | None = None,
     skip: Collection[str] = (),
     track: Track = untracked,
 ) -> list[Pick]:
-    """Up to `n` pairs: varied ones or, if the classifier is trained, informative ones.
+    """Up to `n` varied rows: a trained finder's findings and near misses, rows with seed words, and the parser's links.
 
-    Half of them go to pairs with a label's seed words, where there are such. `skip` has the ids to leave out.
+    `unit` is "pair", "clause" or "sentence", and defaults to what the finder learned. `skip` has the ids to leave out.
     """
-    patterns = {label: _pattern(words) for label, words in (seeds or {}).items() if words}
-    passages, _ = sample_text(texts, max(POOL, 600 * n), wanted=list(patterns.values()))
-    picks, parts, known = [], [], {*skip, *classifier.cfg["seen"]}
+    words = {**finder.labeller.scheme.seeds, **(seeds or {})}
+    unit = unit or ("sentence" if list(finder.labeller.scheme.shapes) == ["unit"] else "pair")
+    passages, _ = sample_text(texts, max(POOL, 600 * n), wanted=[pattern(own) for own in words.values()])
+    picks, kinds, parts, known = [], [], [], {*skip, *finder.seen}
     for passage in track(passages, "Reading"):
-        doc, fresh = parse(nlp, passage.text), []
-        for *_, pair in classifier.oriented(classifier.candidates(doc)):
-            if (name := pair_id(texts_of(pair))) not in known and _has_words(pair):
+        doc, fresh = finder.base.parse(passage.text), []
+        for offer in _offers(finder, doc, unit, Seeds(words)):
+            if (name := pair_id(texts_of(offer.pair))) not in known and _has_words(offer.pair):
                 known.add(name)
-                fresh.append(pair)
-                picks.append(_pick(name, passage, pair, patterns))
+                fresh.append(offer.pair)
+                kinds.append(offer.kind)
+                picks.append(_pick(name, passage, offer))
         if fresh:
-            parts.append(classifier.structural.extended(classifier.read([(doc, fresh)])))
+            parts.append(finder.labeller.read([(doc, fresh, None)]))
     if not picks:
-        raise AnnotationError("The text has no pairs that are not labelled yet. Give more text.")
-    sources = stack(parts)
-    vectors = selection.embed(sources)
-    doubt = selection.doubts(classifier.linear, sources, multi=classifier.cfg["multi"]) if classifier.labels else None
-    free = np.ones(len(picks), dtype=bool)
-
-    def choose(among: np.ndarray, size: int) -> None:
-        rows = np.flatnonzero(among & free)
-        own = (
-            selection.varied(vectors[rows], size)
-            if doubt is None
-            else selection.informative(vectors[rows], doubt[rows], size)
-        )
-        free[rows[own]] = False
-
-    for label in patterns:
-        quota = min(max(n // 2 // len(patterns), 1), n - int((~free).sum()))
-        choose(np.array([label in pick.hint.split("; ") for pick in picks]), quota)
-    choose(free, n - int((~free).sum()))
+        raise AnnotationError("The text has no rows that are not labelled yet. Give more text.")
+    chosen = _choose(selection.embed(stack(parts)), np.array(kinds), np.array([pick.hint for pick in picks]), n)
     # Ids are hashes, so this order is a shuffle, and a sheet that is labelled only in part is still varied.
-    return sorted(picks[i] for i in np.flatnonzero(~free))
+    return sorted(picks[i] for i in chosen)
 
 
-def _pattern(words: Sequence[str]) -> re.Pattern[str]:
-    """Whole words in any case. Scripts from Thai onwards in Unicode mostly put no spaces between words."""
-    phrases = "|".join(r"\s+".join(map(re.escape, word.split())).replace("'", "['’]") for word in words)
-    letter = r"[^\W\u0e00-\U0010ffff]"
-    return re.compile(f"(?<!{letter})(?:{phrases})(?!{letter})", re.IGNORECASE)
+def _offers(finder: Finder, doc: Doc, unit: str, seeds: Seeds) -> Iterator[Offer]:
+    if not len(outline(doc).tokens):
+        return
+    reading, findings = finder.base.read(doc, seeds), []
+    if finder.labeller.linear is not None:
+        findings = [r for r in finder.find(doc, NEAR_MISS) if (r.arg1 == r.arg2) == (unit != "pair")]
+    for r in sorted(findings, key=lambda r: -r.score):
+        kind = FOUND if r.score >= finder.finding.decision.threshold else MISSED
+        yield Offer(Pair(r.arg1, r.arg2, r.head), kind, r.label)
+    if unit != "pair":
+        yield from _units(doc, reading, unit, seeds)
+        return
+    links = first_guesses.whole_links(doc, finder.base.parser, reading)
+    for link, guess in zip(links, first_guesses.by_seeds(doc, links, reading), strict=True):
+        if guess:
+            yield Offer(link.pair, SEEDED, seeds.labels[guess[0]])
+        else:
+            yield Offer(link.pair, TELLING if link.telling else OTHER if link.together else LINKED)
+
+
+def _units(doc: Doc, reading: Reading, unit: str, seeds: Seeds) -> Iterator[Offer]:
+    layout = outline(doc)
+    ranges = layout.units(layout.opens_sentence) if unit == "sentence" else ann.edu_offsets(doc)
+    for span, (first, end) in zip(ranges, layout.words_in(ranges).tolist(), strict=True):
+        hint = SEPARATOR.join(seeds.labels[i] for i in sorted(set(reading.seed[first:end].tolist()) - {-1}))
+        yield Offer(Pair(Unit(doc, (span,)), Unit(doc, (span,))), SEEDED if hint else TELLING, hint)
+
+
+def _choose(vectors: np.ndarray, kinds: np.ndarray, hints: np.ndarray, n: int) -> list[int]:
+    """Varied rows of each kind. Within a kind, the labels that are hinted at get equal parts."""
+    chosen: list[int] = []
+    for kind, quota in enumerate(_share_out(n, PARTS, np.bincount(kinds, minlength=len(PARTS)))):
+        labels, sizes = np.unique(hints[kinds == kind], return_counts=True)
+        for label, part in zip(labels, _share_out(quota, np.sqrt(sizes), sizes), strict=True):
+            rows = np.flatnonzero((kinds == kind) & (hints == label))
+            chosen += rows[selection.varied(vectors[rows], part)].tolist()
+    return chosen
+
+
+def _share_out(total: int, parts: np.ndarray, available: np.ndarray) -> list[int]:
+    """Whole numbers in about the proportions of `parts`, none above what is available."""
+    taken = np.zeros(len(parts), dtype=int)
+    for _ in range(min(total, available.sum())):
+        taken[np.argmax(np.where(taken < available, parts / (taken + 0.5), 0))] += 1
+    return taken.tolist()
 
 
 def _has_words(pair: Pair) -> bool:
     return all(any(map(str.isalpha, text)) for text in texts_of(pair))
 
 
-def _pick(name: str, passage: Passage, pair: Pair, patterns: Mapping[str, re.Pattern[str]]) -> Pick:
-    texts = texts_of(pair)
-    hint = "; ".join(label for label, pattern in patterns.items() if any(map(pattern.search, texts)))
-    return Pick(name, passage.document, texts[0], "".join(texts[1:]), "", hint, _context(pair))
+def _pick(name: str, passage: Passage, offer: Offer) -> Pick:
+    pair = offer.pair
+    arg1, arg2 = [*texts_of(pair), ""][:2]
+    offsets = ([[passage.start + start, passage.start + end] for start, end in unit.offsets] for unit in units_of(pair))
+    spans1, spans2 = [*map(json.dumps, offsets), ""][:2]
+    return Pick(name, passage.document, arg1, arg2, "", pair.head or "", offer.hint, _context(pair), spans1, spans2)
 
 
 def _context(pair: Pair) -> str:

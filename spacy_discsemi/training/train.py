@@ -1,38 +1,44 @@
-"""From labelled rows and raw text to a trained pipeline."""
+"""From examples, seed words and raw text to a trained pipeline."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from .. import __version__
 from ..doc import annotations as ann
 from ..errors import AnnotationError
-from ..features.evidence import name_vectors, texts_of
-from ..linear.coverage import fit_coverage
-from ..linear.logistic import fit
-from ..linear.matrices import Matrices, count, stack, take
-from ..pipeline.linear import LinearClassifier
+from ..features.evidence import NONE, shape_of, texts_of
+from ..linear.matrices import Matrices, count, stack
+from ..pipeline.finder.component import Finder
+from ..pipeline.finder.fitting import fit_finder
+from ..pipeline.finder.training_set import Case, TrainingSet
 from ..progress import Track, untracked
 from ..workers import Workers, in_shards
-from .assembly import Recipe, add_classifier, load_base, sentence_shapes, teach_openers
-from .examples import Labelled, Source, check, pair_id, read_examples
-from .raw import Text, sample_text
-from .reading import RawReader, read_raw
-from .report import cross_validate, groups_of
+from .assembly import Recipe, add_finder, load_base, teach_openers
+from .examples import Examples, Labelled, Source, check, pair_id, read_examples
+from .hints import check_roles, check_seeds
+from .locating import locate
+from .raw import Passage, Text, TextSampler, documents, sample_text
+from .reading import RawReader
+from .report import make_report, without_text
 
 logger = logging.getLogger("spacy_discsemi")
 
-ENOUGH_RAW = 500  # pairs; with fewer, the labelled rows' own text shows what else a text holds
+SEED_THRESHOLD = 0.1  # of a model that has only seed words
+ORDINARY = 20_000  # characters of raw text that show rows without a context what else a text holds
 
 
 def train(
-    labelled: Iterable[Source] | str | Path,
+    labelled: Iterable[Source] | str | Path = (),
     *,
     raw: Iterable[Text] | Text = (),
+    seeds: Mapping[str, Sequence[str]] | None = None,
+    roles: Mapping[str, Sequence[str]] | None = None,
     lang: str | None = None,
     base: str | Path | None = None,
     scheme: str = "custom",
@@ -42,100 +48,110 @@ def train(
     jobs: int = 1,
     scheduler: str | None = None,
     warn: Callable[[str], object] = logger.warning,
+    show: Callable[[dict[str, Any]], object] = lambda report: None,
     track: Track = untracked,
 ) -> Language:
-    """A pipeline that gives raw text the labels of these examples. Its report is `nlp.meta["report"]`.
+    """A pipeline that finds the relations of these examples in raw text. Its report is `nlp.meta["report"]`.
 
-    `labelled` has tuples `(arg1, arg2, label)`, annotated Docs, or files. `raw` has texts, Docs, or `Path`s.
+    `labelled` has annotated Docs, dicts, tuples `(arg1, arg2, label)` or files. `raw` has texts, Docs or `Path`s.
+    `seeds` has words to expect with a label, and `roles` the names of a label's dependent and head. `show` gets the
+    report with the text of its examples, which the pipeline does not keep.
     """
     if not scheme.strip():
         raise AnnotationError("The scheme needs a name.")
     recipe, base, workers = recipe or Recipe(), None if base is None else str(base), Workers(jobs, scheduler)
     nlp = load_base(base, lang)
-    given = [labelled] if isinstance(labelled, str | Path | Doc) else labelled
-    rows = read_examples(given, nlp, label_column=label_column, scheme=scheme).rows
-    for note in (notes := check(rows)):
+    given = [labelled] if isinstance(labelled, str | Path | Doc | dict) else labelled
+    examples = read_examples(given, nlp, label_column=label_column, scheme=scheme)
+    notes = [*examples.notes, *check(examples.rows)]
+    labels = {label for row in examples.rows for label in row.labels} - {NONE}
+    seeds = check_seeds(seeds or {}, labels, notes)
+    if not labels and not seeds:
+        raise AnnotationError("There are no labelled rows. Fill in the label column for some pairs, or give --seed.")
+    roles = check_roles(roles or {}, labels or set(seeds))
+    sampler = TextSampler(recipe.raw_characters)
+    texts = map(sampler.add, documents([raw] if isinstance(raw, Text) else raw))
+    rows, unplaced = locate(examples.rows, texts, nlp)
+    deque(texts, 0)  # the raw text is read once, for both
+    passages, length = sampler.passages, sampler.length
+    located = sum(row.context for row in rows) - sum(row.context for row in examples.rows)
+    examples = Examples(rows, examples.documents, [*notes, *unplaced])
+    examples.notes.extend(_advice(examples, has_raw=bool(length), has_roles=bool(roles)))
+    for note in examples.notes:
         warn(note)
-    passages, length = sample_text([raw] if isinstance(raw, str | Path | Doc) else raw, recipe.raw_characters)
 
-    classifier = add_classifier(nlp, recipe, scheme=scheme, syntax=syntax)
-    Y = prepare(nlp, classifier, rows)
-    sources = read_rows(nlp, classifier, rows, track)
-    reader = RawReader.like(nlp, classifier, base, recipe, syntax)
-    shards = track(list(in_shards((passage.text for passage in passages), len)), "Reading raw text")
-    parts = [part for _, part in workers.map(reader, shards) if part]
-    pool = stack(parts) if parts else {}
-    if pool:
-        classifier.structural.learn(pool)
-        pool = classifier.structural.extended(pool)
-    sources = classifier.structural.extended(sources)
-
-    groups, by_document = groups_of(rows)
-    model = fit(
-        sources,
-        Y,
-        groups,
-        recipe.method,
-        multi=classifier.cfg["multi"],
-        raw=pool,
-        names=name_vectors(classifier.labels),
-    )
-    classifier.model.attrs["labels"] = tuple(model)
-    if classifier.none is not None:
-        others = _others(nlp, classifier, rows, pool)
-        covered = fit_coverage(sources, others, groups, ~Y[:, classifier.none])
-        classifier.model.attrs["coverage"] = covered and tuple(covered)
-    report, classifier.cfg["temperature"] = cross_validate(
-        rows, classifier.labels, sources, Y, groups, recipe.method, pool, track
-    )
-    report["raw_text"] |= {"characters": length, "pairs": count(pool)}
+    teach_openers(nlp, rows)
+    finder = add_finder(nlp, recipe, scheme=scheme, syntax=syntax)
+    finder.labeller.scheme.seeds, finder.roles = seeds, roles
+    report: dict[str, Any] = {"rows": 0, "raw_text": {}, "findings": None}
+    if labels:
+        reader = RawReader.like(nlp, finder, base, recipe, syntax)
+        report = _fit(finder, examples, passages, reader, workers, track)
+    else:
+        finder.labeller.scheme.directed = finder.base.parser is not None
+        finder.finding.decision.threshold = SEED_THRESHOLD
+    report["raw_text"] |= {"characters": length, "located": located}
+    report |= {"threshold": finder.finding.decision.threshold, "warnings": examples.notes}
+    show(report)
 
     # The pipeline's vocabulary now holds the user's words, so a fresh one takes over the weights.
     trained = load_base(base, lang)
     teach_openers(trained, rows)
-    final = add_classifier(trained, recipe, scheme=scheme, syntax=syntax)
-    final.cfg, final.structural.theta = classifier.cfg, classifier.structural.theta
-    final.model.attrs.update(classifier.model.attrs)
+    final = add_finder(trained, recipe, scheme=scheme, syntax=syntax)
+    final.from_bytes(finder.to_bytes())
+    final.labeller.structural.theta = finder.labeller.structural.theta
     _describe(trained, scheme)
-    trained.meta["report"] = report | {"by_document": by_document, "shares": model.shares, "warnings": notes}
+    trained.meta["report"] = without_text(report)
     return trained
 
 
-def prepare(nlp: Language, classifier: LinearClassifier, rows: Sequence[Labelled]) -> np.ndarray:
-    """Tell the pipeline what the rows are like. Returns their labels as a table of truth values."""
-    teach_openers(nlp, rows)
-    classifier.cfg.update(sentences=sentence_shapes(rows), seen=sorted({pair_id(texts_of(row.pair)) for row in rows}))
-    pairs, labels = [row.pair for row in rows], [row.labels for row in rows]
-    return classifier.describe(pairs, labels, context=all(row.context for row in rows))
+def _advice(examples: Examples, *, has_raw: bool, has_roles: bool) -> Iterator[str]:
+    rows = examples.rows
+    if not has_raw and any(row.spans for row in rows):
+        yield "The rows are read without their context. For a better model, give their text with --raw."
+    if rows and not examples.documents and not any(NONE in row.labels for row in rows):
+        yield f"No row has the label {NONE!r}, so the model can only guess when to stay silent. Add some."
+    pairs = [row.pair for row in rows if NONE not in row.labels and shape_of(row.pair) == "pair"]
+    if has_roles and not all(pair.head for pair in pairs):
+        yield "Some rows name no head, so their roles follow the parser's guess. Fill in the column head."
 
 
-def read_rows(
-    nlp: Language, classifier: LinearClassifier, rows: Sequence[Labelled], track: Track = untracked
-) -> Matrices:
-    """The rows' features. A document is read once, and only its text: no gold annotation reaches them."""
-    by_doc: dict[Doc, list[int]] = {}
-    for i, row in enumerate(rows):
-        by_doc.setdefault(row.pair.arg1.doc, []).append(i)
+def _fit(
+    finder: Finder, examples: Examples, passages: list[Passage], reader: RawReader, workers: Workers, track: Track
+) -> dict[str, Any]:
+    """Fit the finder in place, and report on it."""
+    cases, rows = read_cases(finder, examples, track)
+    if 2 * sum(row.context for row in rows) < len(rows):
+        ordinary, _ = sample_text((passage.text for passage in passages), ORDINARY)
+        cases += [Case(finder.base.parse(passage.text), "") for passage in ordinary]
+    data = TrainingSet(finder.labeller, cases, need_heads=bool(finder.roles))
+    finder.seen = sorted({pair_id(texts_of(row.pair)) for row in rows})
+    pool: Matrices = {}
+    structural, method = finder.labeller.structural, reader.recipe.method
+    if structural.problem_names or method.self_training:
+        shards = track(list(in_shards((passage.text for passage in passages), len)), "Reading raw text")
+        if parts := [part for _, part in workers.map(reader.of(finder), shards) if part]:
+            structural.learn(pool := stack(parts))
+            pool = structural.extended(pool)
+    report = make_report(rows, fit_finder(finder.labeller, finder.finding, data, method, pool, track), method)
+    report["raw_text"]["pairs"] = count(pool)
+    assert finder.labeller.linear is not None
+    return report | {"shares": finder.labeller.linear.shares}
 
-    def case(doc: Doc, own: list[int]) -> tuple[Doc, list[ann.Pair]]:
-        doc = classifier.encode(nlp.make_doc(doc.text)) if classifier.cfg["context"] else doc
-        return doc, ann.on_doc((rows[i].pair for i in own), doc)
 
-    matrices = classifier.read(case(doc, own) for doc, own in track(list(by_doc.items()), "Reading the labelled pairs"))
-    return take(matrices, np.argsort(np.concatenate(list(by_doc.values()))))
-
-
-def _others(nlp: Language, classifier: LinearClassifier, rows: Sequence[Labelled], pool: Matrices) -> Matrices:
-    """Pairs as the pipeline finds them in running text."""
-    if count(pool) >= ENOUGH_RAW:
-        return pool
-    texts = list(dict.fromkeys(row.pair.arg1.doc.text for row in rows))
-    if not classifier.cfg["context"]:
-        closed = [text[0].upper() + text[1:].rstrip(",;:") + "." * (text[-1] not in ".!?。！？") for text in texts]
-        texts = [" ".join(closed[i : i + 4]) for i in range(0, len(closed), 4)]
-    own = read_raw(nlp, classifier, [passage.text for passage in sample_text(texts, 50_000)[0]])
-    parts = [part for part in (pool, own and classifier.structural.extended(own)) if part]
-    return stack(parts) if parts else {}
+def read_cases(finder: Finder, examples: Examples, track: Track = untracked) -> tuple[list[Case], list[Labelled]]:
+    """Each text parsed once, and the rows in the cases' order. No gold annotation reaches the parser."""
+    by_doc: dict[Doc, list[Labelled]] = {doc: [] for doc in examples.documents}
+    whole = set(by_doc)
+    for row in examples.rows:
+        by_doc.setdefault(row.pair.arg1.doc, []).append(row)
+    cases = []
+    for number, (gold, rows) in enumerate(track(list(by_doc.items()), "Reading the examples"), 1):
+        doc = finder.base.parse(gold.text)
+        name = rows[0].document if rows else str(ann.doc_id(gold) or f"document {number}")
+        pairs, labels = ann.on_doc((row.pair for row in rows), doc), [row.labels for row in rows]
+        cases.append(Case(doc, name, pairs, labels, whole=gold in whole, context=all(row.context for row in rows)))
+    return cases, [row for rows in by_doc.values() for row in rows]
 
 
 def _describe(nlp: Language, scheme: str) -> None:

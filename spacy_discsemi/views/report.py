@@ -7,15 +7,44 @@ from rich.table import Table
 from rich.text import Text
 
 from . import printable
-from .terminal import percent, table
+from .figures import percent, table
+from .findings import by_label, show_outcomes
 
 
 def show_report(report: dict[str, Any]) -> Iterator[Table | Text]:
+    if not report["rows"]:
+        yield Text(
+            "This model is unmeasured: it has seed words but no examples, and its scores are rough guesses.\n"
+            "Label a sheet from `discsemi sample -m`, or annotate a few passages, and train again."
+        )
+        return
     grouping = f"grouped by document ({report['documents']} documents)"
     if not report["by_document"]:
-        grouping = "by row, since there are fewer than five documents; on new documents the scores may be lower"
+        grouping = "by row or paragraph, since there are fewer than five documents; new documents may score lower"
     yield Text(f"{report['rows']} labelled rows. Cross-validation in {report['folds']} folds, {grouping}.\n")
-    overall = table("", "model", "95% interval", "majority baseline")
+    findings = report.get("findings")
+    if findings:
+        yield from show_outcomes(findings)
+    else:
+        yield Text(
+            "Recall in raw text is unknown, and so is precision, until a few passages are annotated whole.\n", "bold"
+        )
+    if len(report["labels"]) > 1:
+        yield from _show_labelling(report)
+    yield Text(f"Findings need a score of {report['threshold']:.2f} or more.")
+    yield Text(_raw_text(report["raw_text"]))
+    if findings:
+        yield Text(_more_labels(findings["more_labels"], "F1"))
+    elif len(report["labels"]) > 1:
+        yield Text(_more_labels(report["more_labels"]["macro_f"], "macro-F1"))
+    if shares := sorted(report["shares"].items(), key=lambda share: -share[1]):
+        yield Text(
+            printable("Evidence for labels: " + ", ".join(f"{name} {share:.0%}" for name, share in shares)), "dim"
+        )
+
+
+def _show_labelling(report: dict[str, Any]) -> Iterator[Table | Text]:
+    overall = table("Label of given pairs", "model", "95% interval", "majority baseline")
     for key, name in (("accuracy", "Accuracy"), ("macro_f", "Macro-F1")):
         value, low, high = (percent(report[key][part]) for part in ("value", "low", "high"))
         overall.add_row(name, value, f"{low} to {high}", percent(report["majority"][key]))
@@ -24,11 +53,8 @@ def show_report(report: dict[str, Any]) -> Iterator[Table | Text]:
         yield Text(
             printable(f"The model is not clearly more accurate than always saying {report['majority']['label']!r}.")
         )
-    yield Text("These scores are for pairs like the labelled ones. On raw text, expect less.\n")
-    labels = table("Label", "precision", "recall", "F1", "count")
-    for label, own in report["labels"].items():
-        labels.add_row(Text(printable(label)), *(percent(own[key]) for key in "prf"), str(own["count"]))
-    yield labels
+    yield Text()
+    yield by_label("Label", report["labels"])
     if report["confusions"]:
         yield Text("\nCommonest confusions", "bold")
         yield from (Text(printable("{count:4}  {label}, taken for {guess}".format(**c))) for c in report["confusions"])
@@ -36,28 +62,27 @@ def show_report(report: dict[str, Any]) -> Iterator[Table | Text]:
         yield Text("\nRows most likely to be mislabelled", "bold")
         line = "  {row}: labelled {label}, looks like {guess} ({score:.2f})"
         yield from (Text(printable(line.format(**row))) for row in report["doubtful"])
-    yield Text(f"\n{_raw_text(report['raw_text'])}\n{_more_labels(report['more_labels']['macro_f'])}")
-    shares = sorted(report["shares"].items(), key=lambda share: -share[1])
-    yield Text(printable("Sources of features: " + ", ".join(f"{name} {share:.0%}" for name, share in shares)), "dim")
+    yield Text()
 
 
-def _change(gain: dict[str, float]) -> str:
-    return "{:+.1f} macro-F1 ({:+.1f} to {:+.1f})".format(*(100 * gain[key] for key in ("value", "low", "high")))
+def _change(gain: dict[str, float], measure: str) -> str:
+    value, low, high = (100 * gain[key] for key in ("value", "low", "high"))
+    return f"{value:+.1f} {measure} ({low:+.1f} to {high:+.1f})"
 
 
 def _raw_text(raw: dict[str, Any]) -> str:
-    if "macro_f" not in raw:
-        return (
-            f"Raw text: too little to learn from ({raw['pairs']} pairs)."
-            if raw["characters"]
-            else "Raw text: none was given."
-        )
-    gain = raw["macro_f"]
-    verdict = "helped" if gain["low"] > 0 else "hurt" if gain["high"] < 0 else "made no clear difference"
-    return f"Raw text {verdict}: {_change(gain)}, from a sample of {raw['pairs']:,} pairs."
+    if not raw["characters"]:
+        return "Raw text: none was given."
+    if "macro_f" in raw:
+        gain = raw["macro_f"]
+        verdict = "helped" if gain["low"] > 0 else "hurt" if gain["high"] < 0 else "made no clear difference"
+        return f"Raw text {verdict}: {_change(gain, 'macro-F1')}, from a sample of {raw['pairs']:,} pairs."
+    if raw["located"]:
+        return f"Raw text: {raw['located']:,} rows were found in it, and read in their context."
+    return "Raw text: nothing measurable was learned from it."
 
 
-def _more_labels(gain: dict[str, float]) -> str:
+def _more_labels(gain: dict[str, float], measure: str) -> str:
     verdict = (
         "are still paying off"
         if gain["low"] > 0
@@ -65,4 +90,4 @@ def _more_labels(gain: dict[str, float]) -> str:
         if gain["high"] > 0.02
         else "have stopped paying off"
     )
-    return f"More labels {verdict}: the second half of them brought {_change(gain)}."
+    return f"More labels {verdict}: the second half of them brought {_change(gain, measure)}."

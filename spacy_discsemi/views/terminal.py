@@ -4,7 +4,7 @@ import json
 import re
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
@@ -18,6 +18,8 @@ from ..doc.annotations import Range, Relation
 from ..layout import outline
 from ..metrics.scoring import coarse
 from . import printable
+from .figures import percent, table
+from .findings import by_label, show_findings, show_outcomes
 
 _COLOURS = {
     "adversative": "red",
@@ -48,9 +50,24 @@ _MEASURES = {
 }
 
 
-def show_doc(doc: Doc, width: int) -> Iterator[Text]:
+def show_doc(doc: Doc, width: int, found: Collection[str] = (), *, tree: bool = True) -> Iterator[Text]:
+    """The units with their relations, and then the findings: the relations of the schemes in `found`.
+
+    Without `tree`, a document that has only findings is shown without its units.
+    """
+    relations = ann.get_relations(doc)
+    links, findings = ([r for r in relations if (r.scheme in found) == wanted] for wanted in (False, True))
+    if links or tree:
+        yield from _show_units(doc, links, width)
+    else:
+        count = f"  {len(findings)} finding" + "s" * (len(findings) != 1)
+        yield Text.assemble((printable(ann.doc_id(doc)), "bold"), (count, "dim"))
+    yield from show_findings(findings, width)
+
+
+def _show_units(doc: Doc, relations: list[Relation], width: int) -> Iterator[Text]:
     """A line or more for each unit: its number, its text, and its relations with the number of the other unit."""
-    layout, relations = outline(doc), ann.get_relations(doc)
+    layout = outline(doc)
     pieces = {piece for r in relations for unit in (r.arg1, r.arg2) for piece in unit.offsets}
     edus = ann.edu_offsets(doc) or sorted(pieces)
     yield Text.assemble(
@@ -123,21 +140,13 @@ def _notes(
     return notes, depths
 
 
-def table(*columns: str) -> Table:
-    """A plain table: a column of names, then columns of figures."""
-    plain = Table(box=None, header_style="bold", pad_edge=False)
-    for i, column in enumerate(columns):
-        plain.add_column(column, justify="right" if i else "left")
-    return plain
-
-
-def percent(value: float | None) -> str:
-    return "–" if value is None else f"{100 * value:.1f}"
-
-
 def show_scores(scores: dict[str, Any]) -> Iterator[Table | Text]:
     """The result of `evaluate`."""
     model = scores["model"]
+    if scores.get("findings"):
+        yield from show_outcomes(scores["findings"])
+    if scores.get("findings") and len(scores["counts"]) < 2:
+        return
     has_classes = any(coarse(label) != label for label in scores["counts"])
     overall = table(f"{scores['documents']} document" + "s" * (scores["documents"] != 1), "model", "baseline")
     for key, name in _MEASURES.items():
@@ -147,7 +156,5 @@ def show_scores(scores: dict[str, Any]) -> Iterator[Table | Text]:
     parsing = "sentences as units, each hung on the one before, with " * (model.get("edus_f") is not None)
     yield Text(f"Baseline: {parsing}the majority label.\n", "dim")
     if model["per_type"]:
-        labels = table("Label of gold pairs", "precision", "recall", "F1", "count")
-        for label, own in model["per_type"].items():
-            labels.add_row(Text(printable(label)), *(percent(own[key]) for key in "prf"), str(scores["counts"][label]))
-        yield labels
+        counted = {label: own | {"count": scores["counts"][label]} for label, own in model["per_type"].items()}
+        yield by_label("Label of gold pairs", counted)

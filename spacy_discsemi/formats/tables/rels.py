@@ -9,7 +9,7 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...doc.annotations import Pair, Relation, Side, Unit, set_relations
+from ...doc.annotations import Pair, Relation, Side, Unit, set_relations, store
 from ...errors import FileError
 from ...files import read_lines, replacing
 from ..treebanks.tokens import Treebank, check_unmasked, read_treebank
@@ -151,4 +151,5 @@ def read(path: Path, nlp: Language, *, label_column: str = "label") -> Iterator[
             if label.strip("_"):
                 relations.append(Relation(pair.arg1, pair.arg2, label, scheme, head=pair.head, kind=kind or None))
         set_relations(doc, relations)
+        store(doc, rows=True)
         yield doc

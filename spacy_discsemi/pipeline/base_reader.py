@@ -1,0 +1,75 @@
+"""What the components of a base pipeline make of a text, for a finder or θ to build on."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy.special import softmax
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..doc import annotations as ann
+from ..doc.annotations import Pair
+from ..errors import PipelineError
+from ..features import evidence
+from ..features.reading import Reading, read
+from ..features.seeds import Seeds
+from ..linear.matrices import Matrices
+from .base import DiscoursePipe
+from .classifier import Classifier
+from .syntax import SyntaxReader
+
+T = TypeVar("T")
+
+
+class BaseReader:
+    """`user` is the component that asks. `parser` and `syntax` name others of its pipeline, which may be disabled."""
+
+    def __init__(self, nlp: Language, user: str, parser: str | None, syntax: str | None) -> None:
+        self.nlp, self.user, self._parser, self._syntax = nlp, user, parser, syntax
+
+    def component(self, name: str, kind: type[T]) -> T:
+        found = dict(self.nlp.components).get(name)
+        if not isinstance(found, kind):
+            raise PipelineError(
+                f"'{self.user}' takes its features from '{name}', which this pipeline lacks. Keep that component, or "
+                'run the whole trained pipeline as one step: add_pipe("discsemi", config={"model": ...}).'
+            )
+        return found
+
+    @property
+    def parser(self) -> Classifier | None:
+        return self.component(self._parser, Classifier) if self._parser else None
+
+    def encode(self, doc: Doc) -> Doc:
+        """Run what the parser listens to."""
+        if self.parser:
+            for _, pipe in self.nlp.components[: self.nlp.component_names.index(self.parser.name)]:
+                doc = doc if isinstance(pipe, DiscoursePipe) else pipe(doc)
+        return doc
+
+    def parse(self, text: str) -> Doc:
+        """The text, encoded and with its units and pairs."""
+        doc = self.nlp.make_doc(text)
+        for _, pipe in self.nlp.pipeline:
+            if ann.stored(doc, "pairs") is None and not isinstance(pipe, Classifier):
+                doc = pipe(doc)
+        return doc
+
+    def read(self, doc: Doc, seeds: Seeds, *, tree: bool = True) -> Reading:
+        """The Doc must have words and be encoded. Without `tree`, its pairs are not looked at."""
+        parser, pairs = self.parser, ann.get_pairs(doc) if tree else []
+        if parser is None:
+            return read(doc, seeds, pairs)
+        labels: Any = np.zeros((0, len(parser.labels)))
+        if pairs:
+            labels = np.sqrt(softmax(parser.logits(doc, pairs), axis=(1, 2)).sum(axis=1))
+        parse = self.component(self._syntax, SyntaxReader).parse(doc) if self._syntax else None
+        return read(doc, seeds, pairs, parser.model.ops.to_numpy(parser.states(doc)), parse, labels)
+
+    def encoded(self, doc: Doc, pairs: Sequence[Pair], reading: Reading) -> Matrices:
+        """What the parser makes of these pairs, or nothing if there is no parser."""
+        if self.parser is None:
+            return {}
+        logits, vectors = self.parser.judge(doc, pairs)
+        return evidence.encoded(doc, pairs, reading, softmax(logits, axis=(1, 2)), vectors)

@@ -1,0 +1,61 @@
+"""What can be found before there is an example: the parser's links with their extents, and seed words in them."""
+
+from typing import NamedTuple
+
+from spacy.tokens import Doc
+
+from ...doc import annotations as ann
+from ...doc.annotations import Pair, Relation, Side
+from ...features import evidence
+from ...features.reading import Reading
+from ...layout import outline
+from ..classifier import Classifier
+
+# The parser's labels that users' relations tend to lie on. Others, such as lists and relative clauses, seldom do.
+TELLING = ("adversative", "causal", "context-circumstance", "contingency", "explanation", "purpose-goal")
+SEED_CHANCES = {evidence.OPENS: 0.7, evidence.IN_VERB: 0.6, evidence.IN_HEAD: 0.4, evidence.IN_DEPENDENT: 0.2}
+
+
+class Link(NamedTuple):
+    pair: Pair
+    telling: bool
+    together: bool  # whether both arguments lie in one sentence, or in a lead-in and its list
+
+
+def whole_links(doc: Doc, parser: Classifier | None, reading: Reading) -> list[Link]:
+    """The Doc's pairs with their arguments whole. Without a parser they stay as they are."""
+    pairs = ann.get_pairs(doc)
+    telling = [True] * len(pairs)
+    if parser:
+        before, relations = ann.stored(doc, "relations"), parser.label(doc, pairs)
+        ann.set_relations(doc, relations)  # extents are read from the Doc's tree
+        pairs = [_whole(relation, pair.score) for relation, pair in zip(relations, pairs, strict=True)]
+        telling = [relation.label.startswith(TELLING) for relation in relations]
+        ann.store(doc, relations=before)
+    starts = outline(doc).words_in([unit.offsets[0] for pair in pairs for unit in (pair.arg1, pair.arg2)])[:, 0]
+    scopes = reading.scope[starts].reshape(-1, 2)
+    return list(map(Link, pairs, telling, (scopes[:, 0] == scopes[:, 1]).tolist()))
+
+
+def _whole(relation: Relation, score: float) -> Pair:
+    first, second = relation.extent1, relation.extent2
+    if first.start_char <= second.start_char:
+        return Pair(first, second, relation.head, score)
+    swapped: dict[Side | None, Side] = {"arg1": "arg2", "arg2": "arg1"}
+    return Pair(second, first, swapped.get(relation.head), score)
+
+
+def by_seeds(doc: Doc, links: list[Link], reading: Reading) -> list[tuple[int, float] | None]:
+    """For each link, the index of the label that seed words give it, and a rough probability; or None.
+
+    A seed counts if it opens the dependent, or stands anywhere in a telling link within a sentence.
+    """
+    if not links:
+        return []
+    labels, places = evidence.seed_rule(doc, [link.pair for link in links], reading)
+    return [
+        (label, SEED_CHANCES[place] * link.pair.score**0.5)
+        if label >= 0 and (place == evidence.OPENS or (link.telling and link.together))
+        else None
+        for link, label, place in zip(links, labels.tolist(), places.tolist(), strict=True)
+    ]

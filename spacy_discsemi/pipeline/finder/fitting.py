@@ -1,0 +1,220 @@
+"""Fitting a finder. Its scores are calibrated and its threshold is set on what it finds in held-out text."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize, minimize_scalar
+
+from ...doc.annotations import Pair, Relation
+from ...features.evidence import NONE, label_directions
+from ...layout import outline
+from ...linear.logistic import Linear, Method, fit, probabilities
+from ...linear.matrices import Matrices, take
+from ...metrics.findings import match
+from ...progress import Track, untracked
+from .arguments import is_punctuated
+from .decision import Findings, matched
+from .detector import Detector, Marks
+from .labeller import Labeller
+from .model import Decision, FinderModel, Guess, evidence_of
+from .training_set import TrainingSet
+
+ENOUGH = 400  # held-out relations, after which no further fold is searched
+FEWEST = 20  # relations of annotated documents that calibrate without the help of rows
+CURVE_SPREADS = np.array([1.0, 0.3, 0.3])  # how far calibration is expected to move each weight
+
+
+class HeldOut(NamedTuple):
+    """A finding in text that the model never saw."""
+
+    guess: Guess
+    case: int
+    group: int
+    example: int | None  # the one that it matches with the right label
+    known: bool  # whether the examples tell if it is right
+
+
+@dataclass
+class Trial:
+    """What models that were fitted fold by fold found in the other text."""
+
+    findings: list[HeldOut]
+    tested: np.ndarray  # which examples were held out
+    covered: np.ndarray  # which of those some candidate matches
+    decision: Decision
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self.decision.scores(*evidence_of([finding.guess for finding in self.findings]))
+
+
+@dataclass
+class Fitter:
+    """Fits on any part of a training set. `raw` has the features of raw pairs, which serve self-training."""
+
+    labeller: Labeller
+    model: FinderModel
+    data: TrainingSet
+    raw: Matrices
+    track: Track
+
+    def linear(self, method: Method, examples: np.ndarray) -> Linear:
+        data, scheme = self.data, self.labeller.scheme
+        sources = self.labeller.structural.extended(take(data.sources, examples))
+        names = label_directions(scheme.labels, list(scheme.seeds))
+        return fit(
+            sources, data.Y[examples], data.groups[examples], method, multi=scheme.multi, raw=self.raw, names=names
+        )
+
+    def fold_linears(self, what: str, method: Method, usable: np.ndarray) -> dict[int, Linear]:
+        """For each fold, a labeller that has seen the `usable` groups of the others."""
+        groups, folds = self.data.groups, self.data.folds[self.data.groups]
+        return {
+            fold: self.linear(method, usable[groups] & (folds != fold))
+            for fold in self.track(np.unique(folds).tolist(), what)
+        }
+
+    def held_out_logits(self, linears: dict[int, Linear]) -> tuple[np.ndarray, np.ndarray]:
+        """Each example's logits from the labeller that never saw it, and the same as they are for a decision."""
+        data = self.data
+        logits, boosted = np.zeros((2, *data.Y.shape))
+        for fold, linear in linears.items():
+            examples = data.folds[data.groups] == fold
+            logits[examples] = linear.logits(self.labeller.structural.extended(take(data.sources, examples)))
+            boosted[examples] = logits[examples] + linear.boost
+        return logits, boosted
+
+    def detectors(self, marks: dict[str, Marks], words: np.ndarray) -> dict[str, Detector]:
+        usable = {shape: whole.within(words) for shape, whole in marks.items()}
+        return {shape: Detector.fit(self.data.reading, own) for shape, own in usable.items() if len(own.related)}
+
+    def trial(self, what: str, linears: dict[int, Linear], usable: np.ndarray) -> Trial:
+        """Search each fold with a model that has seen the `usable` groups of the others."""
+        data, marks = self.data, self.data.marks()
+        labelled = data.whole_words | np.isin(data.reading.scope, data.reading.scope[data.arguments[data.placed]])
+        tested, covered = np.zeros((2, len(data.pairs)), dtype=bool)
+        guesses: list[tuple[int, int, Guess]] = []
+        for fold, linear in self.track(list(linears.items()), what):
+            if (tested & data.related).sum() >= ENOUGH:
+                break
+            held_out, examples = data.folds[data.word_groups] == fold, data.folds[data.groups] == fold
+            tested |= examples
+            for detector in self.detectors(marks, usable[data.word_groups] & ~held_out).values():
+                candidates = detector.proposer.propose(data.reading, held_out & labelled)
+                sought = np.flatnonzero(examples & data.placed)
+                covered[sought] |= matched(data.reading, data.arguments[sought], candidates.arguments)
+                guesses += self._guesses(linear, detector.detect(candidates))
+        findings = self._judge(guesses, tested)
+        return Trial(findings, tested, covered, self._calibrated(findings, tested))
+
+    def _guesses(self, linear: Linear, findings: Findings) -> list[tuple[int, int, Guess]]:
+        """Each finding's case and group, and the finding with its label."""
+        data, guesses = self.data, []
+        starts = findings.arguments[:, 0, 0]
+        places = np.stack([data.case_of_word[starts], data.word_groups[starts]], axis=1)
+        for case, group in np.unique(places, axis=0).tolist():
+            rows, reading = (places == [case, group]).all(axis=1), data.readings[case]
+            assert reading is not None
+            part = Findings(findings.arguments[rows] - data.offsets[case], findings.chances[rows])
+            labelled = self.model.guess(self.labeller, linear, data.cases[case].doc, reading, part)
+            guesses += [(case, group, guess) for guess in labelled]
+        return guesses
+
+    def _judge(self, guesses: list[tuple[int, int, Guess]], tested: np.ndarray) -> list[HeldOut]:
+        data, findings = self.data, []
+        by_case: dict[int, list[tuple[int, Guess]]] = {}
+        for case, group, guess in sorted(guesses, key=lambda entry: -entry[2].chance):
+            by_case.setdefault(case, []).append((group, guess))
+        for case, entries in by_case.items():
+            first, end = data.case_of.searchsorted([case, case + 1]).tolist()
+            examples = [(i, label) for i in range(first, end) if tested[i] for label in data.labels[i]]
+            gold = [as_relation(data.pairs[i], label) for i, label in examples]
+            found = [as_relation(guess.pair, guess.label) for _, guess in entries]
+            marks = zip(entries, match(gold, found), match(gold, found, labels=False), strict=True)
+            for (group, guess), right, touched in marks:
+                known = data.cases[case].whole or right is not None or touched is not None
+                findings.append(HeldOut(guess, case, group, None if right is None else examples[right][0], known))
+        return findings
+
+    def _calibrated(self, findings: list[HeldOut], tested: np.ndarray) -> Decision:
+        """Annotated documents decide alone if there are enough of them, since rows are no fair sample of a text."""
+        data = self.data
+        whole = np.array([case.whole for case in data.cases])
+        counted = whole if (tested & whole[data.case_of]).sum() >= FEWEST else np.ones_like(whole)
+        known = [finding for finding in findings if finding.known and counted[finding.case]]
+        right = np.array([finding.example is not None for finding in known], dtype=bool)
+        evidence = evidence_of([finding.guess for finding in known])
+        decision = Decision(_curve(Decision.terms(*evidence), right), punctuated=self.model.decision.punctuated)
+        relations = data.Y[tested & data.related & counted[data.case_of]].sum()
+        decision.threshold = _threshold(decision.scores(*evidence), right, relations)
+        return decision
+
+
+def as_relation(pair: Pair, label: str) -> Relation:
+    return Relation(pair.arg1, pair.arg2, label, "custom", head=pair.head)
+
+
+class Fitted(NamedTuple):
+    fitter: Fitter
+    linears: dict[int, Linear]  # for each fold
+    trial: Trial
+
+
+def fit_finder(
+    labeller: Labeller,
+    model: FinderModel,
+    data: TrainingSet,
+    method: Method,
+    raw: Matrices | None = None,
+    track: Track = untracked,
+) -> Fitted:
+    """Fit the labeller and the model in place."""
+    fitter, everything = Fitter(labeller, model, data, raw or {}, track), np.ones(len(data.folds), dtype=bool)
+    model.decision = Decision(punctuated=_are_punctuated(data))
+    linears = fitter.fold_linears("Cross-validating the labels", method, everything)
+    labeller.scheme.temperature = _temperature(fitter.held_out_logits(linears)[0], data.Y, labeller.scheme.multi)
+    trial = fitter.trial("Searching held-out text", linears, everything)
+    labeller.linear = fitter.linear(method, everything[data.groups])
+    model.detectors, model.decision = fitter.detectors(data.marks(), everything[data.word_groups]), trial.decision
+    return Fitted(fitter, linears, trial)
+
+
+def _are_punctuated(data: TrainingSet) -> bool:
+    """Whether most arguments that a stop or a comma closes take it in."""
+    habits = []
+    for case in data.cases:
+        text = outline(case.doc).text
+        related = (pair for pair, labels in zip(case.pairs, case.labels, strict=True) if NONE not in labels)
+        habits += [is_punctuated(unit, text) for pair in related for unit in (pair.arg1, pair.arg2)]
+    return habits.count(True) > habits.count(False)
+
+
+def _temperature(logits: np.ndarray, Y: np.ndarray, multi: bool) -> float:
+    """A weak pull towards 1 keeps a handful of rows from making the model sure of everything."""
+
+    def loss(log: float) -> float:
+        chances = probabilities(logits / np.exp(log), multi=multi)
+        right = np.where(Y, chances, 1 - chances) if multi else chances[Y]
+        return float(-np.log(right + 1e-4).sum() + 4 * log**2)
+
+    return float(np.exp(minimize_scalar(loss, bounds=(-1.5, 2), method="bounded").x))
+
+
+def _curve(terms: np.ndarray, right: np.ndarray) -> list[float]:
+    """Logistic regression that starts from the uncalibrated scores and never turns their order round."""
+    start = np.array(Decision().curve)
+
+    def loss(weights: np.ndarray) -> float:
+        logits = terms @ weights
+        pull = (((weights - start) / CURVE_SPREADS) ** 2).sum() / 2
+        return float(np.logaddexp(0, np.where(right, -logits, logits)).sum() + pull)
+
+    return minimize(loss, start, bounds=[(None, None), (0.2, None), (0, None)]).x.round(4).tolist()
+
+
+def _threshold(scores: np.ndarray, right: np.ndarray, relations: int) -> float:
+    """Where F1 is highest. With calibrated scores that is at half the best F1, which is steadier than its place."""
+    order = np.argsort(-scores, kind="stable")
+    f_scores = 2 * right[order].cumsum() / (relations + np.arange(1, len(order) + 1))
+    return round(float(np.clip(f_scores.max(initial=0) / 2, 0.1, 0.5)), 2)

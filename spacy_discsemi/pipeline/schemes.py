@@ -1,0 +1,20 @@
+"""Finding the component that labels with a scheme."""
+
+from spacy.language import Language
+
+from ..errors import PipelineError
+from .classifier import Classifier
+from .finder.component import Finder
+
+
+def classifier_of(nlp: Language, scheme: str | None = None) -> Classifier | Finder:
+    """The classifier or finder for that scheme, switched on if it was off; without a scheme, the last that is on."""
+    found = [(name, pipe) for name, pipe in nlp.components if isinstance(pipe, Classifier | Finder)]
+    for name, pipe in reversed(found):
+        if pipe.scheme == scheme if scheme else name not in nlp.disabled:
+            nlp.enable_pipe(name)
+            return pipe
+    schemes = ", ".join(pipe.scheme for _, pipe in found) or "none"
+    raise PipelineError(
+        f"The pipeline has no classifier{f' for {scheme!r}' if scheme else ''}. Its schemes: {schemes}."
+    )

@@ -1,0 +1,41 @@
+"""What a user says of the labels besides examples: seed words, and names for the two sides."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from ..errors import AnnotationError
+from ..features.evidence import NONE
+from ..formats.tables import tidy
+
+
+def check_seeds(seeds: Mapping[str, Sequence[str]], labels: Collection[str], notes: list[str]) -> dict[str, list[str]]:
+    """The seed words of each label, spelt as in the examples. Those of a label without examples get a note."""
+    checked: dict[str, list[str]] = {}
+    for name, words in seeds.items():
+        words = [words] if isinstance(words, str) else list(words)
+        if not (words and all(isinstance(word, str) and tidy(word) for word in (name, *words))) or name.lower() == NONE:
+            raise AnnotationError(f"Seed words must be a list of words for a label, not {name!r}: {words!r}.")
+        label = _spelling(name, labels)
+        if labels and label not in labels:
+            notes.append(f"The label {name!r} has seed words but no example, so it is never given. Label some.")
+        else:
+            checked.setdefault(label, []).extend(tidy(word).lower() for word in words)
+    return checked
+
+
+def check_roles(roles: Mapping[str, Sequence[str]], labels: Collection[str]) -> dict[str, list[str]]:
+    """The names of each label's dependent and head."""
+    checked = {}
+    for name, sides in roles.items():
+        names = [] if isinstance(sides, str) else [tidy(side) for side in sides if isinstance(side, str)]
+        if len(names) != 2 or len(set(names) - {""}) != 2:
+            raise AnnotationError(
+                f"The roles of {name!r} must be two names, the dependent's and the head's, not {sides!r}."
+            )
+        if (label := _spelling(name, labels)) not in labels:
+            raise AnnotationError(f"There are roles for {name!r}, but the labels are {', '.join(sorted(labels))}.")
+        checked[label] = names
+    return checked
+
+
+def _spelling(name: str, labels: Collection[str]) -> str:
+    return next((label for label in labels if label.lower() == tidy(name).lower()), tidy(name))
