@@ -42,6 +42,9 @@ def train(
     scheme: Annotated[str, typer.Option(help="A name for your set of labels.")] = "custom",
     lang: Lang = None,
     base: Base = None,
+    teacher: Annotated[
+        str | None, typer.Option(help="A larger base, such as en_trf, whose finder annotates the raw text for yours.")
+    ] = None,
     syntax: Annotated[str | None, typer.Option(help="A spaCy pipeline that supplies lemmas and parses.")] = None,
     paper: Annotated[
         bool, typer.Option("--paper", help="Follow Hernault et al. (2011) in place of the default method.")
@@ -71,6 +74,7 @@ def train(
         roles=by_label(roles, "--roles takes a label and two names, as in obligation=trigger,duty"),
         lang=lang,
         base=base,
+        teacher=teacher,
         scheme=scheme,
         label_column=label_column,
         syntax=syntax,

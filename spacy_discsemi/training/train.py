@@ -15,7 +15,7 @@ from ..errors import AnnotationError
 from ..features.evidence import NONE, shape_of, texts_of
 from ..linear.matrices import Matrices, count, stack
 from ..pipeline.finder.component import Finder
-from ..pipeline.finder.fitting import fit_finder
+from ..pipeline.finder.fitting import Fitter, fit_finder
 from ..pipeline.finder.training_set import Case, TrainingSet
 from ..progress import Track, untracked
 from ..workers import Workers, in_shards
@@ -26,6 +26,7 @@ from .locating import locate
 from .raw import Passage, Text, TextSampler, documents, sample_text
 from .reading import RawReader
 from .report import make_report, without_text
+from .teaching import teach
 
 logger = logging.getLogger("spacy_discsemi")
 
@@ -41,6 +42,7 @@ def train(
     roles: Mapping[str, Sequence[str]] | None = None,
     lang: str | None = None,
     base: str | Path | None = None,
+    teacher: str | Path | None = None,
     scheme: str = "custom",
     label_column: str = "label",
     syntax: str | None = None,
@@ -61,6 +63,7 @@ def train(
         raise AnnotationError("The scheme needs a name.")
     recipe, base, workers = recipe or Recipe(), None if base is None else str(base), Workers(jobs, scheduler)
     nlp = load_base(base, lang)
+    larger = None if teacher is None else load_base(str(teacher), nlp.lang)
     given = [labelled] if isinstance(labelled, str | Path | Doc | dict) else labelled
     examples = read_examples(given, nlp, label_column=label_column, scheme=scheme)
     notes = [*examples.notes, *check(examples.rows)]
@@ -70,13 +73,15 @@ def train(
         raise AnnotationError("There are no labelled rows. Fill in the label column for some pairs, or give --seed.")
     roles = check_roles(roles or {}, labels or set(seeds))
     sampler = TextSampler(recipe.raw_characters)
-    texts = map(sampler.add, documents([raw] if isinstance(raw, Text) else raw))
-    rows, unplaced = locate(examples.rows, texts, nlp)
-    deque(texts, 0)  # the raw text is read once, for both
+    stream = map(sampler.add, documents([raw] if isinstance(raw, Text) else raw))
+    rows, unplaced = locate(examples.rows, stream, nlp)
+    deque(stream, 0)  # the raw text is read once, for both
     passages, length = sampler.passages, sampler.length
     located = sum(row.context for row in rows) - sum(row.context for row in examples.rows)
     examples = Examples(rows, examples.documents, [*notes, *unplaced])
     examples.notes.extend(_advice(examples, has_raw=bool(length), has_roles=bool(roles)))
+    if larger and not (labels and passages):
+        raise AnnotationError("A teacher needs examples to learn from, and raw text to annotate. Add --raw.")
     for note in examples.notes:
         warn(note)
 
@@ -86,7 +91,12 @@ def train(
     report: dict[str, Any] = {"rows": 0, "raw_text": {}, "findings": None}
     if labels:
         reader = RawReader.like(nlp, finder, base, recipe, syntax)
-        report = _fit(finder, examples, passages, reader, workers, track)
+        cases, rows = read_cases(finder, examples, track)
+        report = _fit(finder, cases, rows, passages, reader, workers, track)
+        if larger:
+            texts = track([passage.text for passage in passages], "Teaching")
+            taught = teach(finder, cases, _fit_teacher(larger, finder, examples, recipe, track), texts, recipe.method)
+            report["raw_text"]["taught"] = taught
     else:
         finder.labeller.scheme.directed = finder.base.parser is not None
         finder.finding.decision.threshold = SEED_THRESHOLD
@@ -101,6 +111,8 @@ def train(
     final.from_bytes(finder.to_bytes())
     final.labeller.structural.theta = finder.labeller.structural.theta
     _describe(trained, scheme)
+    if larger and "NC" in larger.meta["license"]:  # what it taught is no freer than its weights
+        trained.meta["license"] = larger.meta["license"]
     trained.meta["report"] = without_text(report)
     return trained
 
@@ -117,13 +129,18 @@ def _advice(examples: Examples, *, has_raw: bool, has_roles: bool) -> Iterator[s
 
 
 def _fit(
-    finder: Finder, examples: Examples, passages: list[Passage], reader: RawReader, workers: Workers, track: Track
+    finder: Finder,
+    cases: list[Case],
+    rows: list[Labelled],
+    passages: list[Passage],
+    reader: RawReader,
+    workers: Workers,
+    track: Track,
 ) -> dict[str, Any]:
     """Fit the finder in place, and report on it."""
-    cases, rows = read_cases(finder, examples, track)
     if 2 * sum(row.context for row in rows) < len(rows):
         ordinary, _ = sample_text((passage.text for passage in passages), ORDINARY)
-        cases += [Case(finder.base.parse(passage.text), "") for passage in ordinary]
+        cases = [*cases, *(Case(finder.base.parse(passage.text), "") for passage in ordinary)]
     data = TrainingSet(finder.labeller, cases, need_heads=bool(finder.roles))
     finder.seen = sorted({pair_id(texts_of(row.pair)) for row in rows})
     pool: Matrices = {}
@@ -137,6 +154,14 @@ def _fit(
     report["raw_text"]["pairs"] = count(pool)
     assert finder.labeller.linear is not None
     return report | {"shares": finder.labeller.linear.shares}
+
+
+def _fit_teacher(nlp: Language, student: Finder, examples: Examples, recipe: Recipe, track: Track) -> Finder:
+    teacher = add_finder(nlp, Recipe())
+    teacher.labeller.scheme.seeds = student.labeller.scheme.seeds
+    data = TrainingSet(teacher.labeller, read_cases(teacher, examples, track)[0], need_heads=bool(student.roles))
+    Fitter(teacher.labeller, teacher.finding, data).fit_all(recipe.method)
+    return teacher
 
 
 def read_cases(finder: Finder, examples: Examples, track: Track = untracked) -> tuple[list[Case], list[Labelled]]:

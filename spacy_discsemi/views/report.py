@@ -73,6 +73,10 @@ def _change(gain: dict[str, float], measure: str) -> str:
 def _raw_text(raw: dict[str, Any]) -> str:
     if not raw["characters"]:
         return "Raw text: none was given."
+    if "taught" in raw:
+        return (
+            f"Raw text: the teacher found about {raw['taught']:,} relations in it. The scores above are without them."
+        )
     if "macro_f" in raw:
         gain = raw["macro_f"]
         verdict = "helped" if gain["low"] > 0 else "hurt" if gain["high"] < 0 else "made no clear difference"

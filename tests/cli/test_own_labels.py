@@ -19,7 +19,7 @@ def folder(root, tmp_path, monkeypatch):
 
 def test_train_predict_and_evaluate_agree(cli, folder):
     result = cli(*TRAIN, "model")
-    assert "by row, since there are fewer than five documents" in result.stdout
+    assert "fewer than five documents" in result.stdout and "Recall in raw text is unknown" in result.stdout
     assert (folder / "model/report.txt").read_text().split() == result.stdout.split()
     assert cli("predict", "labels.csv", "-m", "model", "-o", "copy.xlsx").returncode == 0
     gold, copy = Table(folder / "labels.csv").rows, Table(folder / "copy.xlsx").rows
@@ -40,7 +40,7 @@ def test_an_untidy_sheet_in_two_files_trains_the_same_model(cli, folder):
             csv.writer(file, delimiter=";").writerows([["Title"], [], rows[0], *own])
     cli(*TRAIN, "clean")
     cli("train", "a.csv", "b.csv", "--base", "none", "-o", "untidy")
-    assert len({(folder / name / "discsemi_custom/model").read_bytes() for name in ("clean", "untidy")}) == 1
+    assert len({(folder / name / "discsemi_finder/model").read_bytes() for name in ("clean", "untidy")}) == 1
 
 
 def test_nothing_is_lost_to_an_output(cli, folder):
@@ -83,3 +83,46 @@ def test_rels_with_another_label_column(cli, tiny_gum):
     assert cli("train", rels, "--label-column", "rel_type", "--base", "none", "-o", "model").returncode == 0
     scores = json.loads(cli("evaluate", rels, "--label-column", "rel_type", "-m", "model", "--json").stdout)
     assert set(scores["counts"]) == {"explicit", "implicit"}
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_rows_are_whole_arguments_with_their_head_and_place(cli, folder):
+    text = "Intro.\n\n" * 1200 + "If the primary fails and the replica lags, you must page us.\n"
+    (folder / "ops.txt").write_text(text)
+    cli("sample", "ops.txt", "-n", 1, "--seed", "duty=must", "-o", "a.csv")
+    (row,) = rows_of(folder / "a.csv")
+    assert (row["arg1"], row["arg2"]) == ("If the primary fails and the replica lags", "you must page us")
+    assert (row["head"], row["hint"]) == ("arg2", "duty")
+    ((start, end),) = json.loads(row["spans2"])
+    assert text[start:end] == row["arg2"]
+
+
+@pytest.mark.parametrize(("unit", "row"), [("sentence", "If it rains, we stay in."), ("clause", "If it rains,")])
+def test_rows_of_single_units(cli, folder, unit, row):
+    (folder / "a.txt").write_text("If it rains, we stay in.")
+    cli("sample", "a.txt", "--unit", unit, "-o", "a.csv")
+    rows = rows_of(folder / "a.csv")
+    assert row in [own["arg1"] for own in rows] and {own["arg2"] for own in rows} == {""}
+
+
+def test_seed_words_alone_give_a_first_model_whose_findings_are_offered(cli, folder):
+    result = cli("train", "--seed", "duty=must", "--seed", "right=may", "--roles", "duty=trigger,rule", "-o", "first")
+    assert "unmeasured" in result.stdout
+    shown = " ".join(cli("annotate", "handbook.md", "-m", "first").stdout.split())
+    assert "custom: duty trigger When you sand old paint rule you must wear a mask" in shown
+    cli("sample", "handbook.md", "-m", "first", "-n", 10, "-o", "a.csv")
+    assert {"duty", "right"} <= {row["hint"] for row in rows_of(folder / "a.csv")}
+
+
+def test_a_later_sheet_has_findings_that_are_not_labelled_yet(cli, folder):
+    cli("train", "labels.csv", "-o", "model")
+    (folder / "new.txt").write_text(
+        "Gulls are loud. They nest in June. If you borrow a ladder, you must sign the book."
+    )
+    cli("sample", "new.txt", "-m", "model", "-n", 1, "-o", "a.csv")
+    (row,) = rows_of(folder / "a.csv")
+    assert (row["arg1"], row["hint"]) == ("If you borrow a ladder,", "obligation")

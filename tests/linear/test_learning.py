@@ -6,7 +6,6 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from spacy_discsemi.linear import logistic, problems, selection
-from spacy_discsemi.linear.coverage import fit_coverage
 from spacy_discsemi.linear.logistic import Method, decide, fit
 from spacy_discsemi.linear.matrices import hashed, take
 from spacy_discsemi.linear.mixing import RIDGE, held_out_loss, variance
@@ -96,18 +95,9 @@ def test_theta_joins_features_that_predict_the_same_answer(scaled, sampled):
     assert learn_theta(take(blocks, slice(20)), [Task(blocks["pairs"][:20])], 1, scaled=scaled) == {}
 
 
-def test_coverage_doubts_only_kinds_that_were_not_labelled():
-    labelled = {"edges": hashed({"if": 1, f"w{i % 7}": 0.5} for i in range(40))}
-    others = {"edges": hashed({"if" if i % 5 == 0 else "which": 1, f"w{i % 7}": 0.5} for i in range(200))}
-    model = fit_coverage(labelled, others, np.arange(40), np.ones(40, dtype=bool))
-    known, unknown = np.exp(np.diff(model.logits({"edges": hashed([{"if": 1}, {"which": 1}])})))[:, 0]
-    assert known > 0.8 > 0.2 > unknown
-
-
-def test_picks_cover_every_cluster_and_prefer_doubt(random):
+def test_picks_cover_every_cluster(random):
     vectors = np.repeat(10 * np.eye(3), [90, 5, 5], axis=0) + random.normal(size=(100, 3)) / 10
     assert sorted(vectors[selection.varied(vectors, 3)].argmax(axis=1)) == [0, 1, 2]
-    assert set(selection.informative(vectors, -np.arange(100.0), 2)) < set(range(10))
     assert len(set(selection.varied(np.zeros((9, 2)), 4))) == 4
 
 

@@ -187,7 +187,7 @@ def cluster(tmp_path_factory):
 def test_theta_is_the_same_everywhere(root, corpus, cluster, monkeypatch):
     monkeypatch.setattr(workers, "SHARD", 5000)
     labels = root / "assets/examples/harbour/labels.csv"
-    recipe = Recipe(raw_characters=30_000)
+    recipe = Recipe(problems=("parser_units", "connectives"), raw_characters=30_000)
     local, remote = (
         spacy_discsemi.train(labels, raw=corpus[0], recipe=recipe, **place).get_pipe("discsemi_structural").theta
         for place in ({}, {"scheduler": cluster[0]})

@@ -10,19 +10,21 @@ from ...linear.choice import Choice, Term, fit_choice, get_chances
 from .decision import MATCH, Findings, choose, overlaps
 from .proposer import Proposer, Reach
 
-SOFTNESS = 0.07  # of the targets: a candidate with this much less overlap weighs 1 / e as much
+SOFTNESS = 0.1  # of the targets: a candidate with this much less overlap weighs 1 / e as much
 BATCH = 20_000  # candidates whose features are held at once
 
 # The deviation that is expected of each source's weights.
 SPREADS = {
-    **{"start_breaks": 0.3, "start_tags": 0.3, "start_words": 0.3, "start_states": 0.15},
-    **{"end_breaks": 0.3, "end_tags": 0.16, "end_words": 0.4, "end_states": 0.13},
-    **{"shape": 0.37, "root_tags": 0.26, "place": 0.2, "link": 0.5, "seeds": 0.8},
-    **{"mean_states": 0.2, "meaning": 0.47, "verbs": 0.43, "bag": 0.3},
-    **{"direction": 1.0, "distance": 0.5, "syntax": 0.5, "tree": 0.25, "labels": 0.7, "likeness": 0.6},
+    **{"start_breaks": 0.3, "start_tags": 0.3, "start_words": 0.3, "start_states": 0.14},
+    **{"end_breaks": 0.3, "end_tags": 0.16, "end_words": 0.4, "end_states": 0.12},
+    **{"shape": 0.35, "root_tags": 0.25, "place": 0.27, "link": 0.65, "seeds": 0.8},
+    **{"mean_states": 0.14, "meaning": 0.33, "verbs": 0.4, "bag": 0.3},
+    **{"direction": 1.3, "distance": 0.7, "syntax": 0.7, "tree": 0.35, "labels": 0.95, "likeness": 0.8},
     **{"gap_words": 0.42, "gap_states": 0.19},
 }
 PLACED = ("place", "link")  # the sources that depend on the text around a pair
+MANY = 300  # examples; with more, the fit stops short of its optimum, and does better with narrower spreads
+LIKELY = 0.4  # the least probability of an example that shapes the candidates
 KINDS = 6  # the commonest labels each have weights of their own, and the others share the last set
 
 
@@ -31,6 +33,7 @@ class Marks(NamedTuple):
 
     related: np.ndarray  # pairs of arguments
     labels: np.ndarray  # a number for each of those
+    chances: np.ndarray  # that each is related: 1, unless a model marked it
     unrelated: np.ndarray
     silence: np.ndarray  # for each word, how surely a dependent that begins there and is not marked has no relation
     in_context: bool = True  # False if many examples are read alone, where their place tells nothing
@@ -38,13 +41,8 @@ class Marks(NamedTuple):
     def within(self, words: np.ndarray) -> "Marks":
         """What is said of the dependents that begin at these words."""
         related, unrelated = words[self.related[:, 0, 0]], words[self.unrelated[:, 0, 0]]
-        return Marks(
-            self.related[related],
-            self.labels[related],
-            self.unrelated[unrelated],
-            self.silence * words,
-            self.in_context,
-        )
+        examples = self.related[related], self.labels[related], self.chances[related], self.unrelated[unrelated]
+        return Marks(*examples, self.silence * words, self.in_context)
 
 
 class Detector(NamedTuple):
@@ -53,11 +51,12 @@ class Detector(NamedTuple):
 
     @classmethod
     def fit(cls, reading: Reading, marks: Marks) -> "Detector":
-        proposer = Proposer.fit(reading, marks.related)
+        proposer = Proposer.fit(reading, marks.related[marks.chances >= LIKELY])
         marked = np.concatenate([marks.related, marks.unrelated])
         wanted = (marks.silence > 0) | np.isin(reading.scope, reading.scope[marked[:, 0]])
         candidates, groups, targets, importance = _supervise(proposer.propose(reading, wanted), marks)
-        spreads = SPREADS if marks.in_context else SPREADS | dict.fromkeys(PLACED, 0.0)
+        caution = min(MANY / marks.chances.sum(), 1) ** 0.2
+        spreads = {name: caution * spread for name, spread in SPREADS.items() if marks.in_context or name not in PLACED}
         return cls(proposer, fit_choice(terms(candidates), groups, targets, importance, spreads))
 
     @classmethod
@@ -89,9 +88,9 @@ def terms(candidates: Candidates) -> list[Term]:
     span_columns = np.stack([zeros, zeros + 1, 2 + ahead, 4 + ahead, 6 + apart], axis=1)
     span_sources = outer_features(spans) | inner_features(spans)
     return [
-        Term(pair_features(candidates), np.stack([itself, itself], axis=1), by_direction, (1.0, 0.7, 0.7), (1.0,)),
-        Term(gaps, np.stack([gap_of, gap_of], axis=1), by_direction, (1.0, 0.7, 0.7), (0.7,)),
-        Term(span_sources, span_rows, span_columns, (1.1, 0.8, 0.7, 0.7, 0.6, 0.7, 0.55, 0.55), (0.9, 0.7)),
+        Term(pair_features(candidates), np.stack([itself, itself], axis=1), by_direction, (1.0, 0.7, 0.7), (0.8,)),
+        Term(gaps, np.stack([gap_of, gap_of], axis=1), by_direction, (1.0, 0.7, 0.7), (0.55,)),
+        Term(span_sources, span_rows, span_columns, (1.1, 0.8, 0.7, 0.7, 0.6, 0.7, 0.55, 0.55), (0.7, 0.55)),
     ]
 
 
@@ -113,9 +112,10 @@ def _supervise(candidates: Candidates, marks: Marks) -> tuple[Candidates, np.nda
     targets = np.zeros((len(candidates), kinds.max() + 1))
     examples, matches, shares = overlaps(reading, marks.related, arguments, MATCH)
     closeness = np.exp(shares.sum(axis=1) / SOFTNESS)
-    np.add.at(targets, (matches, kinds[examples]), closeness / np.bincount(examples, closeness)[examples])
+    totals = np.bincount(examples, closeness, len(marks.related))
+    np.add.at(targets, (matches, kinds[examples]), closeness * (marks.chances / np.maximum(totals, 1))[examples])
     chosen = np.bincount(groups, targets.sum(axis=1))[groups]
-    importance = np.where(chosen > 0, chosen, marks.silence[arguments[:, 0, 0]])
+    importance = np.where(chosen > 0, np.maximum(chosen, 1), marks.silence[arguments[:, 0, 0]])
     examples, matches, _ = overlaps(reading, np.sort(marks.unrelated, axis=1), np.sort(arguments, axis=1), MATCH)
     refused = chosen[matches] == 0
     groups[matches[refused]] = len(reading) + examples[refused]
@@ -125,6 +125,6 @@ def _supervise(candidates: Candidates, marks: Marks) -> tuple[Candidates, np.nda
     return (
         candidates[kept],
         groups,
-        (targets / np.where(chosen > 0, chosen, 1)[:, None])[kept],
+        (targets / np.maximum(chosen, 1)[:, None])[kept],
         importance[kept][firsts],
     )

@@ -1,6 +1,6 @@
 """Fitting a finder. Its scores are calibrated and its threshold is set on what it finds in held-out text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -56,8 +56,16 @@ class Fitter:
     labeller: Labeller
     model: FinderModel
     data: TrainingSet
-    raw: Matrices
-    track: Track
+    raw: Matrices = field(default_factory=dict)
+    track: Track = untracked
+
+    def fit_all(self, method: Method, labelled: np.ndarray | None = None) -> None:
+        """Fit the labeller, on the `labelled` examples or on all, and the detectors. Nothing is held out."""
+        data = self.data
+        self.labeller.linear = self.linear(
+            method, np.ones(len(data.pairs), dtype=bool) if labelled is None else labelled
+        )
+        self.model.detectors = self.detectors(data.marks(), np.ones(len(data.reading), dtype=bool))
 
     def linear(self, method: Method, examples: np.ndarray) -> Linear:
         data, scheme = self.data, self.labeller.scheme
@@ -175,8 +183,8 @@ def fit_finder(
     linears = fitter.fold_linears("Cross-validating the labels", method, everything)
     labeller.scheme.temperature = _temperature(fitter.held_out_logits(linears)[0], data.Y, labeller.scheme.multi)
     trial = fitter.trial("Searching held-out text", linears, everything)
-    labeller.linear = fitter.linear(method, everything[data.groups])
-    model.detectors, model.decision = fitter.detectors(data.marks(), everything[data.word_groups]), trial.decision
+    fitter.fit_all(method)
+    model.decision = trial.decision
     return Fitted(fitter, linears, trial)
 
 
@@ -210,11 +218,14 @@ def _curve(terms: np.ndarray, right: np.ndarray) -> list[float]:
         pull = (((weights - start) / CURVE_SPREADS) ** 2).sum() / 2
         return float(np.logaddexp(0, np.where(right, -logits, logits)).sum() + pull)
 
-    return minimize(loss, start, bounds=[(None, None), (0.2, None), (0, None)]).x.round(4).tolist()
+    return minimize(loss, start, bounds=[(None, None), (0.2, None), (0, None)]).x.tolist()
 
 
 def _threshold(scores: np.ndarray, right: np.ndarray, relations: int) -> float:
-    """Where F1 is highest. With calibrated scores that is at half the best F1, which is steadier than its place."""
+    """Where F1 is highest. With calibrated scores that is at half the best F1, which is steadier than its place.
+
+    It is set a little lower, since the final model has seen more examples than those of the folds.
+    """
     order = np.argsort(-scores, kind="stable")
     f_scores = 2 * right[order].cumsum() / (relations + np.arange(1, len(order) + 1))
-    return round(float(np.clip(f_scores.max(initial=0) / 2, 0.1, 0.5)), 2)
+    return round(float(np.clip(0.43 * f_scores.max(initial=0), 0.1, 0.5)), 2)

@@ -24,6 +24,7 @@ class Guess(NamedTuple):
     pair: Pair
     label: str
     chance: float  # the product of the detector's and the labeller's probabilities
+    related: float  # the detector's alone
     doubt: float  # the labeller's logit of `none`, or 0 if no example has that label
 
 
@@ -66,8 +67,9 @@ class FinderModel:
         options = {"punctuated": self.decision.punctuated, "directed": labeller.scheme.directed}
         pairs = to_pairs(doc, reading, findings.arguments, **options)
         chosen, chances, doubts = labeller.choose_related(labeller.logits(linear, doc, pairs, reading))
+        related = findings.chances
         return [
-            Guess(pairs[i], labeller.scheme.labels[label], findings.chances[i] * chances[i, label], doubts[i])
+            Guess(pairs[i], labeller.scheme.labels[label], related[i] * chances[i, label], related[i], doubts[i])
             for i, label in zip(*np.nonzero(chosen), strict=True)
         ]
 

@@ -14,10 +14,10 @@ from ...linear.choice import Choice, Term, fit_binary
 from ...ml.layers import ranges
 
 # For each sentence: how many are kept at most, and the least probability of one.
-EDGES, EDGE_CHANCE = 8, 0.03  # besides those of its EDUs
-SPANS, SPAN_CHANCE = 20, 0.004
+EDGES, EDGE_CHANCE = 10, 0.012  # besides those of its EDUs
+SPANS, SPAN_CHANCE = 30, 0.002
 SURE_SPANS = 3  # are kept whatever their probability
-PAIRS = 60  # inside its scope, and as many again with later ones
+NEAR_PAIRS, FAR_PAIRS = 100, 50  # inside its scope, and with later ones
 ENDS, PARTNERS = 60, 200  # that are tried for one start and for one span, which bounds the work in a long list
 
 _EDGE_SPREADS = {"breaks": 2.0, "tags": 0.7, "words": 0.7, "states": 0.15}
@@ -130,7 +130,11 @@ def _pairs(spans: Spans, log_chances: np.ndarray, reach: Reach) -> tuple[np.ndar
     ends, starts = spans.last[earlier], spans.first[later]
     apart, gap = reading.scope[starts] - reading.scope[ends], reading.rank[starts] - reading.rank[ends + 1]
     merit = log_chances[earlier] + log_chances[later] - np.log(np.where(apart > 0, apart, 1 + gap))
-    possible = np.flatnonzero((apart > 0) | (gap <= reach.gap))
-    groups = 2 * reading.sentence[spans.first[earlier]] + (apart > 0)
-    kept = possible[leading(groups[possible], merit[possible], PAIRS)]
+    near, far = np.flatnonzero((apart == 0) & (gap <= reach.gap)), np.flatnonzero(apart > 0)
+    sentences = reading.sentence[spans.first[earlier]]
+    near, far = (
+        near[leading(sentences[near], merit[near], NEAR_PAIRS)],
+        far[leading(sentences[far], merit[far], FAR_PAIRS)],
+    )
+    kept = np.union1d(near, far)
     return earlier[kept], later[kept]

@@ -30,6 +30,7 @@ class Case:
     labels: Sequence[tuple[str, ...]] = ()
     whole: bool = False  # whether all that is not marked is no relation
     context: bool = True  # False for a row that is read alone
+    chances: Sequence[float] = ()  # that each pair is related, where a model gave the examples
 
 
 class TrainingSet:
@@ -41,6 +42,7 @@ class TrainingSet:
         labeller.scheme.directed |= need_heads and "pair" in labeller.scheme.shapes
         self.cases = [_with_heads(case, labeller) for case in cases]
         self.pairs = [pair for case in self.cases for pair in case.pairs]
+        self.chances = np.array([chance for case in cases for chance in case.chances or [1.0] * len(case.pairs)])
         self.case_of = np.repeat(np.arange(len(cases)), [len(case.pairs) for case in cases])
         seeds = labeller.seeds
         self.readings = [labeller.base.read(c.doc, seeds) if len(outline(c.doc).tokens) else None for c in self.cases]
@@ -92,16 +94,14 @@ class TrainingSet:
         silent = np.append(scope[self.arguments[self.placed]], np.random.default_rng(0).permutation(scope[-1])[:count])
         silence = np.where(self.whole_words, 1, SILENCE * np.isin(scope, silent))
         in_context = sum(self.cases[case].context for case in self.case_of) >= 0.8 * len(self.pairs)
-        return {
-            shape: Marks(
-                self.arguments[self.placed & (shapes == shape) & self.related],
-                self.Y.argmax(axis=1)[self.placed & (shapes == shape) & self.related],
-                self.arguments[self.placed & (shapes == shape) & ~self.related],
-                silence,
-                in_context,
+        marks = {}
+        for shape in sorted(set(shapes.tolist())):
+            related, unrelated = (self.placed & (shapes == shape) & own for own in (self.related, ~self.related))
+            labels, chances = self.Y[related].argmax(axis=1), self.chances[related]
+            marks[shape] = Marks(
+                self.arguments[related], labels, chances, self.arguments[unrelated], silence, in_context
             )
-            for shape in sorted(set(shapes.tolist()))
-        }
+        return marks
 
 
 def _blank_reading(labeller: Labeller) -> Reading:

@@ -13,11 +13,11 @@ import spacy_discsemi
 from spacy_discsemi import DiscsemiError, Relation, formats
 from spacy_discsemi.corpora.corpus import make_example
 from spacy_discsemi.features import Block
-from spacy_discsemi.pipeline.loading import classifier_of
+from spacy_discsemi.pipeline.schemes import classifier_of
 from spacy_discsemi.plugins import Problem, hookimpl, manager
 from spacy_discsemi.tasks.evaluate import evaluate
 from spacy_discsemi.training import report
-from spacy_discsemi.training.assembly import PAPER
+from spacy_discsemi.training.assembly import PAPER, Recipe
 from spacy_discsemi.training.raw import sample_text
 
 THINGS = "door gate tap lid valve hatch box tin".split()
@@ -75,20 +75,10 @@ def test_beside_the_rst_scheme(mine, nlp, tmp_path):
     assert mine.meta["license"] == nlp.meta["license"]
 
 
-def test_a_model_from_a_table_ignores_context_and_direction(mine):
-    scores = []
-    for before, head in (("", None), ("We came late. Nobody minded.\n\n", "arg2")):
-        doc = mine.make_doc(before + "If the jar is open, you may leave it.")
-        doc._.pairs = [spacy_discsemi.Pair(doc[-11:-5], doc[-5:], head)]
-        scores += [r.score for r in mine(doc)._.relations]
-    assert len(scores) == 2 and scores[0] == scores[1]
-
-
-def test_only_the_pipelines_own_pairs_must_be_like_the_rows(ruled):
-    classifier, doc = classifier_of(ruled), ruled("The tin is red, which pleases the jar.")
-    assert len(doc._.pairs) == 1 and classifier._covered(doc, doc._.pairs) == []
-    doc._.pairs = doc._.pairs
-    assert classifier._covered(doc, doc._.pairs) == doc._.pairs
+def test_given_pairs_are_labelled_and_nothing_else_is_looked_for(mine):
+    doc = mine.make_doc("If the tin is open, you must close it. The jar is open. You may leave it.")
+    doc._.pairs = [(doc[11:16], doc[16:])]
+    assert found(mine(doc)) == [("may-do", "The jar is open.", "You may leave it.")]
 
 
 def test_training_is_deterministic_and_saves_no_text(tmp_path):
@@ -105,7 +95,14 @@ def test_the_report(ruled):
     assert (own["rows"], own["by_document"], own["majority"]["accuracy"]) == (24, False, 0.3333)
     assert own["accuracy"]["low"] < own["accuracy"]["value"] == 1
     assert own["labels"]["none"] == {"p": 1, "r": 1, "f": 1, "count": 8}
-    assert own["raw_text"]["pairs"] > 200 and own["raw_text"]["macro_f"]["value"] == 0
+    assert own["findings"] is None and own["raw_text"]["pairs"] == 0
+
+
+def test_theta_is_learned_on_request():
+    nlp = spacy_discsemi.train(RULES, raw=RAW, base="none", recipe=Recipe(problems=("connectives",)))
+    raw_text = nlp.meta["report"]["raw_text"]
+    assert raw_text["pairs"] > 200 and raw_text["macro_f"]["value"] == 0
+    assert nlp.get_pipe("discsemi_structural").theta
 
 
 def test_cross_validation_cannot_learn_labels_that_only_documents_share():
@@ -151,16 +148,15 @@ def test_another_language_learns_where_its_clauses_open():
     assert found(nlp("Wir öffnen das Tor obwohl es schneit."), "mein") == [
         ("obwohl", "Wir öffnen das Tor", "obwohl es schneit.")
     ]
-    assert ["every pair will get a label" in note for note in notes] == [True]
+    assert ["when to stay silent" in note for note in notes] == [True]
 
 
 def test_documents_keep_their_direction(gold, tmp_path):
     formats.write(gold, tmp_path / "a.spacy")
     nlp = spacy_discsemi.train(tmp_path / "a.spacy", base="none")
-    assert classifier_of(nlp).cfg["directed"]
     assert evaluate(nlp, gold)["model"]["acc"] > 0.9
-    doc = nlp(TEXT)
-    assert len(doc._.relations) == len(doc._.pairs) > 0
+    heads = [relation.head for doc in gold for relation in nlp(doc.text)._.relations]
+    assert set(heads) == {"arg1", "arg2"}
 
 
 def test_slips_are_reported_and_kept():
@@ -187,7 +183,10 @@ def test_the_fewest_and_oddest_rows_still_train(rows):
     ("rows", "options", "message"),
     [
         ([], {}, "no labelled rows"),
-        (RULES[::3], {}, "Every row has the label 'must-do'"),
+        (RULES[2::3], {}, "Every row has the label 'none'"),
+        (RULES, {"seeds": {"must-do": []}}, "Seed words must be a list"),
+        (RULES, {"roles": {"must-do": "ab"}}, "must be two names"),
+        (RULES, {"roles": {"duty": ["a", "b"]}}, "roles for 'duty', but the labels are may-do, must-do"),
         ([("a", "b")], {}, "example 1 must be the strings"),
         ([*RULES, ("a", "b", "none; x")], {}, "example 25: 'none' means no relation"),
         (RULES, {"raw": __file__}, "give a Path"),

@@ -1,0 +1,46 @@
+"""Give a pipeline the finder `causal`, which is off by default. See docs/training.md."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import spacy
+import typer
+from bundle import save
+
+from spacy_discsemi.linear.logistic import Method
+from spacy_discsemi.pipeline.finder.fitting import fit_finder
+from spacy_discsemi.pipeline.finder.training_set import TrainingSet
+from spacy_discsemi.training.examples import read_examples
+from spacy_discsemi.training.raw import sample_text
+from spacy_discsemi.training.teaching import teach
+from spacy_discsemi.training.train import read_cases
+
+NAME = "causal"
+
+
+def main(
+    pipeline: Path,
+    corpus: Path,
+    output: Path,
+    teacher: Annotated[Path | None, typer.Option(help="A pipeline that has the finder already.")] = None,
+    raw: Annotated[list[Path] | None, typer.Option(help="Text for the teacher. Each file gives an equal part.")] = None,
+    characters: int = 600_000,
+) -> None:
+    nlp = spacy.load(pipeline)
+    if NAME in nlp.component_names:
+        nlp.remove_pipe(NAME)
+    finder: Any = nlp.add_pipe("discsemi_finder", NAME, config={"scheme": NAME})
+    finder.roles = {"cause": ["cause", "effect"]}
+    finder.labeller.scheme.vectors = False  # there is one label, so nothing to tell apart
+    cases, _ = read_cases(finder, read_examples([corpus], nlp))
+    fit_finder(finder.labeller, finder.finding, TrainingSet(finder.labeller, cases), Method())
+    if teacher and raw:
+        texts = [passage.text for path in raw for passage in sample_text([path], characters // len(raw))[0]]
+        teachers: Any = spacy.load(teacher).get_pipe(NAME)
+        teach(finder, cases, teachers, texts, Method())
+    nlp.disable_pipe(NAME)
+    save(nlp, output)
+
+
+if __name__ == "__main__":
+    typer.run(main)
