@@ -8,11 +8,13 @@ vars:
   work: "."  # where the corpus, checkpoints and packages go
   gpu: -1
   train_options: ""  # further arguments of `spacy train` for the command `train`
-  model: "en"  # which bundled pipeline the workflow `bundled` replaces
+  model: "en"  # which bundled pipeline the workflows `bundled` and `finders` change
   teacher_steps: 1600
   student_steps: 7000
   scorer_options: ""  # further arguments of scripts/scorer.py
   excerpts: 1500  # of about 750 words, which the teacher labels
+  cnc: ""  # the train split of the Causal News Corpus as JSONL, for the workflow `finders`
+  causal_options: ""  # further arguments of scripts/causal.py
   pdtb_train: "corpus/train.spacy"  # PDTB-style relations for the workflow `coherence`
   pdtb_dev: "corpus/dev.spacy"
   syntax: "en_core_web_sm"  # the pipeline that parses for the workflow `structural`
@@ -24,6 +26,7 @@ workflows:
   all: [fetch, convert, train, evaluate, package]
   bundled: [fetch, convert, teacher, label, pretrain, student, scorer, bundle]
   coherence: [fetch, convert, cliques, implicit]
+  finders: [fetch, syntax, causal]
   smoke: [try]
   structural: [fetch, figures]
 
@@ -99,6 +102,17 @@ commands:
     help: "Put the teacher in the package as en_trf."
     script:
       - "python scripts/bundle.py '${vars.work}/training/all/teacher/model-last' spacy_discsemi/models/en_trf --name discsemi_en_trf --teacher"
+
+  - name: syntax
+    help: "Give the bundled pipeline vars.model its syntax head."
+    script:
+      - "python scripts/syntax.py spacy_discsemi/models/${vars.model} '${vars.work}/assets/gum' spacy_discsemi/models/${vars.model} --genres ${vars.genres}"
+
+  - name: causal
+    help: "Give it the finder `causal`."
+    script:
+      - "python scripts/causal_corpus.py '${vars.cnc}' '${vars.work}/assets/gum' '${vars.work}/corpus/causal.jsonl' --genres ${vars.genres}"
+      - "python scripts/causal.py spacy_discsemi/models/${vars.model} '${vars.work}/corpus/causal.jsonl' spacy_discsemi/models/${vars.model} ${vars.causal_options}"
 
   - name: cliques
     help: "Pretrain encoders of the paper's sizes: each kind of negative on a small and a large corpus."

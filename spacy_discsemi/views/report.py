@@ -83,7 +83,7 @@ def _raw_text(raw: dict[str, Any]) -> str:
         return f"Raw text {verdict}: {_change(gain, 'macro-F1')}, from a sample of {raw['pairs']:,} pairs."
     if raw["located"]:
         return f"Raw text: {raw['located']:,} rows were found in it, and read in their context."
-    return "Raw text: nothing measurable was learned from it."
+    return "Raw text: it adds little without a teacher. Try --teacher en_trf."
 
 
 def _more_labels(gain: dict[str, float], measure: str) -> str:

@@ -13,6 +13,7 @@ from ...features.spans import Spans
 from ...linear.choice import Choice, Term, fit_binary
 from ...ml.layers import ranges
 
+# A saved finder finds what it found only while these stay as they are.
 # For each sentence: how many are kept at most, and the least probability of one.
 EDGES, EDGE_CHANCE = 10, 0.012  # besides those of its EDUs
 SPANS, SPAN_CHANCE = 30, 0.002
@@ -132,9 +133,7 @@ def _pairs(spans: Spans, log_chances: np.ndarray, reach: Reach) -> tuple[np.ndar
     merit = log_chances[earlier] + log_chances[later] - np.log(np.where(apart > 0, apart, 1 + gap))
     near, far = np.flatnonzero((apart == 0) & (gap <= reach.gap)), np.flatnonzero(apart > 0)
     sentences = reading.sentence[spans.first[earlier]]
-    near, far = (
-        near[leading(sentences[near], merit[near], NEAR_PAIRS)],
-        far[leading(sentences[far], merit[far], FAR_PAIRS)],
-    )
+    near = near[leading(sentences[near], merit[near], NEAR_PAIRS)]
+    far = far[leading(sentences[far], merit[far], FAR_PAIRS)]
     kept = np.union1d(near, far)
     return earlier[kept], later[kept]
