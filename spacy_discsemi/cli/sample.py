@@ -35,14 +35,14 @@ def sample(
     from ..files import replacing
     from ..formats.tables import Table, sheets
     from ..training import sampling
-    from ..training.examples import pair_id
+    from ..training.examples import pair_key
 
     if output.suffix.lower() not in sheets.EXTENSIONS:
         raise FileError(output, f"a sheet must end in {' or '.join(sheets.EXTENSIONS)}.")
     seeds = read_seeds(seed)
     files = raw_files(texts, None)
     check_output(output, [*files, *(skip or ())], force)
-    skipped = {pair_id(row.texts) for path in skip or () for row in Table(path).rows}
+    skipped = {pair_key(row.texts) for path in skip or () for row in Table(path).rows}
     finder = sampling.load_sampler(model, lang)
     picks = sampling.sample(finder, files, n, unit=unit, seeds=seeds, skip=skipped, track=progress)
     choices = sorted({*finder.labels, *seeds, *split_list(labels.lower())} - {NONE})

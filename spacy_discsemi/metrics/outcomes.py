@@ -33,7 +33,7 @@ def score_outcomes(gold: Sequence[Outcome], found: Sequence[Outcome], groups: in
     return {
         "relations": len(gold),
         "found": len(found),
-        "p": interval(right / np.maximum(guesses, 1), len(found)),
+        "p": interval(right / np.maximum(guesses, 1), len(found)) | ({} if found else {"high": 1.0}),
         "r": interval(right / np.maximum(truths, 1), len(gold)),
         "f": interval(_f_scores(gold, found, groups), (len(found) + len(gold) + 1) // 2),
         "labels": {

@@ -65,6 +65,11 @@ def pair_id(texts: Sequence[str]) -> str:
     return "p" + hashlib.sha256("\n".join(map(tidy, texts)).encode(errors="replace")).hexdigest()[:12]
 
 
+def pair_key(texts: Sequence[str]) -> str:
+    """The same for two rows that differ only in the punctuation at their arguments' edges."""
+    return pair_id([text.strip(" .,;:!?…。，；：！？") for text in texts])
+
+
 def read_examples(
     sources: Iterable[Source], nlp: Language, *, label_column: str = "label", scheme: str = "custom"
 ) -> Examples:

@@ -19,6 +19,10 @@ def check_seeds(seeds: Mapping[str, Sequence[str]], labels: Collection[str], not
             notes.append(f"The label {name!r} has seed words but no example, so it is never given. Label some.")
         else:
             checked.setdefault(label, []).extend(tidy(word).lower() for word in words)
+    owners: dict[str, str] = {}
+    for label, word in ((label, word) for label, words in checked.items() for word in words):
+        if (first := owners.setdefault(word, label)) != label:
+            notes.append(f"The seed word {word!r} is given for {first!r} and {label!r}, and counts only for the first.")
     return checked
 
 

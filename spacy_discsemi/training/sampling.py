@@ -21,7 +21,7 @@ from ..pipeline.finder.component import Finder
 from ..pipeline.loading import load_pipeline
 from ..progress import Track, untracked
 from .assembly import Recipe, add_finder, load_base
-from .examples import pair_id
+from .examples import pair_id, pair_key
 from .raw import Passage, Text, sample_text
 
 POOL = 250_000  # characters that are searched, or more for a large sheet
@@ -76,7 +76,7 @@ def sample(
 ) -> list[Pick]:
     """Up to `n` varied rows: a trained finder's findings and near misses, rows with seed words, and the parser's links.
 
-    `unit` is "pair", "clause" or "sentence", and defaults to what the finder learned. `skip` has the ids to leave out.
+    `unit` is "pair", "clause" or "sentence", and defaults to what the finder learned. `skip` has the keys to leave out.
     """
     words = {**finder.labeller.scheme.seeds, **(seeds or {})}
     unit = unit or ("sentence" if list(finder.labeller.scheme.shapes) == ["unit"] else "pair")
@@ -85,8 +85,10 @@ def sample(
     for passage in track(passages, "Reading"):
         doc, fresh = finder.base.parse(passage.text), []
         for offer in _offers(finder, doc, unit, Seeds(words)):
-            if (name := pair_id(texts_of(offer.pair))) not in known and _has_words(offer.pair):
-                known.add(name)
+            name, key = pair_id(texts_of(offer.pair)), pair_key(texts_of(offer.pair))
+            is_new = known.isdisjoint((name, key))  # a pipeline of format 1 has its examples' ids
+            known.add(key)
+            if is_new and _has_words(offer.pair):
                 fresh.append(offer.pair)
                 kinds.append(offer.kind)
                 picks.append(_pick(name, passage, offer))

@@ -27,14 +27,12 @@ def teach(student: Finder, cases: Sequence[Case], teacher: Finder, texts: Iterab
 def _silver(student: Finder, teacher: Finder, text: str) -> Case | None:
     """The text with every finding of the teacher, however unlikely, and the probability that it is related."""
     seen, labeller = teacher.base.parse(text), teacher.labeller
-    if not len(outline(seen).tokens) or labeller.linear is None:
+    if not len(outline(seen).tokens):
         return None
     reading = teacher.base.read(seen, labeller.seeds)
     found: dict[Pair, tuple[float, list[str]]] = {}
-    for detector in teacher.finding.detectors.values():
-        findings = detector.detect(detector.proposer.propose(reading, reading.lettered))
-        for guess in teacher.finding.guess(labeller, labeller.linear, seen, reading, findings):
-            found.setdefault(guess.pair, (guess.related, []))[1].append(guess.label)
+    for guess in teacher.finding.find(labeller, seen, reading):
+        found.setdefault(guess.pair, (guess.related, []))[1].append(guess.label)
     doc = student.base.parse(text)
     chances, labels = [chance for chance, _ in found.values()], [tuple(names) for _, names in found.values()]
     return Case(doc, "", ann.on_doc(found, doc), labels, whole=True, chances=chances)

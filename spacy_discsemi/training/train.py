@@ -20,7 +20,7 @@ from ..pipeline.finder.training_set import Case, TrainingSet
 from ..progress import Track, untracked
 from ..workers import Workers, in_shards
 from .assembly import Recipe, add_finder, load_base, teach_openers
-from .examples import Examples, Labelled, Source, check, pair_id, read_examples
+from .examples import Examples, Labelled, Source, check, pair_key, read_examples
 from .hints import check_roles, check_seeds
 from .locating import locate
 from .raw import Passage, Text, TextSampler, documents, sample_text
@@ -31,6 +31,7 @@ from .teaching import teach
 logger = logging.getLogger("spacy_discsemi")
 
 SEED_THRESHOLD = 0.1  # of a model that has only seed words
+UNFINDABLE = "No example has two arguments of words that lie apart, so the model can only label pairs that you give."
 ORDINARY = 20_000  # characters of raw text that show rows without a context what else a text holds
 
 
@@ -72,6 +73,8 @@ def train(
     if not labels and not seeds:
         raise AnnotationError("There are no labelled rows. Fill in the label column for some pairs, or give --seed.")
     roles = check_roles(roles or {}, labels or set(seeds))
+    if roles and not nlp.disabled and (not labels or _lack_heads(examples.rows)):
+        raise AnnotationError("Without a base, --roles needs examples that all name their head. Fill in that column.")
     sampler = TextSampler(recipe.raw_characters)
     stream = map(sampler.add, documents([raw] if isinstance(raw, Text) else raw))
     rows, unplaced = locate(examples.rows, stream, nlp)
@@ -93,6 +96,9 @@ def train(
         reader = RawReader.like(nlp, finder, base, recipe, syntax)
         cases, rows = read_cases(finder, examples, track)
         report = _fit(finder, cases, rows, passages, reader, workers, track)
+        if not finder.finding.detectors:
+            examples.notes.append(UNFINDABLE)
+            warn(UNFINDABLE)
         if larger:
             texts = track([passage.text for passage in passages], "Teaching")
             taught = teach(finder, cases, _fit_teacher(larger, finder, examples, recipe, track), texts, recipe.method)
@@ -123,9 +129,12 @@ def _advice(examples: Examples, *, has_raw: bool, has_roles: bool) -> Iterator[s
         yield "The rows are read without their context. For a better model, give their text with --raw."
     if rows and not examples.documents and not any(NONE in row.labels for row in rows):
         yield f"No row has the label {NONE!r}, so the model can only guess when to stay silent. Add some."
-    pairs = [row.pair for row in rows if NONE not in row.labels and shape_of(row.pair) == "pair"]
-    if has_roles and not all(pair.head for pair in pairs):
+    if has_roles and _lack_heads(rows):
         yield "Some rows name no head, so their roles follow the parser's guess. Fill in the column head."
+
+
+def _lack_heads(rows: Sequence[Labelled]) -> bool:
+    return any(not row.pair.head and NONE not in row.labels and shape_of(row.pair) == "pair" for row in rows)
 
 
 def _fit(
@@ -142,7 +151,7 @@ def _fit(
         ordinary, _ = sample_text((passage.text for passage in passages), ORDINARY)
         cases = [*cases, *(Case(finder.base.parse(passage.text), "") for passage in ordinary)]
     data = TrainingSet(finder.labeller, cases, need_heads=bool(finder.roles))
-    finder.seen = sorted({pair_id(texts_of(row.pair)) for row in rows})
+    finder.seen = sorted({pair_key(texts_of(row.pair)) for row in rows})
     pool: Matrices = {}
     structural, method = finder.labeller.structural, reader.recipe.method
     if structural.problem_names or method.self_training:

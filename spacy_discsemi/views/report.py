@@ -18,6 +18,11 @@ def show_report(report: dict[str, Any]) -> Iterator[Table | Text]:
             "Label a sheet from `discsemi sample -m`, or annotate a few passages, and train again."
         )
         return
+    if report["folds"] < 2:
+        yield Text(
+            "This model is unmeasured: its examples are too few to hold any out. Add more, from other sentences."
+        )
+        return
     grouping = f"grouped by document ({report['documents']} documents)"
     if not report["by_document"]:
         grouping = "by row or paragraph, since there are fewer than five documents; new documents may score lower"
@@ -87,6 +92,8 @@ def _raw_text(raw: dict[str, Any]) -> str:
 
 
 def _more_labels(gain: dict[str, float], measure: str) -> str:
+    if gain["low"] == gain["high"]:
+        return "More labels: these examples cannot tell whether more would pay off."
     verdict = (
         "are still paying off"
         if gain["low"] > 0

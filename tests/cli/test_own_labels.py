@@ -126,3 +126,14 @@ def test_a_later_sheet_has_findings_that_are_not_labelled_yet(cli, folder):
     cli("sample", "new.txt", "-m", "model", "-n", 1, "-o", "a.csv")
     (row,) = rows_of(folder / "a.csv")
     assert (row["arg1"], row["hint"]) == ("If you borrow a ladder,", "obligation")
+
+
+def test_a_row_is_not_offered_again_without_its_punctuation(cli, folder):
+    (folder / "new.txt").write_text("If you borrow a ladder, you must sign the book.")
+    (folder / "done.csv").write_text('arg1,arg2\n"If you borrow a ladder,",you must sign the book.\n')
+    assert "no rows that are not labelled" in cli("sample", "new.txt", "--skip", "done.csv", "-o", "a.csv").stderr
+
+
+def test_one_example_is_not_measured(cli, folder):
+    (folder / "one.csv").write_text("arg1,arg2,label\nIf it rains,stay in,advice\n")
+    assert cli("train", "one.csv", "--base", "none", "-o", "model").stdout.startswith("This model is unmeasured")

@@ -76,9 +76,9 @@ def test_beside_the_rst_scheme(mine, nlp, tmp_path):
 
 
 def test_given_pairs_are_labelled_and_nothing_else_is_looked_for(mine):
-    doc = mine.make_doc("If the tin is open, you must close it. The jar is open. You may leave it.")
-    doc._.pairs = [(doc[11:16], doc[16:])]
-    assert found(mine(doc)) == [("may-do", "The jar is open.", "You may leave it.")]
+    doc = mine.make_doc("If the tin is open, you must close it. If the jar is open, you may leave it.")
+    doc._.pairs = [(doc[11:17], doc[17:])]
+    assert found(mine(doc)) == [("may-do", "If the jar is open,", "you may leave it.")]
 
 
 def test_training_is_deterministic_and_saves_no_text(tmp_path):
@@ -184,6 +184,8 @@ def test_the_fewest_and_oddest_rows_still_train(rows):
     [
         ([], {}, "no labelled rows"),
         (RULES[2::3], {}, "Every row has the label 'none'"),
+        (RULES, {"roles": {"must-do": ["a", "b"]}}, "Without a base, --roles needs"),
+        (RULES, {"teacher": "en"}, "A teacher needs"),
         (RULES, {"seeds": {"must-do": []}}, "Seed words must be a list"),
         (RULES, {"roles": {"must-do": "ab"}}, "must be two names"),
         (RULES, {"roles": {"duty": ["a", "b"]}}, "roles for 'duty', but the labels are may-do, must-do"),
@@ -288,3 +290,31 @@ def test_a_model_uses_and_names_its_plugins(tmp_path):
     assert "ending" in nlp.get_pipe_config("discsemi_structural")["problems"]
     with pytest.raises(DiscsemiError, match="feature block 'second' from the package my-blocks"):
         spacy.load(tmp_path)
+
+
+def test_clause_rows_without_their_context_give_clauses():
+    rows = [(a, None, "condition") for a, _, _ in RULES[::3]] + [(b, None, "none") for _, b, _ in RULES]
+    assert found(spacy_discsemi.train(rows)(TEXT)) == [("condition", *["If the window is open,"] * 2)]
+
+
+def test_a_seed_that_opens_a_clause_does_not_link_its_sentence():
+    notes = []
+    nlp = spacy_discsemi.train(seeds={"advice": ["if"], "other": ["if"]}, warn=notes.append)
+    assert found(nlp("The pump failed. If the leg swells, call a nurse.")) == [
+        ("advice", "If the leg swells", "call a nurse")
+    ]
+    assert ["counts only for the first" in note for note in notes] == [True]
+
+
+def test_examples_that_cannot_be_found_are_named(blank):
+    doc, notes = blank("It rains and we stay."), []
+    doc._.relations = [Relation(doc[:], doc[1:3], "inside")]
+    spacy_discsemi.train(doc, base="none", warn=notes.append)
+    assert ["only label pairs that you give" in note for note in notes] == [True]
+
+
+def test_a_teacher_annotates_the_raw_text_and_passes_on_its_licence():
+    raw = [f"If the {thing} is {state}, you must close it." for thing in THINGS for state in ("wet", "loose")]
+    nlp = spacy_discsemi.train(RULES, raw=raw, base="none", teacher="en")
+    assert 10 < nlp.meta["report"]["raw_text"]["taught"] <= 16 and "NC" in nlp.meta["license"]
+    assert found(nlp(TEXT)) == [("must-do", "If the window is open,", "you must close it.")]

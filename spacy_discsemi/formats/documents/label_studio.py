@@ -159,7 +159,7 @@ def _quoted(region: Item) -> str:
 
 
 def _offsets(region: Item | None, quotable: Quotable) -> Range:
-    """Versions differ in whether they count characters or UTF-16 units, and CRLF as one. The region's words decide."""
+    """Versions differ in whether they count characters or UTF-16 units. The region's words decide."""
     if region is None or "startOffset" in region:  # as in HTML and dialogues
         raise UnplacedError("one of its ends is no region of a plain text")
     text, quoted = quotable.text, _quoted(region)

@@ -28,7 +28,7 @@ from .decision import matched
 from .detector import Detector
 from .fitting import fit_finder
 from .labeller import Labeller, Scheme
-from .model import Decision, FinderModel
+from .model import Decision, FinderModel, evidence_of
 from .training_set import Case, TrainingSet
 
 
@@ -88,7 +88,9 @@ class Finder(Pipe):
             guesses = zip(links, first_guesses.by_seeds(doc, links, reading), strict=True)
             scored = [(link.pair, self.labels[guess[0]], guess[1]) for link, guess in guesses if guess]
         else:
-            scored = self.finding.find(self.labeller, doc, reading, threshold)
+            found = self.finding.find(self.labeller, doc, reading, threshold)
+            scores = self.finding.decision.scores(*evidence_of(found)).tolist()
+            scored = [(guess.pair, guess.label, score) for guess, score in zip(found, scores, strict=True)]
         relations = [self.relation(*finding) for finding in scored if finding[2] >= threshold]
         return sorted(relations, key=lambda r: (r.arg1.offsets, r.arg2.offsets, r.label))
 

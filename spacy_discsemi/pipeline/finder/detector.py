@@ -23,6 +23,7 @@ SPREADS = {
     **{"gap_words": 0.42, "gap_states": 0.19},
 }
 PLACED = ("place", "link")  # the sources that depend on the text around a pair
+BOUNDED = ("start_breaks", "end_breaks", "end_tags", "end_words", "end_states", "shape")  # and on its sentence
 MANY = 300  # examples; with more, the fit stops short of its optimum, and does better with narrower spreads
 LIKELY = 0.4  # the least probability of an example that shapes the candidates
 KINDS = 6  # the commonest labels each have weights of their own, and the others share the last set
@@ -37,12 +38,13 @@ class Marks(NamedTuple):
     unrelated: np.ndarray
     silence: np.ndarray  # for each word, how surely a dependent that begins there and is not marked has no relation
     in_context: bool = True  # False if many examples are read alone, where their place tells nothing
+    clauses: bool = False  # True for single clauses that are read alone, and so look like whole sentences
 
     def within(self, words: np.ndarray) -> "Marks":
         """What is said of the dependents that begin at these words."""
         related, unrelated = words[self.related[:, 0, 0]], words[self.unrelated[:, 0, 0]]
         examples = self.related[related], self.labels[related], self.chances[related], self.unrelated[unrelated]
-        return Marks(*examples, self.silence * words, self.in_context)
+        return Marks(*examples, self.silence * words, self.in_context, self.clauses)
 
 
 class Detector(NamedTuple):
@@ -51,12 +53,13 @@ class Detector(NamedTuple):
 
     @classmethod
     def fit(cls, reading: Reading, marks: Marks) -> "Detector":
-        proposer = Proposer.fit(reading, marks.related[marks.chances >= LIKELY])
+        proposer = Proposer.fit(reading, marks.related[marks.chances >= LIKELY], edus=marks.clauses)
         marked = np.concatenate([marks.related, marks.unrelated])
         wanted = (marks.silence > 0) | np.isin(reading.scope, reading.scope[marked[:, 0]])
         candidates, groups, targets, importance = _supervise(proposer.propose(reading, wanted), marks)
         caution = min(MANY / marks.chances.sum(), 1) ** 0.2
-        spreads = {name: caution * spread for name, spread in SPREADS.items() if marks.in_context or name not in PLACED}
+        unknown = PLACED * (not marks.in_context) + BOUNDED * marks.clauses
+        spreads = {name: caution * spread for name, spread in SPREADS.items() if name not in unknown}
         return cls(proposer, fit_choice(terms(candidates), groups, targets, importance, spreads))
 
     @classmethod

@@ -48,14 +48,17 @@ def _whole(relation: Relation, score: float) -> Pair:
 def by_seeds(doc: Doc, links: list[Link], reading: Reading) -> list[tuple[int, float] | None]:
     """For each link, the index of the label that seed words give it, and a rough probability; or None.
 
-    A seed counts if it opens the dependent, or stands anywhere in a telling link within a sentence.
+    A seed counts anywhere in a telling link within a sentence, and wherever it opens the dependent, unless that is a
+    sentence and the seed opens one of its own clauses.
     """
     if not links:
         return []
     labels, places = evidence.seed_rule(doc, [link.pair for link in links], reading)
-    return [
-        (label, SEED_CHANCES[place] * link.pair.score**0.5)
-        if label >= 0 and (place == evidence.OPENS or (link.telling and link.together))
-        else None
-        for link, label, place in zip(links, labels.tolist(), places.tolist(), strict=True)
-    ]
+    starts = [ann.dependent_and_head(link.pair)[0].start_char for link in links]
+    clauses = {start for start, link in zip(starts, links, strict=True) if link.together}
+    guesses: list[tuple[int, float] | None] = []
+    for link, start, label, place in zip(links, starts, labels.tolist(), places.tolist(), strict=True):
+        opens = place == evidence.OPENS and (link.together or start not in clauses)
+        counts = label >= 0 and (opens or (link.telling and link.together))
+        guesses.append((label, SEED_CHANCES[place] * link.pair.score**0.5) if counts else None)
+    return guesses

@@ -119,14 +119,15 @@ class Fitter:
     def _guesses(self, linear: Linear, findings: Findings) -> list[tuple[int, int, Guess]]:
         """Each finding's case and group, and the finding with its label."""
         data, guesses = self.data, []
-        starts = findings.arguments[:, 0, 0]
-        places = np.stack([data.case_of_word[starts], data.word_groups[starts]], axis=1)
-        for case, group in np.unique(places, axis=0).tolist():
-            rows, reading = (places == [case, group]).all(axis=1), data.readings[case]
+        cases = data.case_of_word[findings.arguments[:, 0, 0]]
+        order = np.argsort(cases, kind="stable")
+        distinct, firsts = np.unique(cases[order], return_index=True)
+        for case, rows in zip(distinct.tolist(), np.split(order, firsts[1:]), strict=False):
+            reading, offset = data.readings[case], data.offsets[case]
             assert reading is not None
-            part = Findings(findings.arguments[rows] - data.offsets[case], findings.chances[rows])
+            part = Findings(findings.arguments[rows] - offset, findings.chances[rows])
             labelled = self.model.guess(self.labeller, linear, data.cases[case].doc, reading, part)
-            guesses += [(case, group, guess) for guess in labelled]
+            guesses += [(case, int(data.word_groups[offset + guess.word]), guess) for guess in labelled]
         return guesses
 
     def _judge(self, guesses: list[tuple[int, int, Guess]], tested: np.ndarray) -> list[HeldOut]:

@@ -26,6 +26,7 @@ class Guess(NamedTuple):
     chance: float  # the product of the detector's and the labeller's probabilities
     related: float  # the detector's alone
     doubt: float  # the labeller's logit of `none`, or 0 if no example has that label
+    word: int  # the first of the dependent
 
 
 @dataclass
@@ -48,28 +49,26 @@ class FinderModel:
     detectors: dict[str, Detector]  # for "pair" and for "unit", where there were such examples
     decision: Decision
 
-    def find(self, labeller: Labeller, doc: Doc, reading: Reading, threshold: float) -> list[tuple[Pair, str, float]]:
-        """Findings with their labels and scores. Those that no label could lift to the threshold are left out."""
+    def find(self, labeller: Labeller, doc: Doc, reading: Reading, threshold: float = 0.0) -> list[Guess]:
+        """The guesses in a document, less those that no label could lift to the threshold."""
         assert labeller.linear is not None
         guesses = []
         for detector in self.detectors.values():
             arguments, chances = detector.detect(detector.proposer.propose(reading, reading.lettered))
             least_doubt = np.full(len(chances), 0.0 if labeller.scheme.none is None else -SUREST)
             hopeful = self.decision.scores(chances, least_doubt) >= threshold
-            guesses += self.guess(
-                labeller, labeller.linear, doc, reading, Findings(arguments[hopeful], chances[hopeful])
-            )
-        scores = self.decision.scores(*evidence_of(guesses))
-        return [(guess.pair, guess.label, score) for guess, score in zip(guesses, scores.tolist(), strict=True)]
+            findings = Findings(arguments[hopeful], chances[hopeful])
+            guesses += self.guess(labeller, labeller.linear, doc, reading, findings)
+        return guesses
 
     def guess(self, labeller: Labeller, linear: Linear, doc: Doc, reading: Reading, findings: Findings) -> list[Guess]:
         """Each finding with its likeliest label or, where a pair may have several, with each likely one."""
         options = {"punctuated": self.decision.punctuated, "directed": labeller.scheme.directed}
         pairs = to_pairs(doc, reading, findings.arguments, **options)
         chosen, chances, doubts = labeller.choose_related(labeller.logits(linear, doc, pairs, reading))
-        related = findings.chances
+        labels, related, starts = labeller.scheme.labels, findings.chances, findings.arguments[:, 0, 0]
         return [
-            Guess(pairs[i], labeller.scheme.labels[label], related[i] * chances[i, label], related[i], doubts[i])
+            Guess(pairs[i], labels[label], related[i] * chances[i, label], related[i], doubts[i], starts[i])
             for i, label in zip(*np.nonzero(chosen), strict=True)
         ]
 

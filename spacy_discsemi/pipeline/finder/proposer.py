@@ -34,6 +34,7 @@ class Reach(NamedTuple):
     within: int  # scopes from an argument's first word to its last
     apart: int  # scopes from one argument to the other
     gap: int  # words between two arguments of one scope
+    edus: bool = False  # whether each argument is one EDU
 
     @classmethod
     def of(cls, reading: Reading, examples: np.ndarray) -> "Reach":
@@ -56,9 +57,9 @@ class Proposer(NamedTuple):
     spans: Choice
 
     @classmethod
-    def fit(cls, reading: Reading, examples: np.ndarray) -> "Proposer":
+    def fit(cls, reading: Reading, examples: np.ndarray, *, edus: bool) -> "Proposer":
         """It learns from the scopes that hold an argument; whether one does is for the detector to say."""
-        reach = Reach.of(reading, examples)
+        reach = Reach.of(reading, examples)._replace(edus=edus)
         firsts, lasts = examples.reshape(-1, 2).T
         words = reading.words[np.isin(reading.scope[reading.words], reading.scope[examples])]
         starts = fit_binary(start_features(reading, words), np.isin(words, firsts), EDGE_SPREADS)
@@ -104,6 +105,8 @@ def _spans(reading: Reading, words: np.ndarray, starts: Choice, ends: Choice, re
     low = lasts.searchsorted(firsts)
     counts = np.clip(_within(reading, lasts, firsts, reach.within) - low, 0, ENDS)
     spans = Spans(reading, np.repeat(firsts, counts), lasts[ranges(low, counts)])
+    if reach.edus:
+        return spans[spans.opens.edu & spans.closes.edu & (reading.edu[spans.first] == reading.edu[spans.last])]
     whole = spans.opens.sentence & spans.closes.sentence
     return spans[whole | (reading.scope[spans.first] == reading.scope[spans.last])]
 

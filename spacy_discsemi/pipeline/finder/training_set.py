@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from spacy.tokens import Doc
@@ -98,10 +99,16 @@ class TrainingSet:
         for shape in sorted(set(shapes.tolist())):
             related, unrelated = (self.placed & (shapes == shape) & own for own in (self.related, ~self.related))
             labels, chances = self.Y[related].argmax(axis=1), self.chances[related]
-            marks[shape] = Marks(
-                self.arguments[related], labels, chances, self.arguments[unrelated], silence, in_context
-            )
+            clauses = shape == "unit" and not in_context and not _are_sentences(list(compress(self.pairs, related)))
+            examples = self.arguments[related], labels, chances, self.arguments[unrelated]
+            marks[shape] = Marks(*examples, silence, in_context, clauses)
         return marks
+
+
+def _are_sentences(units: Sequence[Pair]) -> bool:
+    """Whether nine in ten are written as whole sentences."""
+    texts = [unit.arg1.text.rstrip("\"'”’»)") for unit in units]
+    return sum(not text[:1].islower() and text.endswith(tuple(".!?。！？।؟")) for text in texts) >= 0.9 * len(texts)
 
 
 def _blank_reading(labeller: Labeller) -> Reading:
