@@ -14,6 +14,7 @@ vars:
   scorer_options: ""  # further arguments of scripts/scorer.py
   excerpts: 1500  # of about 750 words, which the teacher labels
   cnc: ""  # the train split of the Causal News Corpus as JSONL, for the workflow `finders`
+  syntax_options: ""  # further arguments of scripts/syntax.py
   causal_options: ""  # further arguments of scripts/causal.py
   pdtb_train: "corpus/train.spacy"  # PDTB-style relations for the workflow `coherence`
   pdtb_dev: "corpus/dev.spacy"
@@ -106,13 +107,14 @@ commands:
   - name: syntax
     help: "Give the bundled pipeline vars.model its syntax head."
     script:
-      - "python scripts/syntax.py spacy_discsemi/models/${vars.model} '${vars.work}/assets/gum' spacy_discsemi/models/${vars.model} --genres ${vars.genres}"
+      - "python scripts/syntax.py spacy_discsemi/models/${vars.model} '${vars.work}/assets/gum' spacy_discsemi/models/${vars.model} --genres ${vars.genres} ${vars.syntax_options}"
 
   - name: causal
     help: "Give it the finder `causal`."
     script:
       - "python scripts/causal_corpus.py '${vars.cnc}' '${vars.work}/assets/gum' '${vars.work}/corpus/causal.jsonl' --genres ${vars.genres}"
-      - "python scripts/causal.py spacy_discsemi/models/${vars.model} '${vars.work}/corpus/causal.jsonl' spacy_discsemi/models/${vars.model} ${vars.causal_options}"
+      - "python scripts/causal_sentences.py '${vars.work}/corpus/verbs.jsonl' '${vars.raw}/health.jsonl.gz' '${vars.raw}/wikipedia.jsonl.gz'"
+      - "python scripts/causal.py spacy_discsemi/models/${vars.model} spacy_discsemi/models/${vars.model} '${vars.work}/corpus/causal.jsonl' ${vars.causal_options}"
 
   - name: cliques
     help: "Pretrain encoders of the paper's sizes: each kind of negative on a small and a large corpus."

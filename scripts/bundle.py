@@ -22,12 +22,16 @@ MINILM = {
 ROBERTA = {"name": "roberta-base", "url": "https://huggingface.co/FacebookAI/roberta-base", "license": "MIT"}
 
 
+def rounded(weights: np.ndarray) -> np.ndarray:
+    """Each weight with 8 significant bits. The files stay float32, and compress to under half."""
+    bits = np.ascontiguousarray(weights, dtype="float32").view("uint32")
+    return ((bits + 0x8000) & 0xFFFF0000).view("float32")
+
+
 def round_weights(model: Model) -> None:
-    """Keep 8 significant bits of each weight. The files stay float32, and compress to under half."""
     for node in model.walk():
         for name in filter(node.has_param, node.param_names):
-            bits = np.ascontiguousarray(node.get_param(name), dtype="float32").view("uint32")
-            node.set_param(name, ((bits + 0x8000) & 0xFFFF0000).view("float32"))
+            node.set_param(name, rounded(node.get_param(name)))  # type: ignore[arg-type]
 
 
 def save(nlp: Language, output: Path) -> None:

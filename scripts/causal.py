@@ -5,9 +5,10 @@ from typing import Annotated, Any
 
 import spacy
 import typer
-from bundle import save
+from bundle import rounded, save
 
 from spacy_discsemi.linear.logistic import Method
+from spacy_discsemi.pipeline.finder.component import Finder
 from spacy_discsemi.pipeline.finder.fitting import fit_finder
 from spacy_discsemi.pipeline.finder.training_set import TrainingSet
 from spacy_discsemi.training.examples import read_examples
@@ -18,10 +19,16 @@ from spacy_discsemi.training.train import read_cases
 NAME = "causal"
 
 
+def round_finder(finder: Finder) -> None:
+    for detector in finder.finding.detectors.values():
+        for weights in detector.choice.weights:
+            weights.update({name: (columns, rounded(W)) for name, (columns, W) in weights.items()})
+
+
 def main(
     pipeline: Path,
-    corpus: Path,
     output: Path,
+    corpora: list[Path],
     teacher: Annotated[Path | None, typer.Option(help="A pipeline that has the finder already.")] = None,
     raw: Annotated[list[Path] | None, typer.Option(help="Text for the teacher. Each file gives an equal part.")] = None,
     characters: int = 600_000,
@@ -32,12 +39,13 @@ def main(
     finder: Any = nlp.add_pipe("discsemi_finder", NAME, config={"scheme": NAME})
     finder.roles = {"cause": ["cause", "effect"]}
     finder.labeller.scheme.vectors = False  # there is one label, so nothing to tell apart
-    cases, _ = read_cases(finder, read_examples([corpus], nlp))
+    cases, _ = read_cases(finder, read_examples(corpora, nlp))
     fit_finder(finder.labeller, finder.finding, TrainingSet(finder.labeller, cases), Method())
     if teacher and raw:
         texts = [passage.text for path in raw for passage in sample_text([path], characters // len(raw))[0]]
         teachers: Any = spacy.load(teacher).get_pipe(NAME)
         teach(finder, cases, teachers, texts, Method())
+    round_finder(finder)
     nlp.disable_pipe(NAME)
     save(nlp, output)
 

@@ -107,3 +107,9 @@ def test_mistakes_give_one_message(cli, folder, arguments, message):
     assert (result.returncode, result.stdout) == (1, "")
     assert message in result.stderr
     assert [path.name for path in folder.iterdir()] == ["a.txt"]
+
+
+def test_causes_are_listed_under_the_units(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("The site went down due to a bad config.")
+    shown = " ".join(cli("annotate", tmp_path / "a.txt", "--scheme", "causal").stdout.split())
+    assert "1 The site went down" in shown and "causal: cause effect The site went down cause a bad config" in shown

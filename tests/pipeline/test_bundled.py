@@ -92,6 +92,25 @@ def test_connectives_senses_and_coherence(name):
     assert whole._.coherence > broken._.coherence
 
 
+@pytest.mark.parametrize("name", ["en", "en_open"])
+@pytest.mark.parametrize(
+    ("text", "cause", "effect"),
+    [
+        ("The outage was caused by a bad config.", "a bad config", "The outage"),
+        ("The site went down due to a bad config.", "a bad config", "The site went down"),
+        ("The delay resulted from a strike.", "a strike", "The delay"),
+        ("The bug resulted in data loss.", "The bug", "data loss"),
+    ],
+)
+def test_causes(name, text, cause, effect):
+    nlp = spacy_discsemi.load(name)
+    nlp.disable_pipe("discsemi_classifier")
+    nlp.enable_pipe("causal")
+    (relation,) = nlp(text)._.relations
+    assert (relation.scheme, relation.label, relation.head) == ("causal", "cause", relation.role_sides["effect"])
+    assert {role: unit.text for role, unit in relation.roles.items()} == {"cause": cause, "effect": effect}
+
+
 def test_results_do_not_depend_on_batch_or_process(nlp, texts, summary):
     alone = [summary(nlp(text)) for text in texts]
     assert [summary(doc) for doc in nlp.pipe(texts)] == alone
