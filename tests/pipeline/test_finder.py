@@ -16,7 +16,7 @@ from spacy_discsemi.features.reading import read
 from spacy_discsemi.features.seeds import Seeds
 from spacy_discsemi.layout import outline
 from spacy_discsemi.pipeline.finder.arguments import to_arguments, to_pairs
-from spacy_discsemi.pipeline.finder.decision import Findings, choose
+from spacy_discsemi.pipeline.finder.decision import Findings, choose, overlaps
 from spacy_discsemi.tasks.evaluate import evaluate
 
 EVENTS = ["the pump fails", "the tide turns", "a rope breaks", "the fog thickens", "the alarm sounds", "a guest falls"]
@@ -194,3 +194,15 @@ def test_edges_keep_the_signs_that_belong_to_them(blank, punctuated, texts):
     arguments = to_arguments([Pair(Unit(doc, ((0, 21),)), Unit(doc, ((22, len(doc.text)),)), "arg2")], reading)
     (pair,) = to_pairs(doc, reading, arguments, punctuated=punctuated, directed=True)
     assert ([pair.arg1.text, pair.arg2.text], pair.head) == (texts, "arg2")
+
+
+def test_overlaps_agree_with_comparing_every_two_pairs(blank):
+    reading = read(blank("a b c. " * 6), Seeds({}), [])
+    some, others = reading.words[np.sort(np.random.default_rng(0).integers(18, size=(2, 40, 2, 2)), axis=-1)]
+
+    def share(a, b):
+        ours, theirs = ({word for word in reading.words if first <= word <= last} for first, last in (a, b))
+        return len(ours & theirs) / len(ours | theirs)
+
+    expected = {(i, j) for i in range(40) for j in range(40) if min(map(share, some[i], others[j])) >= 0.5}
+    assert expected and sorted(zip(*overlaps(reading, some, others, 0.5)[:2], strict=True)) == sorted(expected)

@@ -18,35 +18,54 @@ class Findings(NamedTuple):
     chances: np.ndarray
 
 
+class _Alike:
+    """The distinct spans of some arguments, each with those that share at least that part of their words with it."""
+
+    def __init__(self, reading: Reading, arguments: np.ndarray, least: float) -> None:
+        keys, numbers = np.unique(arguments[..., 0] * len(reading) + arguments[..., 1], return_inverse=True)
+        self.numbers = numbers.reshape(arguments.shape[:-1])  # of the arguments' spans
+        firsts, lasts = np.divmod(keys, len(reading))
+        starts, ends = reading.rank[firsts], reading.rank[lasts + 1]
+        low = np.maximum.accumulate(ends).searchsorted(starts, "right")
+        ours, theirs = _expand(low, starts.searchsorted(ends))
+        common = np.minimum(ends[ours], ends[theirs]) - np.maximum(starts[ours], starts[theirs])
+        shares = common / (np.maximum(ends[ours], ends[theirs]) - np.minimum(starts[ours], starts[theirs]))
+        close = shares >= least
+        self.count, self.spans, self.shares = len(keys), theirs[close], shares[close]
+        self.cuts = ours[close].searchsorted(np.arange(self.count + 1))
+
+    def of(self, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each span that is like one of these: the index of that one, the span, and their share."""
+        index, entries = _expand(self.cuts[spans], self.cuts[spans + 1])
+        return index, self.spans[entries], self.shares[entries]
+
+
+def _expand(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each index of `low` with each number of its range."""
+    counts = np.maximum(high - low, 0)
+    return np.repeat(np.arange(len(low)), counts), ranges(low, counts)
+
+
 def overlaps(reading: Reading, some: np.ndarray, others: np.ndarray, least: float) -> tuple[np.ndarray, ...]:
-    """Which pairs of `some` have which of `others` within that share on both sides; and the two shares."""
-    ours, theirs = _touching(reading, some[:, 0], others[:, 0])
-    shares = _share(reading, some[ours], others[theirs])
-    close = shares.min(axis=1) >= least
-    return ours[close], theirs[close], shares[close]
+    """Which pairs of `some` have which of `others` within that share on both sides; and the two shares.
+
+    A share is the intersection over the union of two spans' words.
+    """
+    alike = _Alike(reading, np.concatenate([some, others]), least)
+    our_spans, their_spans = np.split(alike.numbers, [len(some)])
+    keys = their_spans[:, 0] * alike.count + their_spans[:, 1]
+    order = np.argsort(keys, kind="stable")
+    ours, firsts, first_shares = alike.of(our_spans[:, 0])
+    index, seconds, second_shares = alike.of(our_spans[ours, 1])
+    wanted = firsts[index] * alike.count + seconds
+    hits, places = _expand(keys[order].searchsorted(wanted), keys[order].searchsorted(wanted, "right"))
+    return ours[index[hits]], order[places], np.stack([first_shares[index[hits]], second_shares[hits]], axis=1)
 
 
 def matched(reading: Reading, some: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Which pairs of `some` match one of `others`, in either direction."""
     found, _, _ = overlaps(reading, np.sort(some, axis=1), np.sort(others, axis=1), MATCH)
     return np.isin(np.arange(len(some)), found)
-
-
-def _touching(reading: Reading, some: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each of some spans with each of the others that starts in it, in its scope or in the scope before."""
-    scopes = reading.scope[others[:, 0]]
-    order = np.argsort(scopes, kind="stable")
-    low = scopes[order].searchsorted(reading.scope[some[:, 0]] - 1)
-    high = scopes[order].searchsorted(reading.scope[some[:, 1]], "right")
-    return np.repeat(np.arange(len(some)), high - low), order[ranges(low, high - low)]
-
-
-def _share(reading: Reading, some: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Intersection over union of the words of spans."""
-    low, high = np.minimum(some, others), np.maximum(some, others)
-    common = reading.rank[low[..., 1] + 1] - reading.rank[high[..., 0]]
-    either = reading.rank[high[..., 1] + 1] - reading.rank[low[..., 0]]
-    return np.maximum(common, 0) / np.maximum(either, 1)
 
 
 def choose(reading: Reading, candidates: Findings) -> Findings:
@@ -58,21 +77,21 @@ def choose(reading: Reading, candidates: Findings) -> Findings:
     arguments, chances = candidates.arguments[likely], candidates.chances[likely]
     in_text_order = np.sort(arguments, axis=1)
     ours, theirs, shares = overlaps(reading, in_text_order, in_text_order, RIVAL)
-    closeness = shares.min(axis=1)
+    closeness = np.minimum(*shares.T)
     support = chances[theirs] * (closeness >= MATCH)
     merit = np.bincount(ours, support * (0.5 + closeness**4), len(chances)) + 0.3 * chances
     hopeful = np.flatnonzero(np.bincount(ours, support, len(chances)) >= FAINTEST)
     cuts = ours.searchsorted(np.arange(len(chances) + 1))
-    dependents = arguments[:, :1]
-    hopefuls, same_dependent, _ = overlaps(reading, dependents[hopeful], dependents, MATCH)
-    dependent_cuts = hopefuls.searchsorted(np.arange(len(hopeful) + 1))
-    free = np.ones(len(chances), dtype=bool)
+    dependents = _Alike(reading, arguments[:, 0], MATCH)
+    free, headless = np.ones(len(chances), dtype=bool), np.ones(dependents.count, dtype=bool)
     found = {}
-    for place in np.argsort(-merit[hopeful], kind="stable").tolist():
-        if free[candidate := hopeful[place]]:
-            rivals = slice(cuts[candidate], cuts[candidate + 1])
-            found[candidate] = support[rivals] @ free[theirs[rivals]]
-            free[theirs[rivals]] = False
-            free[same_dependent[dependent_cuts[place] : dependent_cuts[place + 1]]] = False
+    for candidate in hopeful[np.argsort(-merit[hopeful], kind="stable")].tolist():
+        dependent = dependents.numbers[candidate]
+        if free[candidate] and headless[dependent]:
+            entries = slice(cuts[candidate], cuts[candidate + 1])
+            rivals = theirs[entries]
+            found[candidate] = support[entries] @ (free[rivals] & headless[dependents.numbers[rivals]])
+            free[rivals] = False
+            headless[dependents.spans[dependents.cuts[dependent] : dependents.cuts[dependent + 1]]] = False
     kept = [candidate for candidate, chance in found.items() if chance >= FAINTEST]
     return Findings(arguments[kept], np.minimum([found[candidate] for candidate in kept], 1.0))
