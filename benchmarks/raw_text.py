@@ -91,8 +91,8 @@ def with_weak_labels(given):
     return train([*given.docs, *rows], raw=given.raw, seeds=given.seeds)
 
 
-def with_teacher(given, base):
-    return train(given.docs, raw=given.raw, teacher=base, recipe=RECIPE)
+def with_teacher(given):
+    return train(given.docs, raw=given.raw, teacher="en_trf", recipe=RECIPE)
 
 
 def with_pretraining(given):
@@ -122,8 +122,7 @@ def some_of(texts):
 
 WAYS = {
     "none": ("No raw text", lambda given: train(given.docs)),
-    "self": ("Self-training", lambda given: with_teacher(given, "en")),
-    "teacher": ("An `en_trf` finder as the teacher", lambda given: with_teacher(given, "en_trf")),
+    "teacher": ("An `en_trf` finder as the teacher", with_teacher),
     "coherence": ("Further coherence pretraining", with_pretraining),
     "seeds": ("Seed words, no raw text", lambda given: train(given.docs, seeds=given.seeds)),
     "theta": ("Seed words, and θ on masked verbs and seed words", with_theta),
