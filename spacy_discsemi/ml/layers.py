@@ -113,3 +113,9 @@ def summarise(ops: Ops, X: Array, rows: np.ndarray, lengths: np.ndarray) -> tupl
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """The ranges with those starts and lengths, one after another."""
     return np.arange(lengths.sum()) + np.repeat(starts - lengths.cumsum() + lengths, lengths)
+
+
+def expand(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each index of `low` beside each number from there up to `high`."""
+    counts = np.maximum(high - low, 0)
+    return np.repeat(np.arange(len(low)), counts), ranges(low, counts)

@@ -61,7 +61,7 @@ def make_report(rows: Sequence[Labelled], fitted: Fitted, method: Method) -> dic
         report["raw_text"] = bootstrap.gain(
             guesses, guesses_of(fitter.fold_linears("Leaving out the raw text", plain, everything))
         )
-    if (fitted.trial.tested & _annotated(data)).any() and len(fitted.linears) > 1:
+    if (fitted.trial.tested & data.whole[data.case_of]).any() and len(fitted.linears) > 1:
         report["findings"] = _findings(data, fitted.trial, fitter.trial("Searching with half of them", halved, half))
     return report
 
@@ -75,13 +75,8 @@ def without_text(report: dict[str, Any]) -> dict[str, Any]:
     return report
 
 
-def _annotated(data: TrainingSet) -> np.ndarray:
-    """Which examples lie in documents that are annotated whole."""
-    return np.array([case.whole for case in data.cases])[data.case_of]
-
-
 def _findings(data: TrainingSet, trial: Trial, halved: Trial) -> dict[str, Any]:
-    tested = trial.tested & _annotated(data)
+    tested = trial.tested & data.whole[data.case_of]
     searched = np.isin(data.folds[data.word_groups], data.folds[data.groups[trial.tested]])
     groups = np.union1d(data.word_groups[searched & data.whole_words], data.groups[tested])
 

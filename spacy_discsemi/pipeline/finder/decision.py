@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...features.reading import Reading
-from ...ml.layers import ranges
+from ...ml.layers import expand
 
 MATCH = 0.5  # the share of their words that two arguments have in common if they count as one
 RIVAL = 0.2  # two candidates that have this share in common on both sides are not both found
@@ -27,7 +27,7 @@ class _Alike:
         firsts, lasts = np.divmod(keys, len(reading))
         starts, ends = reading.rank[firsts], reading.rank[lasts + 1]
         low = np.maximum.accumulate(ends).searchsorted(starts, "right")
-        ours, theirs = _expand(low, starts.searchsorted(ends))
+        ours, theirs = expand(low, starts.searchsorted(ends))
         common = np.minimum(ends[ours], ends[theirs]) - np.maximum(starts[ours], starts[theirs])
         shares = common / (np.maximum(ends[ours], ends[theirs]) - np.minimum(starts[ours], starts[theirs]))
         close = shares >= least
@@ -36,14 +36,8 @@ class _Alike:
 
     def of(self, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each span that is like one of these: the index of that one, the span, and their share."""
-        index, entries = _expand(self.cuts[spans], self.cuts[spans + 1])
+        index, entries = expand(self.cuts[spans], self.cuts[spans + 1])
         return index, self.spans[entries], self.shares[entries]
-
-
-def _expand(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each index of `low` with each number of its range."""
-    counts = np.maximum(high - low, 0)
-    return np.repeat(np.arange(len(low)), counts), ranges(low, counts)
 
 
 def overlaps(reading: Reading, some: np.ndarray, others: np.ndarray, least: float) -> tuple[np.ndarray, ...]:
@@ -58,7 +52,7 @@ def overlaps(reading: Reading, some: np.ndarray, others: np.ndarray, least: floa
     ours, firsts, first_shares = alike.of(our_spans[:, 0])
     index, seconds, second_shares = alike.of(our_spans[ours, 1])
     wanted = firsts[index] * alike.count + seconds
-    hits, places = _expand(keys[order].searchsorted(wanted), keys[order].searchsorted(wanted, "right"))
+    hits, places = expand(keys[order].searchsorted(wanted), keys[order].searchsorted(wanted, "right"))
     return ours[index[hits]], order[places], np.stack([first_shares[index[hits]], second_shares[hits]], axis=1)
 
 

@@ -148,8 +148,7 @@ class Fitter:
 
     def _calibrated(self, findings: list[HeldOut], tested: np.ndarray) -> Decision:
         """Annotated documents decide alone if there are enough of them, since rows are no fair sample of a text."""
-        data = self.data
-        whole = np.array([case.whole for case in data.cases])
+        data, whole = self.data, self.data.whole
         counted = whole if (tested & whole[data.case_of]).sum() >= FEWEST else np.ones_like(whole)
         known = [finding for finding in findings if finding.known and counted[finding.case]]
         right = np.array([finding.example is not None for finding in known], dtype=bool)

@@ -11,7 +11,7 @@ from ...features.candidates import Candidates, end_features, outer_features, sta
 from ...features.reading import Reading
 from ...features.spans import Spans
 from ...linear.choice import Choice, Term, fit_binary
-from ...ml.layers import ranges
+from ...ml.layers import expand
 
 # A saved finder finds what it found only while these stay as they are.
 # For each sentence: how many are kept at most, and the least probability of one.
@@ -103,8 +103,8 @@ def _spans(reading: Reading, words: np.ndarray, starts: Choice, ends: Choice, re
     firsts = _edges(reading, words, starts.scores([Term.plain(start_features(reading, words))]), words)
     lasts = _edges(reading, words, ends.scores([Term.plain(end_features(reading, words))]), words + 1)
     low = lasts.searchsorted(firsts)
-    counts = np.clip(_within(reading, lasts, firsts, reach.within) - low, 0, ENDS)
-    spans = Spans(reading, np.repeat(firsts, counts), lasts[ranges(low, counts)])
+    first, last = expand(low, np.minimum(_within(reading, lasts, firsts, reach.within), low + ENDS))
+    spans = Spans(reading, firsts[first], lasts[last])
     if reach.edus:
         return spans[spans.opens.edu & spans.closes.edu & (reading.edu[spans.first] == reading.edu[spans.last])]
     whole = spans.opens.sentence & spans.closes.sentence
@@ -129,8 +129,7 @@ def _pairs(spans: Spans, log_chances: np.ndarray, reach: Reach) -> tuple[np.ndar
     """The likeliest and nearest pairs of spans that do not overlap."""
     reading = spans.reading
     low = spans.first.searchsorted(spans.last, "right")
-    counts = np.clip(_within(reading, spans.first, spans.last, reach.apart) - low, 0, PARTNERS)
-    earlier, later = np.repeat(np.arange(len(spans)), counts), ranges(low, counts)
+    earlier, later = expand(low, np.minimum(_within(reading, spans.first, spans.last, reach.apart), low + PARTNERS))
     ends, starts = spans.last[earlier], spans.first[later]
     apart, gap = reading.scope[starts] - reading.scope[ends], reading.rank[starts] - reading.rank[ends + 1]
     merit = log_chances[earlier] + log_chances[later] - np.log(np.where(apart > 0, apart, 1 + gap))

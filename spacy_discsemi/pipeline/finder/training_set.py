@@ -53,7 +53,8 @@ class TrainingSet:
         self.offsets = np.cumsum([0, *sizes])
         self.case_of_word = np.repeat(np.arange(len(cases)), sizes)
         self.reading = Reading.join([*filter(None, self.readings), _blank_reading(labeller)])
-        self.whole_words = self._per_word([case.whole for case in cases], False)
+        self.whole = np.array([case.whole for case in cases])
+        self.whole_words = self._per_word(self.whole.tolist(), False)
         arguments = np.concatenate(list(map(to_arguments, (case.pairs for case in self.cases), self.readings)))
         self.placed = arguments[:, 0, 0] >= 0  # whether a detector could find the example
         self.arguments = arguments + self.offsets[self.case_of, None, None]
