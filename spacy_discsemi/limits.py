@@ -5,6 +5,9 @@ WORD = 500  # characters without white space that are still split into tokens, w
 FILE = 256 << 20  # bytes of a file that is held in memory, after unpacking
 LINE = 128 << 20  # bytes
 WORKBOOK = 100 << 20  # bytes, after unpacking
+MARKUP = 64 << 20  # bytes of HTML, of a Word file's XML or of subtitles, after unpacking
+PAGES = 5_000  # of a PDF
+PAGE = 200_000  # characters on one page of a PDF
 PACKING = 200  # how many times its size a file may unpack to
 NESTING = 10_000  # levels of brackets or XML elements
 

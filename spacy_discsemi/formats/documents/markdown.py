@@ -1,0 +1,146 @@
+"""The blocks that readers find in other formats, written as Markdown in which the user's text stays text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal
+
+BULLET = "-"
+DEEPEST = 8  # levels of lists that are shown by indentation
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+_LIST_MARKER = re.compile(r"-|\d{1,9}[.)]")
+# A typed dash or short number is left alone: it opens a list item, as it does in plain text.
+_BLOCK_START = re.compile(r"#{1,6}(?: |$)|[>|]|```|~~~|\[[^\]]{1,999}\]:|[-=:| ]+$|[*_ ]{3,}$")
+_LONG_NUMBER = re.compile(r"\d{4,9}(?=[.)](?: |$))|\d{1,3}(?=[.)]$)")
+_INLINE_START = re.compile(r"\\(?=[!-/:-@\[-`{-~]|\n)|<(?=[a-zA-Z/!?])|&(?=#?\w{1,32};)|\](?=\()")
+_PAIRED = (re.compile(r"(?<=\S)\*|\*(?=\S)"), re.compile(r"(?<![^\W_])_(?=\S)|(?<=\S)_(?![^\W_])"), re.compile("`"))
+_EMPHASIS = (
+    (re.compile(r"\*[^\s*]"), re.compile(r"[^\s*]\*")),
+    (re.compile(r"(?<!\w)_++\S"), re.compile(r"[^\s_]_++(?!\w)")),
+    (re.compile("`[^`]"), re.compile("[^`]`")),
+)
+_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
+_ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
+
+
+@dataclass
+class Element:
+    """One block of a document. `text` is plain, and has a line feed only where the author broke the line."""
+
+    text: str
+    kind: Literal["paragraph", "heading", "row", "code"] = "paragraph"
+    level: int = 1  # of a heading
+    marker: str = ""  # the bullet or number, as the document shows it
+    depth: int = 0  # how many lists hold it
+    quoted: bool = False
+    cells: Sequence[str] = ()
+
+
+def tidy(text: str) -> str:
+    """Without invisible characters, empty lines and runs of white space."""
+    lines = (" ".join(line.split()) for line in _INVISIBLE.sub("", text).split("\n"))
+    return "\n".join(line for line in lines if line)
+
+
+def numeral(number: int, style: str) -> str:
+    """A list's number in one of HTML's styles: 1, a, A, i or I."""
+    if style not in ("a", "A", "i", "I") or not 0 < number < 4000:
+        return str(number)
+    shown = ""
+    if style in ("i", "I"):
+        for letters, value in _ROMAN.items():
+            times, number = divmod(number, value)
+            shown += letters * times
+    while number:
+        number, letter = divmod(number - 1, 26)
+        shown = chr(ord("a") + letter) + shown
+    return shown.upper() if style.isupper() else shown
+
+
+def table_row(cells: Sequence[list[Element]]) -> list[Element]:
+    """A row of a table, or the cells' own blocks where the table only lays them out."""
+    elements = [element for cell in cells for element in cell]
+    simple = all(element.kind == "paragraph" and not element.marker for element in elements)
+    if not elements or not simple or len(cells) < 2 or any(len(cell) > 1 for cell in cells):
+        return elements
+    texts = [cell[0].text if cell else "" for cell in cells]
+    return [Element(" ".join(texts), "row", cells=texts)]
+
+
+def to_markdown(elements: Iterable[Element]) -> str:
+    """Markup adds no letter or digit to the elements' markers and texts."""
+    parts: list[str] = []
+    for is_row, run in groupby(elements, key=lambda element: element.kind == "row"):
+        alike = list(run)
+        parts.extend([_table(alike)] if is_row else _blocks(alike))
+    return "\n\n".join(parts) + "\n" if parts else ""
+
+
+def plain_to_markdown(lines: Iterable[str]) -> str:
+    """The lines of a message as they were typed: a margin of `>` quotes, and a rule stays a rule."""
+    escaped = []
+    for line in lines:
+        line = _INVISIBLE.sub("", line).rstrip()
+        text = line.lstrip("> \t")
+        margin = line[: len(line) - len(text)]
+        is_rule = not text.strip("-=_* ")
+        escaped.append(f"{margin}\n{line}\n{margin}" if text and is_rule else margin + _escape(text))
+    text = "\n".join(escaped).strip("\n")
+    return text and text + "\n"
+
+
+def _blocks(elements: Iterable[Element]) -> Iterator[str]:
+    margins: list[int] = []  # how far each open list item indents what it holds
+    for element in elements:
+        opens_item = bool(element.marker) and element.kind != "heading"
+        del margins[max(min(element.depth, DEEPEST) - opens_item, 0) :]
+        prefix = "> " * element.quoted + " " * sum(margins)
+        first, *rest = _lines(element)
+        if opens_item:
+            is_markdown = _LIST_MARKER.fullmatch(element.marker)
+            margins.append(len(element.marker) + 1 if is_markdown else 0)
+            first = f"{element.marker if is_markdown else _escape(element.marker)} {first}"
+        hanging = "> " * element.quoted + " " * sum(margins)
+        yield "\n".join([prefix + first, *(hanging + line for line in rest)])
+
+
+def _lines(element: Element) -> list[str]:
+    if element.kind == "code":
+        longest = max(map(len, re.findall("`+", element.text)), default=0)
+        fence = "`" * max(longest + 1, 3)
+        return [fence, *element.text.split("\n"), fence]
+    if element.kind == "heading":
+        title = _escape_inline(" ".join(f"{element.marker} {element.text}".split()))
+        title = re.sub(r"(?<= )(?=#+$)", r"\\", title)
+        return [f"{'#' * min(element.level, 6)} {title}"]
+    return _escape(element.text).split("\n")
+
+
+def _table(rows: list[Element]) -> str:
+    """Markdown drops the cells that the first row has no column for, so that row is filled up."""
+    table = [[_escape_inline(cell).replace("|", "\\|").replace("\n", " ") for cell in row.cells] for row in rows]
+    width = max(map(len, table))
+    header = table[0] + [""] * (width - len(table[0]))
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * width, *table[1:]))
+
+
+def _escape(text: str) -> str:
+    return "\n".join(_escape_start(line) for line in _escape_inline(text).split("\n"))
+
+
+def _escape_start(line: str) -> str:
+    if number := _LONG_NUMBER.match(line):
+        return f"{number[0]}\\{line[number.end() :]}"
+    return f"\\{line}" if _BLOCK_START.match(line) else line
+
+
+def _escape_inline(text: str) -> str:
+    """Asterisks, underscores and backticks are escaped only where one could open a span that another closes."""
+    text = _INLINE_START.sub(r"\\\g<0>", text)
+    for sign, (opener, closer) in zip(_PAIRED, _EMPHASIS, strict=True):
+        opened = opener.search(text)
+        if opened and closer.search(text, opened.end() - 1):
+            text = sign.sub(r"\\\g<0>", text)
+    return text

@@ -1,0 +1,136 @@
+"""The order in which a page is read: column by column between the lines that span them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from statistics import median
+
+from .page import CELL_GAP, Page, Run, joined, rows, usual_size
+
+NARROWEST_COLUMN = 8  # times the font size
+MOST_CUTS = 4  # within one another
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    page: int
+    left: float
+    right: float
+
+
+@dataclass
+class Line:
+    run: Run
+    column: Column
+
+
+def in_reading_order(page: Page) -> Iterator[Line]:
+    for turns in range(4):
+        for runs in _columns([run for run in page.runs if run.turns == turns], MOST_CUTS):
+            column = Column(page.number, min(run.left for run in runs), max(run.right for run in runs))
+            yield from (Line(run, column) for run in _lines(runs))
+
+
+def _columns(runs: list[Run], cuts: int) -> Iterator[list[Run]]:
+    """Groups of runs that are each read from the top down. They keep the order in which they were drawn."""
+    for gutter in _gutters(runs) if cuts else ():
+        parts = _cut(runs, gutter)
+        if len(parts) > 1:
+            for part in parts:
+                yield from _columns(part, cuts - 1)
+            return
+    if runs:
+        yield runs
+
+
+def _gutters(runs: list[Run]) -> list[float]:
+    """Places just left of where several runs begin, far from the left margin."""
+    size = usual_size(runs)
+    margin = min((run.left for run in runs), default=0.0)
+    starts: Counter[int] = Counter()
+    for run in runs:
+        if run.left - margin > NARROWEST_COLUMN * size:
+            starts[round(run.left)] += len(run.text)
+    return sorted(start - 0.4 * size for start, _ in starts.most_common(6))
+
+
+def _cut(runs: list[Run], gutter: float) -> list[list[Run]]:
+    """The parts that a gutter gives: left and right where it lies between columns, and whole lines elsewhere."""
+    parts: list[list[Run]] = [[]]
+    for crossed, lines in groupby(rows(runs), key=lambda row: any(run.left < gutter < run.right for run in row)):
+        band = list(lines)
+        left = [row for line in band if (row := [run for run in line if run.left < gutter])]
+        right = [row for line in band if (row := [run for run in line if run.left >= gutter])]
+        if not crossed and _are_columns(left, right, gutter):
+            parts += [_flat(left), _flat(right), []]
+        else:
+            parts[-1] += _flat(band)
+    drawn = {id(run): i for i, run in enumerate(runs)}
+    return [sorted(part, key=lambda run: drawn[id(run)]) for part in parts if part]
+
+
+def _flat(lines: list[list[Run]]) -> list[Run]:
+    return [run for line in lines for run in line]
+
+
+def _are_columns(left: list[list[Run]], right: list[list[Run]], gutter: float) -> bool:
+    """Columns of prose are wide, and the left one is filled about as far as the right. A table's are not."""
+    if len(left) < 2 or not right:
+        return False
+    size = usual_size(_flat(left))
+    margin = min(line[0].left for line in left)
+    widths = sorted(sum(run.width for run in line) for line in left)
+    filled = widths[2 * len(widths) // 3]
+    right_width = max(sum(run.width for run in line) for line in right)
+    is_prose = filled > max(NARROWEST_COLUMN * size, 0.6 * (gutter - margin))
+    is_stub = len(right) <= 2 and len(left) > 5 and right[0][0].is_level_with(left[0][0])
+    return is_prose and (is_stub or right_width > 0.6 * filled) and not _is_table(left, right)
+
+
+def _is_table(left: list[list[Run]], right: list[list[Run]]) -> bool:
+    """Whether the sides keep starting anew at the same height, as cells do."""
+    starts = [_starts(side) for side in (left, right)]
+    shared = len(starts[0] & starts[1])
+    return shared >= 2 and shared > 0.8 * max(map(len, starts)) and len(left) < 4 * (shared + 1)
+
+
+def _starts(lines: list[list[Run]]) -> set[int]:
+    """The heights of lines that have room above them and begin like a sentence."""
+    steps = [(line[0].baseline - above[0].baseline, line[0]) for above, line in pairwise(lines)]
+    size = median(line[0].size for line in lines)
+    return {round(run.baseline) for step, run in steps if step > 1.35 * size and not run.text[0].islower()}
+
+
+def _lines(runs: list[Run]) -> Iterator[Run]:
+    """From the top down, but what was drawn in one go stays together, as the lines of a table's cell do."""
+    chains: list[list[Run]] = []
+    for run in runs:
+        if not chains or not _goes_on(chains[-1][-1], run):
+            chains.append([])
+        chains[-1].append(run)
+    by_head = {id(chain[0]): chain for chain in chains}
+    lines: list[list[Run]] = []
+    for head in _flat(rows(chain[0] for chain in chains)):
+        for run in by_head[id(head)]:
+            if not lines or not _is_beside(lines[-1][-1], run):
+                lines.append([])
+            lines[-1].append(run)
+    return (joined(line, _text(line)) for line in lines)
+
+
+def _is_beside(before: Run, run: Run) -> bool:
+    return run.is_level_with(before) and run.left > before.left
+
+
+def _goes_on(before: Run, run: Run) -> bool:
+    below = 0 < run.baseline - before.baseline < 1.7 * before.size and run.left < before.right
+    return below or _is_beside(before, run)
+
+
+def _text(line: list[Run]) -> str:
+    """Justified lines have wide spaces too, but those are alike, or narrow."""
+    gaps = [(run.left - before.right) / run.size for before, run in pairwise(line)]
+    stretched = len(gaps) > 1 and max(gaps) - min(gaps) < 0.15 and all(" " not in run.text for run in line)
+    spaces = [" " if stretched or gap < 1.5 else CELL_GAP for gap in gaps]
+    return "".join(space + run.text for space, run in zip(["", *spaces], line, strict=True))

@@ -1,0 +1,208 @@
+"""From lines in reading order to paragraphs, headings, list items and rows. A paragraph goes on over columns."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ..markdown import BULLET, Element, tidy
+from .hyphens import Hyphens
+from .order import Line
+from .page import CELL_GAP, Run, usual_size
+
+LONGEST_HEADING = 150  # characters
+
+_BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·►▶➤➢\ue000-\uf8ff]\s*(?=\S)|[-–*]\s+(?=\S)")
+_NUMBER = re.compile(
+    r"(\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5})\)|(?:\d{1,3}|[a-z]|[ivx]{1,5})\.|\d{1,2}(?:\.\d{1,2})+\.?)\s+"
+)
+_SENTENCE_END = re.compile(r"[.!?:…。！？][\"'”’»)\]]{0,3}$")
+_ITEM_END = re.compile(r"(?:[;,]|[;,] and|[;,] or)$")
+_CAPTION = re.compile(r"(?:Figure|Fig\.|Table) \d{1,3}[.:]")
+
+
+@dataclass
+class Paragraph:
+    element: Element
+    pages: dict[int, int]  # for each page that it lies on, how many of its letters come before that page
+
+
+@dataclass(frozen=True)
+class _Typography:
+    """How the document sets its body text."""
+
+    size: float
+    bold: bool
+    leading: float  # from one baseline to the next, in font sizes
+
+
+def count_letters(text: str) -> int:
+    return sum(map(str.isalnum, text))
+
+
+def find_paragraphs(lines: list[Line]) -> list[Paragraph]:
+    body = _typography(lines)
+    groups: list[list[Line]] = []
+    for line in lines:
+        if not groups or not _continues(groups[-1], line, body):
+            groups.append([])
+        groups[-1].append(line)
+    groups = _rejoin_interrupted(groups, body)
+    hyphens = Hyphens([line.run.text for group in groups for line in group])
+    heading_sizes = sorted({round(group[0].run.size) for group in groups if _is_heading(group, body)}, reverse=True)
+    paragraphs = []
+    indents: list[float] = []  # of the open list items
+    for group in groups:
+        paragraph = _paragraph(group, hyphens)
+        element, first = paragraph.element, group[0]
+        if element.kind != "row" and _is_heading(group, body):
+            element.kind, element.level = "heading", heading_sizes.index(round(first.run.size)) + 1
+        elif element.kind != "row":
+            _take_marker(element)
+        indent = first.run.left - first.column.left
+        indents = [*(outer for outer in indents if outer < indent - body.size), indent] if element.marker else []
+        element.depth = len(indents)
+        paragraphs.append(paragraph)
+    return [paragraph for paragraph in paragraphs if paragraph.element.text]
+
+
+def _typography(lines: list[Line]) -> _Typography:
+    size = usual_size(line.run for line in lines)
+    bold = 2 * sum(line.run.bold for line in lines) > len(lines)
+    steps: Counter[float] = Counter()
+    for above, line in pairwise(lines):
+        step = (line.run.baseline - above.run.baseline) / size
+        if line.run.size == size and 0.8 < step < 3 and line.run.text[0].islower() and not _marker(line.run):
+            steps[round(step, 1)] += 1
+    return _Typography(size, bold, steps.most_common(1)[0][0] if steps else 1.3)
+
+
+def _marker(run: Run) -> re.Match[str] | None:
+    return _BULLET.match(run.text) or _NUMBER.match(run.text)
+
+
+def _is_closed(run: Run) -> bool:
+    return bool(_SENTENCE_END.search(run.text[-4:]))
+
+
+def _is_row(run: Run) -> bool:
+    marker = _marker(run)
+    return CELL_GAP in run.text[marker.end() if marker else 0 :]
+
+
+def _stands_out(run: Run, body: _Typography) -> bool:
+    return run.size > 1.12 * body.size or (run.bold and not body.bold and run.size > 0.95 * body.size)
+
+
+def _is_heading(group: list[Line], body: _Typography) -> bool:
+    last = group[-1].run
+    is_short = sum(len(line.run.text) for line in group) <= LONGEST_HEADING
+    is_sentence = last.text.endswith((".", ",", ";")) and last.size <= 1.12 * body.size
+    stands_out = all(_stands_out(line.run, body) for line in group)
+    return is_short and stands_out and not is_sentence and not _BULLET.match(group[0].run.text)
+
+
+def _continues(group: list[Line], line: Line, body: _Typography) -> bool:
+    """Whether a line belongs to the paragraph before it."""
+    above, run = group[-1].run, line.run
+    same_column = line.column is group[-1].column
+    mid_sentence = not _is_closed(above) and run.text[0].islower()
+    if abs(run.size - above.size) > 0.08 * above.size or run.turns != above.turns:
+        return False
+    if same_column and not 0 < run.baseline - above.baseline < (body.leading + 0.2) * max(run.size, body.size):
+        return False
+    if _marker(run) and _opens_item(group, line):
+        return False
+    if mid_sentence:
+        return not _is_row(run) or not _is_row(above)
+    if _is_row(run) or _is_row(above) or _CAPTION.match(run.text):
+        return False
+    if _stands_out(above, body) != _stands_out(run, body) and (_is_closed(above) or len(group) == 1):
+        return False
+    if above.size > 1.12 * body.size:
+        return same_column
+    return _is_full(group, line) and not (_is_closed(above) and _is_indented(group, line))
+
+
+def _opens_item(group: list[Line], line: Line) -> bool:
+    """A line of prose may begin with "(a)" or "3." by chance; then the one above is full and breaks off."""
+    above = group[-1].run
+    if line.run.text[0] not in "-–*" and _BULLET.match(line.run.text):
+        return True
+    if _marker(group[0].run) and abs(_indent(line) - _indent(group[0])) < 0.6 * above.size:
+        hanging = len(group) == 1 or _indent(group[-1]) > _indent(line) + 0.6 * above.size
+        if hanging or _ITEM_END.search(above.text[-6:]):
+            return True
+    shifted = abs(_indent(line) - _indent(group[-1])) > 0.6 * above.size
+    ended = _is_closed(above) or bool(_ITEM_END.search(above.text[-6:]))
+    return not _is_full(group, line) or (ended and (shifted or _is_closed(above)))
+
+
+def _indent(line: Line) -> float:
+    return line.run.left - line.column.left
+
+
+def _is_full(group: list[Line], line: Line) -> bool:
+    """Whether the line's first word had no room at the end of the paragraph so far."""
+    last = group[-1]
+    margin = last.column.right
+    if len(group) > 1 and not _marker(group[0].run) and _indent(last) > last.run.size:  # a quotation, or a cell
+        margin = max(other.run.right for other in group[-4:] if other.column is last.column)
+    slack = 0.6 if _is_closed(last.run) else 3
+    return last.run.right + line.run.first_word + slack * last.run.size > margin
+
+
+def _is_indented(group: list[Line], line: Line) -> bool:
+    """Whether the line is set in like a paragraph's first, or set out like the text after a list."""
+    shift = (_indent(line) - _indent(group[-1])) / line.run.size
+    if len(group) > 1:
+        return abs(shift) > 0.6
+    return shift < 0.6 if _marker(group[0].run) else shift > -0.6 and _indent(line) > 0.6 * line.run.size
+
+
+def _rejoin_interrupted(groups: list[list[Line]], body: _Typography) -> list[list[Line]]:
+    """Join the halves of a sentence around footnotes and captions, which then stand before its paragraph."""
+    result: list[list[Line]] = []
+    asides: list[list[Line]] = []
+    for group in groups:
+        first = group[0]
+        if first.run.size < 0.93 * body.size or first.run.turns or _CAPTION.match(first.run.text):
+            asides.append(group)
+            continue
+        if asides and result and _resumes(result[-1], first, body):
+            interrupted = result.pop()
+            page = interrupted[0].column.page
+            result += [aside for aside in asides if aside[0].column.page == page]
+            asides = [aside for aside in asides if aside[0].column.page != page]
+            interrupted += group
+            result.append(interrupted)
+        else:
+            result += [*asides, group]
+            asides = []
+    return result + asides
+
+
+def _resumes(group: list[Line], line: Line, body: _Typography) -> bool:
+    last = group[-1]
+    return not _is_closed(last.run) and line.column is not last.column and _continues(group, line, body)
+
+
+def _paragraph(group: list[Line], hyphens: Hyphens) -> Paragraph:
+    pieces = [hyphens.ending(line.run.text, following.run.text) for line, following in pairwise(group)]
+    pieces.append(group[-1].run.text)
+    pages: dict[int, int] = {}
+    letters = 0
+    for line, piece in zip(group, pieces, strict=True):
+        pages.setdefault(line.column.page, letters)
+        letters += count_letters(piece)
+    text = "".join(pieces)
+    if len(group) == 1 and _is_row(group[0].run):
+        return Paragraph(Element(tidy(text), "row", cells=[tidy(cell) for cell in text.split(CELL_GAP)]), pages)
+    return Paragraph(Element(tidy(text)), pages)
+
+
+def _take_marker(element: Element) -> None:
+    if bullet := _BULLET.match(element.text):
+        element.marker, element.text = BULLET, element.text[bullet.end() :]
+    elif number := _NUMBER.match(element.text):
+        element.marker, element.text = number[1], element.text[number.end() :]
