@@ -7,15 +7,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from bs4 import UnicodeDammit
+from bs4.dammit import EncodingDetector
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ... import limits
-from ...errors import FileError, name_of
-from ...files import read_bytes
+from ...errors import DiscsemiError, FileError, name_of
+from ...files import ENCODING, codec_of, encoded_as, read_bytes, read_text
 from .markdown import BULLET, Element, numeral, table_row, tidy, to_markdown
 from .text import make_doc
+
+SHORTEST_LEAD = 40  # characters of a sentence that is kept though it stands in the header or beside the main part
 
 _UNSEEN = frozenset(
     "annotation audio canvas datalist del dialog iframe noembed noframes rp rt script select style svg template "
@@ -24,25 +26,35 @@ _UNSEEN = frozenset(
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _LISTS = frozenset(("ul", "ol", "menu"))
 _BLOCKS = frozenset(
-    "address article aside blockquote body button caption center dd details div dl dt fieldset figcaption figure "
+    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure "
     "footer form header hgroup hr legend li main nav noscript p pre section summary table td th tr".split()
 ).union(_HEADINGS, _LISTS)
-_CONTROLS = frozenset("button menu menubar nav navigation noscript search toolbar".split())
-_FRAME = frozenset("aside banner complementary contentinfo footer header".split())
+_CONTROLS = frozenset("menu menubar nav navigation noscript search toolbar".split())
+_FRAME = frozenset("aside complementary contentinfo footer".split())
 _FRAME_NAME = re.compile(r"(?:(?:site|page|main|top)[-_]?)?(?:footer|sidebar|nav|navbar|navigation|menu)|breadcrumbs?")
 _COOKIE_NAME = re.compile(r"cookie[-_]?(?:banner|bar|consent|notice)")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _NOTE_MARK = re.compile(r"\[?\w{1,3}\]?|[¶§#↩\ufe0e*†]+")
 _SENTENCE_END = re.compile(r"[.!?;:…。！？]\W{0,3}$")
 
-Zone = Literal["main", "body", "frame"]  # the frame is what surrounds a site's pages: menus, sidebars, the footer
+Zone = Literal["main", "body", "header", "frame"]  # the frame is a site's menus, sidebars and footer
 
 
 def read(path: Path, nlp: Language) -> Iterator[Doc]:
     data = read_bytes(path)
     check_size(path, len(data))
-    markup = data and UnicodeDammit(data, is_html=True, user_encodings=["utf-8"]).unicode_markup
-    yield make_doc(nlp, html_to_markdown(markup or "", path), name_of(path), path)
+    with encoded_as(web_codec(EncodingDetector.find_declared_encoding(data[:4096], is_html=True))):
+        markup = read_text(path)
+    yield make_doc(nlp, html_to_markdown(markup, path), name_of(path), path)
+
+
+def web_codec(declared: str | None) -> str:
+    """The codec that a page or message means, or else the user's. On the web, Latin-1 stands for Windows-1252."""
+    try:
+        codec = codec_of(declared or "ascii")
+    except DiscsemiError:
+        codec = "ascii"
+    return {"ascii": ENCODING.get(), "iso8859-1": "cp1252"}.get(codec, codec)
 
 
 def check_size(path: Path, size: int) -> None:
@@ -53,8 +65,6 @@ def check_size(path: Path, size: int) -> None:
 def html_to_markdown(markup: str, path: Path) -> str:
     from lxml import etree
 
-    if "\0" in markup or markup.startswith("%PDF-"):
-        raise FileError(path, "is a binary file, not HTML. Give it the extension of its format.")
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     # The parser stops reading at the closing tags, where browsers go on.
     markup = re.sub(r"</(?:body|html)\s{0,9}>", "", markup, flags=re.IGNORECASE)
@@ -85,6 +95,8 @@ def _is_unseen(node: Any) -> bool:
         return False
     if node.tag in _UNSEEN or node.get("hidden") in ("", "hidden") or _HIDING_STYLE.search(node.get("style", "")):
         return True
+    if node.tag == "button":
+        return node.getparent().tag not in ("p", *_HEADINGS)
     if node.tag != "a" or not node.get("href", "").startswith("#"):
         return False
     raised = node.getparent().tag == "sup" or node.find("sup") is not None
@@ -164,8 +176,15 @@ def _zone(node: Any, outer: _Context) -> Zone:
         return outer.zone
     if kinds & _CONTROLS or any(_COOKIE_NAME.fullmatch(name) for name in names):
         return "frame"
-    named = node.tag != "section" and any(_FRAME_NAME.fullmatch(name) for name in names)
-    return "frame" if (named or kinds & _FRAME) and not outer.sectioned else outer.zone
+    if outer.sectioned or node.tag == "section" or _is_between_paragraphs(node):
+        return outer.zone
+    if kinds & _FRAME or any(_FRAME_NAME.fullmatch(name) for name in names):
+        return "frame"
+    return "header" if kinds & {"header", "banner"} and outer.zone == "body" else outer.zone
+
+
+def _is_between_paragraphs(node: Any) -> bool:
+    return all(other is not None and other.tag in ("p", *_HEADINGS) for other in (node.getprevious(), node.getnext()))
 
 
 class _Found(NamedTuple):
@@ -248,14 +267,15 @@ def _main_text(found: list[_Found]) -> Iterator[Element]:
     for block in found:
         prose[block.zone] += len(block.element.text) if _is_prose(block) else 0
     zones = {"main"} if prose["main"] > 4 * prose["body"] else {"main", "body"}
-    frame_has_text = prose["frame"] > 2 * (prose["main"] + prose["body"]) and prose["frame"] > 300
-    frame_has_text |= not prose["main"] + prose["body"]
+    inner, outer = prose["main"] + prose["body"], prose["header"] + prose["frame"]
+    marks_mislead = not inner or outer > max(3 * inner, 1000)
     for i, block in enumerate(found):
         is_title = block.element.kind == "heading" and block.element.level == 1 and not block.is_link
         if block.zone in zones:
             wanted = not _is_menu(found, i)
         else:
-            wanted = is_title or (_is_prose(block) and (frame_has_text or block.zone == "body"))
+            is_lead = block.zone != "frame" and len(block.element.text) > SHORTEST_LEAD
+            wanted = is_title or (_is_prose(block) and (marks_mislead or is_lead))
         if wanted:
             yield block.element
 

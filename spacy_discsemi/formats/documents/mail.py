@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from bs4 import UnicodeDammit
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...errors import FileError, name_of
 from ...files import read_bytes
-from .html import check_size, html_to_markdown
+from .html import check_size, html_to_markdown, web_codec
 from .markdown import plain_to_markdown
 from .text import make_doc
 
@@ -55,8 +54,13 @@ def _texts(part: Any, path: Path) -> Iterator[str]:
 def _decoded(part: Any, path: Path) -> str:
     data = part.get_payload(decode=True)
     check_size(path, len(data))
-    encodings = [part.get_content_charset("utf-8"), "utf-8", "windows-1252"]
-    return (data and UnicodeDammit(data, user_encodings=encodings).unicode_markup) or ""
+    codec = web_codec(part.get_content_charset())
+    try:
+        return data.decode(codec)
+    except UnicodeError:
+        raise FileError(
+            path, f"the message is not valid {codec.upper()}. Mend its charset, or save its text."
+        ) from None
 
 
 def _unflowed(lines: list[str], *, keep_spaces: bool) -> list[str]:

@@ -11,13 +11,14 @@ DEEPEST = 8  # levels of lists that are shown by indentation
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 _LIST_MARKER = re.compile(r"-|\d{1,9}[.)]")
-# A typed dash or short number is left alone: it opens a list item, as it does in plain text.
-_BLOCK_START = re.compile(r"#{1,6}(?: |$)|[>|]|```|~~~|\[[^\]]{1,999}\]:|[-=:| ]+$|[*_ ]{3,}$")
-_LONG_NUMBER = re.compile(r"\d{4,9}(?=[.)](?: |$))|\d{1,3}(?=[.)]$)")
+_BLOCK_START = re.compile(r"#{1,6}(?: |$)|[>|]|```|~~~|[-=:| ]+$|[*_ ]{3,}$|[-*+](?: |$)")
+_TYPED_MARKER = re.compile(r"(?:[-*+]|\d{1,3}[.)]) (?=.*\w)")
+_NUMBER = re.compile(r"\d{1,9}(?=[.)](?: |$))")
 _INLINE_START = re.compile(r"\\(?=[!-/:-@\[-`{-~]|\n)|<(?=[a-zA-Z/!?])|&(?=#?\w{1,32};)|\](?=\()")
+_LINK_DEFINITION = re.compile(r"\[[^\[]{1,999}\]:")
 _PAIRED = (re.compile(r"(?<=\S)\*|\*(?=\S)"), re.compile(r"(?<![^\W_])_(?=\S)|(?<=\S)_(?![^\W_])"), re.compile("`"))
 _EMPHASIS = (
-    (re.compile(r"\*[^\s*]"), re.compile(r"[^\s*]\*")),
+    (re.compile(r"\*[^\s*]"), re.compile(r"[^\s*]\*|\n\*\*")),
     (re.compile(r"(?<!\w)_++\S"), re.compile(r"[^\s_]_++(?!\w)")),
     (re.compile("`[^`]"), re.compile("[^`]`")),
 )
@@ -127,13 +128,18 @@ def _table(rows: list[Element]) -> str:
 
 
 def _escape(text: str) -> str:
-    return "\n".join(_escape_start(line) for line in _escape_inline(text).split("\n"))
+    escaped = "\n".join(_escape_start(line) for line in _escape_inline(text).split("\n"))
+    return f"\\{escaped}" if _LINK_DEFINITION.match(text) else escaped
 
 
 def _escape_start(line: str) -> str:
-    if number := _LONG_NUMBER.match(line):
-        return f"{number[0]}\\{line[number.end() :]}"
-    return f"\\{line}" if _BLOCK_START.match(line) else line
+    """A typed dash or short number is left alone: it opens a list item, as it does in plain text."""
+    typed = _TYPED_MARKER.match(line)
+    marker, line = (typed[0], line[typed.end() :]) if typed else ("", line)
+    if number := _NUMBER.match(line):
+        return f"{marker}{number[0]}\\{line[number.end() :]}"
+    is_markup = _BLOCK_START.match(line) or (typed and _LINK_DEFINITION.match(line))
+    return f"{marker}\\{line}" if is_markup else marker + line
 
 
 def _escape_inline(text: str) -> str:

@@ -4,13 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from .page import Page, Run, rows, usual_size
 
 MOST_ROWS = 3  # of a header or footer
 MARGIN = 0.2  # the share of the page's height at either end in which they can lie
-RIM = 0.06  # the share in which small print is no part of the text, even on a single page
+RIM = 0.1  # the share in which a short file's small print is taken for one, though it does not recur
+FEW_PAGES = 2
 
 _NUMBER = r"(?:\d{1,4}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))"
 _PAGE_NUMBER = re.compile(
@@ -25,7 +27,8 @@ class _Row(NamedTuple):
     runs: list[Run]
     distance: float  # from its edge of the page
     at_top: bool
-    apart: bool  # from the next line inwards
+    gap: float  # to the next line inwards
+    apart: bool  # the gap is wider than between the page's lines
 
     @property
     def text(self) -> str:
@@ -44,7 +47,8 @@ def without_running_text(pages: list[Page]) -> list[Page]:
         running = []
         for row in edge:
             repeated = any(_recurs(places[key], row.page.number, len(pages)) for key in _keys(row, size))
-            if not repeated and not _is_marginal(row, size):
+            is_lone_header = len(pages) <= FEW_PAGES and _looks_running(row, size)
+            if not (repeated or is_lone_header or _is_page_number(row, size)):
                 break
             running += row.runs
             if row.apart:
@@ -55,6 +59,8 @@ def without_running_text(pages: list[Page]) -> list[Page]:
 def _edges(page: Page) -> Iterator[list[_Row]]:
     """The outermost lines of the top, and those of the bottom, each from the edge inwards."""
     lines = rows(run for run in page.runs if not run.turns)
+    steps = sorted(below[0].baseline - line[0].baseline for line, below in pairwise(lines))
+    leading = steps[len(steps) // 4] if steps else 0.0
     for at_top, inwards in ((True, lines), (False, lines[::-1])):
         edge = []
         for i, runs in enumerate(inwards[:MOST_ROWS]):
@@ -62,7 +68,8 @@ def _edges(page: Page) -> Iterator[list[_Row]]:
             distance = baseline if at_top else page.height - baseline
             gap = abs(inwards[i + 1][0].baseline - baseline) if i + 1 < len(inwards) else page.height
             if distance < MARGIN * page.height:
-                edge.append(_Row(page, runs, distance, at_top, gap > 1.35 * usual_size(runs)))
+                apart = gap > min(1.15 * leading, 2.2 * usual_size(runs))
+                edge.append(_Row(page, runs, distance, at_top, gap, apart))
         yield edge
 
 
@@ -85,14 +92,18 @@ def _recurs(pages: set[int], page: int, count: int) -> bool:
     return near >= 3 or (near == 2 and count <= 5)
 
 
-def _is_marginal(row: _Row, size: float) -> bool:
-    own_size = usual_size(row.runs)
-    if row.distance < RIM * row.page.height and own_size < 0.9 * size:
-        return True
+def _looks_running(row: _Row, size: float) -> bool:
+    """Whether a line at the rim, well away from the text, is small print or has the page's number, and no sentence."""
+    if row.distance > RIM * row.page.height or row.gap < 2 * size or row.text.endswith((".", ",", ";", ":")):
+        return False
+    return usual_size(row.runs) < 0.92 * size or row.runs[-1].text == str(row.page.number)
+
+
+def _is_page_number(row: _Row, size: float) -> bool:
     numbers = [run.text for run in row.runs if _PAGE_NUMBER.fullmatch(run.text)]
     alone = len(numbers) == len(row.runs) == 1 and not re.fullmatch(r"\d{4}", numbers[0])
     spelled_out = any(re.search(r"\d", number) and re.search("[a-zA-Z]", number) for number in numbers)
-    return row.apart and own_size <= 1.1 * size and (alone or spelled_out)
+    return row.apart and usual_size(row.runs) <= 1.1 * size and (alone or spelled_out)
 
 
 def _watermarks(pages: list[Page]) -> set[int]:

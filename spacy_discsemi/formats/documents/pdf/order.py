@@ -28,8 +28,15 @@ class Line:
 def in_reading_order(page: Page) -> Iterator[Line]:
     for turns in range(4):
         for runs in _columns([run for run in page.runs if run.turns == turns], MOST_CUTS):
-            column = Column(page.number, min(run.left for run in runs), max(run.right for run in runs))
-            yield from (Line(run, column) for run in _lines(runs))
+            column = Column(page.number, min(run.left for run in runs), _right_margin(runs))
+            yield from (Line(run, column) for run in _lines(runs, column))
+
+
+def _right_margin(runs: list[Run]) -> float:
+    """The end of the longest line, unless it is one of a few that stick out."""
+    ends = sorted((row[-1].right for row in rows(runs)), reverse=True)
+    shared = (end for end, third in zip(ends[:3], ends[2:], strict=False) if end - third < 1)
+    return next(shared, ends[0])
 
 
 def _columns(runs: list[Run], cuts: int) -> Iterator[list[Run]]:
@@ -45,47 +52,68 @@ def _columns(runs: list[Run], cuts: int) -> Iterator[list[Run]]:
 
 
 def _gutters(runs: list[Run]) -> list[float]:
-    """Places just left of where several runs begin, far from the left margin."""
+    """Places just left of where much text begins, far from the left margin."""
     size = usual_size(runs)
     margin = min((run.left for run in runs), default=0.0)
     starts: Counter[int] = Counter()
     for run in runs:
         if run.left - margin > NARROWEST_COLUMN * size:
             starts[round(run.left)] += len(run.text)
-    return sorted(start - 0.4 * size for start, _ in starts.most_common(6))
+    likeliest = starts.most_common(6)
+    leftmost = [min(other for other, _ in likeliest if 0 <= start - other < 3 * size) for start, _ in likeliest]
+    return [start - 0.4 * size for start in dict.fromkeys(leftmost + [start for start, _ in likeliest])]
 
 
 def _cut(runs: list[Run], gutter: float) -> list[list[Run]]:
     """The parts that a gutter gives: left and right where it lies between columns, and whole lines elsewhere."""
-    parts: list[list[Run]] = [[]]
-    for crossed, lines in groupby(rows(runs), key=lambda row: any(run.left < gutter < run.right for run in row)):
-        band = list(lines)
-        left = [row for line in band if (row := [run for run in line if run.left < gutter])]
-        right = [row for line in band if (row := [run for run in line if run.left >= gutter])]
-        if not crossed and _are_columns(left, right, gutter):
-            parts += [_flat(left), _flat(right), []]
-        else:
-            parts[-1] += _flat(band)
     drawn = {id(run): i for i, run in enumerate(runs)}
+    parts: list[list[Run]] = [[]]
+    for crossed, lines in groupby(rows(runs), key=lambda row: any(_crosses(run, gutter) for run in row)):
+        band = sorted(_flat(list(lines)), key=lambda run: drawn[id(run)])
+        if not crossed and _are_columns(band, gutter):
+            parts += [*_sides(band, gutter), []]
+        else:
+            parts[-1] += band
     return [sorted(part, key=lambda run: drawn[id(run)]) for part in parts if part]
+
+
+def _crosses(run: Run, gutter: float) -> bool:
+    """An address that is too long for its column does not count."""
+    overflows = " " not in run.text and gutter - run.left > NARROWEST_COLUMN * run.size
+    return run.left < gutter < run.right and not overflows
+
+
+def _sides(runs: list[Run], gutter: float) -> tuple[list[Run], list[Run]]:
+    return [run for run in runs if run.left < gutter], [run for run in runs if run.left >= gutter]
 
 
 def _flat(lines: list[list[Run]]) -> list[Run]:
     return [run for line in lines for run in line]
 
 
-def _are_columns(left: list[list[Run]], right: list[list[Run]], gutter: float) -> bool:
-    """Columns of prose are wide, and the left one is filled about as far as the right. A table's are not."""
-    if len(left) < 2 or not right:
+def _are_columns(band: list[Run], gutter: float) -> bool:
+    """Most programs draw one column after the other. Where the sides alternate, both must look like prose."""
+    left, right = map(rows, _sides(band, gutter))
+    if len(left) < 2 or not right or right[0][0].baseline > left[-1][0].baseline:
         return False
-    size = usual_size(_flat(left))
-    margin = min(line[0].left for line in left)
-    widths = sorted(sum(run.width for run in line) for line in left)
-    filled = widths[2 * len(widths) // 3]
-    right_width = max(sum(run.width for run in line) for line in right)
-    is_prose = filled > max(NARROWEST_COLUMN * size, 0.6 * (gutter - margin))
-    is_stub = len(right) <= 2 and len(left) > 5 and right[0][0].is_level_with(left[0][0])
-    return is_prose and (is_stub or right_width > 0.6 * filled) and not _is_table(left, right)
+    crossings = sum(run.left < gutter <= following.left for run, following in pairwise(band))
+    if crossings <= 1 + len(left) // 15 and not _is_split_line(band, gutter):
+        return True
+    size = usual_size(band)
+    room = gutter - min(run.left for run in band)
+    is_prose = min(map(_usual_width, (left, right))) > max(NARROWEST_COLUMN * size, 0.6 * room)
+    aligned = sum(line[0].left < gutter + 3 * size for line in right)
+    return is_prose and aligned >= max(3, len(right) / 2) and not _is_table(left, right)
+
+
+def _is_split_line(band: list[Run], gutter: float) -> bool:
+    """Whether the drawing passes the gutter within a line, as at a wide space."""
+    return any(run.left < gutter <= after.left and run.is_level_with(after) for run, after in pairwise(band))
+
+
+def _usual_width(lines: list[list[Run]]) -> float:
+    widths = sorted(sum(run.width for run in line) for line in lines)
+    return widths[2 * len(widths) // 3]
 
 
 def _is_table(left: list[list[Run]], right: list[list[Run]]) -> bool:
@@ -102,7 +130,7 @@ def _starts(lines: list[list[Run]]) -> set[int]:
     return {round(run.baseline) for step, run in steps if step > 1.35 * size and not run.text[0].islower()}
 
 
-def _lines(runs: list[Run]) -> Iterator[Run]:
+def _lines(runs: list[Run], column: Column) -> Iterator[Run]:
     """From the top down, but what was drawn in one go stays together, as the lines of a table's cell do."""
     chains: list[list[Run]] = []
     for run in runs:
@@ -116,7 +144,7 @@ def _lines(runs: list[Run]) -> Iterator[Run]:
             if not lines or not _is_beside(lines[-1][-1], run):
                 lines.append([])
             lines[-1].append(run)
-    return (joined(line, _text(line)) for line in lines)
+    return (joined(line, _text(line, column)) for line in lines)
 
 
 def _is_beside(before: Run, run: Run) -> bool:
@@ -128,9 +156,11 @@ def _goes_on(before: Run, run: Run) -> bool:
     return below or _is_beside(before, run)
 
 
-def _text(line: list[Run]) -> str:
+def _text(line: list[Run], column: Column) -> str:
     """Justified lines have wide spaces too, but those are alike, or narrow."""
     gaps = [(run.left - before.right) / run.size for before, run in pairwise(line)]
-    stretched = len(gaps) > 1 and max(gaps) - min(gaps) < 0.15 and all(" " not in run.text for run in line)
+    fills_column = abs(column.right - line[-1].right) < 0.3 * line[-1].size
+    alike = bool(gaps) and max(gaps) - min(gaps) < 0.3 and all(" " not in run.text for run in line)
+    stretched = alike and (len(gaps) > 1 or (fills_column and gaps[0] < NARROWEST_COLUMN))
     spaces = [" " if stretched or gap < 1.5 else CELL_GAP for gap in gaps]
     return "".join(space + run.text for space, run in zip(["", *spaces], line, strict=True))
