@@ -22,7 +22,7 @@ def test_train_predict_and_evaluate_agree(cli, folder):
     assert "fewer than five documents" in result.stdout and "Recall in raw text is unknown" in result.stdout
     assert (folder / "model/report.txt").read_text().split() == result.stdout.split()
     assert cli("predict", "labels.csv", "-m", "model", "-o", "copy.xlsx").returncode == 0
-    gold, copy = Table(folder / "labels.csv").rows, Table(folder / "copy.xlsx").rows
+    gold, copy = Table(folder / "labels.csv").rows, Table(folder / "copy.xlsx", "predicted_label").rows
     assert [row.texts for row in copy] == [row.texts for row in gold]
     assert ("none",) in [row.labels for row in copy]
     scores = json.loads(cli("evaluate", "labels.csv", "-m", "model", "--json").stdout)

@@ -56,7 +56,7 @@ def test_a_workbook_is_found_on_any_sheet_and_copied_whole(tmp_path):
     assert content(tmp_path / "a.xlsx") == ROWS
     Table(tmp_path / "a.xlsx").write({4: "=x", 5: "y"}, tmp_path / "b.xlsx")
     copy = openpyxl.load_workbook(tmp_path / "b.xlsx")["data"]
-    assert (copy["A1"].value, copy["A4"].value, copy["D4"].value, copy["D4"].data_type) == ("Title", 1, "=x", "s")
+    assert (copy["A1"].value, copy["A4"].value, copy["E4"].value, copy["E4"].data_type) == ("Title", 1, "=x", "s")
     book.copy_worksheet(sheet)
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(DiscsemiError, match="tables on the worksheets 'data' and 'data Copy'"):

@@ -12,12 +12,16 @@ from spacy.tokens import Doc
 from ...doc.annotations import Pair, Relation, Side, Unit, set_relations, store
 from ...errors import FileError
 from ...files import read_lines, replacing
+from ..losses import left_out
+from ..treebanks.senses import is_sense
 from ..treebanks.tokens import Treebank, check_unmasked, read_treebank
+from .grid import Line
+from .labels import tidy
 
 _REQUIRED = ("doc", "unit1_toks", "unit2_toks", "dir")
 _OWN_CONTEXT = (("s1_toks", "unit1_sent"), ("s2_toks", "unit2_sent"))
 _SPANS = re.compile(r"\d{1,9}(?:-\d{1,9})?(?:,\d{1,9}(?:-\d{1,9})?)*")
-_SENSE = re.compile(r"(?:temporal|contingency|comparison|expansion)\.", re.IGNORECASE)
+_QUOTED = re.compile(r'"(?! )(?:[^"]|"")*+"')
 _HEADS: dict[str, Side | None] = {"1>2": "arg2", "1<2": "arg1", "_": None, "": None}
 
 
@@ -30,13 +34,18 @@ class Row:
     def __getitem__(self, column: str) -> str:
         return self.cells[self.columns[column]].strip()
 
+    @property
+    def has_units(self) -> bool:
+        """Some corpora have `_` for an argument that is not in the text."""
+        return all(self[column].strip("_") for column in ("unit1_toks", "unit2_toks"))
+
 
 class Rels:
     """The rows of a `.rels` file, and the documents that they point into."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        lines = [(number, line.split("\t")) for number, line in read_lines(path) if line.strip()]
+        lines = _unquoted([(number, line.split("\t")) for number, line in read_lines(path) if line.strip()])
         at = next((i for i, (_, cells) in enumerate(lines) if "unit1_toks" in map(_name, cells)), None)
         if at is None:
             raise FileError(path, f"no header with the tab-separated columns {', '.join(_REQUIRED)}.", 1)
@@ -57,10 +66,13 @@ class Rels:
             raise FileError(self.path, f"the header lacks the column {', '.join(missing)}.", self.header_line)
 
     def documents(self, nlp: Language) -> Iterator[tuple[Doc, list[Row], list[Pair]]]:
-        """Each document with its rows and their pairs. No label is read."""
+        """Each document with its rows and their pairs. No label is read, and rows that lack a unit are left out."""
         rows = defaultdict(list)
         for row in self.rows:
-            rows[row["doc"]].append(row)
+            if row.has_units:
+                rows[row["doc"]].append(row)
+            else:
+                left_out("rows that lack a unit")
         context = next(filter(Path.is_file, map(self.path.with_suffix, (".conllu", ".tok"))), None)
         sources = {source.name: source for source in read_treebank(context)} if context else {}
         for name, own in rows.items():
@@ -71,9 +83,9 @@ class Rels:
             yield doc, own, [self._pair(row, doc, source, index) for row in own]
 
     def write(self, labels: dict[int, str], path: Path) -> None:
-        """Write a copy whose `label` column has these labels, by line number."""
+        """Write a copy whose `label` column has these labels, by line number, and `_` in the other rows."""
         at = self.columns.get("label", len(self.header))
-        rows = [[*row.cells[:at], labels[row.line], *row.cells[at + 1 :]] for row in self.rows]
+        rows = [[*row.cells[:at], labels.get(row.line, "_"), *row.cells[at + 1 :]] for row in self.rows]
         header = self.header if "label" in self.columns else [*self.header, "label"]
         with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
             file.writelines("\t".join(cells) + "\n" for cells in (header, *rows))
@@ -134,6 +146,13 @@ class Rels:
         return source, {number: i for i, number in enumerate(sorted(words))}
 
 
+def _unquoted(lines: list[Line]) -> list[Line]:
+    """The format has no quoting, but a spreadsheet adds it. Then every quotation mark is in a quoted cell."""
+    if not all(_QUOTED.fullmatch(cell) for _, cells in lines for cell in cells if '"' in cell):
+        return lines
+    return [(number, [c[1:-1].replace('""', '"') if '"' in c else c for c in cells]) for number, cells in lines]
+
+
 def _name(cell: str) -> str:
     return cell.strip().lower()
 
@@ -142,11 +161,11 @@ def read(path: Path, nlp: Language, *, label_column: str = "label") -> Iterator[
     """The file's documents, with a relation for each row that has a label."""
     table = Rels(path)
     table.require(label_column)
-    scheme = "pdtb" if any(_SENSE.match(row[label_column]) for row in table.rows) else "rst"
+    scheme = "pdtb" if any(is_sense(row[label_column]) for row in table.rows) else "rst"
     for doc, rows, pairs in table.documents(nlp):
         relations = []
         for pair, row in zip(pairs, rows, strict=True):
-            label = row[label_column].lower() if scheme == "pdtb" else row[label_column]
+            label = tidy(row[label_column].lower() if scheme == "pdtb" else row[label_column])
             kind = row["rel_type"].lower().strip("_") if "rel_type" in table.columns else None
             if label.strip("_"):
                 relations.append(Relation(pair.arg1, pair.arg2, label, scheme, head=pair.head, kind=kind or None))

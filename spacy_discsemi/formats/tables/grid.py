@@ -1,0 +1,17 @@
+"""A table's cells as text, whatever the kind of file."""
+
+from typing import NamedTuple
+
+MOST_ROWS, LONGEST_CELL = 1_048_576, 32_767  # that a workbook can hold
+
+Line = tuple[int, list[str]]  # a row's number as an editor shows it, and its cells
+Place = tuple[int, int]  # a row's number, and a column's index from 0
+Cell = str | float
+
+
+class Sheet(NamedTuple):
+    lines: list[Line]
+    where: str  # the separator, or the name of the worksheet
+    uneven: frozenset[int] = frozenset()  # the rows in which only some separators have a space after them
+    fixed: frozenset[Place] = frozenset()  # formulas and merged cells, which are not to be filled in
+    unsaved: frozenset[Place] = frozenset()  # formulas without a saved value
