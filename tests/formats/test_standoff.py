@@ -140,7 +140,7 @@ def fixed_marks(doc):
     ("task", "marks"),
     [
         ("segments", "Seg=B-seg _ MSeg=a-b|Seg=B-seg Seg=O _ Seg=O Seg=O"),
-        ("connectives", "BeginSeg=Yes|Conn=O _ MSeg=a-b|Conn=B-conn Conn=I-conn _ Conn=I-conn Conn=O"),
+        ("connectives", "Conn=O _ MSeg=a-b|Conn=B-conn Conn=I-conn _ Conn=I-conn Conn=O"),
     ],
 )
 def test_marks_go_into_a_copy(tmp_path, blank, task, marks):
@@ -174,3 +174,9 @@ def test_shared_labels_agree_with_disrpt(disrpt):
         # Their table lists some senses at the third level only.
         below = {shared for name, shared in theirs.items() if name.startswith(f"{label}.")}
         assert {shared_label(label)} == ({theirs[label]} if label in theirs else below), label
+
+
+@pytest.mark.parametrize("spans", ["0..2;13..17;", ";0..2;;13..17", "0..2; 13..17 ;", "0..2,13..17"])
+def test_pdtb_span_lists_as_they_are_left(folder, blank, spans):
+    (folder / "pdtb/gold/00/wsj_1").write_text(PIPE.replace("0..2;13..17", spans))
+    assert next(formats.read(folder / "pdtb", blank))._.relations[0].connective == "If then"

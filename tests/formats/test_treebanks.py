@@ -229,3 +229,36 @@ def test_gums_formats_agree(shared, blank, tmp_path):
     (rels,) = formats.read(next(tmp_path.rglob("*.rels")), blank)
     senses = [sorted((r.scheme, r.kind, r.label) for r in doc._.relations) for doc in (pdtb, rels)]
     assert senses[0] == senses[1] != []
+
+
+@pytest.mark.parametrize("kind", ['type="span"', 'type="constit"', ""])
+@pytest.mark.parametrize("declaration", ['<rel name="list" type="multinuc"/>', ""])
+def test_members_make_their_group_multinuclear(read, kind, declaration):
+    saved = RS3.replace('"2" type="multinuc"', f'"2" {kind}').replace('<rel name="list" type="multinuc"/>', declaration)
+    assert links(read(".rs3", saved)) == links(read(".rs3", RS3))
+
+
+def declared(path):
+    rels = minidom.parse(str(path)).getElementsByTagName("rel")
+    return {(rel.getAttribute("name"), rel.getAttribute("type")) for rel in rels}
+
+
+def test_rs3_declares_the_whole_scheme(nlp, tmp_path):
+    formats.write([nlp("We left because it rained.")], tmp_path / "out.rs3")
+    assert {name for name, _ in declared(tmp_path / "out.rs3")} == {
+        "same-unit",
+        *nlp.get_pipe("discsemi_classifier").labels,
+    }
+
+
+def test_rs3_declares_what_its_source_and_its_neighbours_do(read, tmp_path):
+    edited = read(".rs3", RS3.replace("<relations>", '<relations><rel name="R&amp;D" type="rst"/>'))
+    formats.write([edited, read(".dis", DIS)], tmp_path / "out.rs3")
+    for path in (tmp_path / "out.rs3/in.rs3", tmp_path / "out.rs3/in~2.rs3"):
+        assert {("R&D", "rst"), ("cause", "rst"), ("comment-e", "rst")} < declared(path)
+        assert ("joint-list", "multinuc") not in declared(path)
+
+
+def test_scidtb_with_numbers_as_text_or_floats(read):
+    saved = DEP.replace('"id": 2', '"id": "2"').replace('"parent": 1', '"parent": 1.0')
+    assert links(read(".dep", saved)) == links(read(".dep", DEP))

@@ -17,10 +17,7 @@ from .tokens import Treebank, read_treebank
 
 Task = Literal["segments", "connectives"]
 
-_OLD_MARKS = {
-    "segments": re.compile(r"(?:Begin)?Seg=", re.IGNORECASE),
-    "connectives": re.compile(r"Conn=|Seg=[BI]-Conn", re.IGNORECASE),
-}
+_GOLD_MARK = re.compile(r"\s*(?:(?:Begin)?Seg|Conn|Discourse|PDTB) *=", re.IGNORECASE)  # the last two are GUM's
 _SHARED = {  # GUM's relations, then the PDTB-3 senses of the second level
     "alternation": "joint-disjunction expansion.disjunction",
     "attribution": "attribution-negative attribution-positive",
@@ -55,25 +52,38 @@ def shared_label(label: str) -> str:
 
 
 def write_marks(
-    path: Path, output: Path, nlp: Language, task: Task, *, track: Callable[[Iterable], Iterable] = iter
+    path: Path, output: Path, nlp: Language, task: Task | None = None, *, track: Callable[[Iterable], Iterable] = iter
 ) -> None:
-    """Copy a `.tok` or `.conllu` file with the pipeline's marks in its last column. It sees the text alone."""
+    """Copy a `.tok` or `.conllu` file with the pipeline's marks in place of all its own. It sees the text alone.
+
+    Without a task, a file that marks only connectives gets connectives, and any other gets segments.
+    """
+    sources = list(read_treebank(path))
+    task = task or _task_of(sources)
     marks: dict[int, str] = {}
-    for source in track(read_treebank(path)):
+    for source in track(sources):
         doc = nlp(make_doc(nlp, source.text, source.name, path, source.line))
         if ann.stored(doc, "edus" if task == "segments" else task) is None:
             raise PipelineError(f"The pipeline does not mark {task}. Choose another model.")
         marks |= dict.fromkeys(source.lines, "Seg=O" if task == "segments" else "Conn=O")
         marks |= {source.lines[word]: mark for word, mark in _marks(source, doc, task)}
-    lines = []
-    for number, line in read_lines(path):
-        if number in marks:
-            *columns, misc = line.rstrip().split("\t")
-            kept = [item for item in misc.split("|") if item.strip("_ ") and not _OLD_MARKS[task].match(item.strip())]
-            line = "\t".join([*columns, "|".join([*kept, marks[number]])])
-        lines.append(line + "\n")
+    lines = [_marked(line, marks.get(number)) + "\n" for number, line in read_lines(path)]
     with replacing(output) as scratch:
         scratch.write_text("".join(lines), encoding="utf-8", newline="\n")
+
+
+def _task_of(sources: list[Treebank]) -> Task:
+    has_connectives = any(source.connectives is not None for source in sources)
+    return "connectives" if has_connectives and not any(source.edu_starts for source in sources) else "segments"
+
+
+def _marked(line: str, mark: str | None) -> str:
+    """The line without its gold marks, and with the new one. Fused forms and empty nodes get none."""
+    if line.startswith("#") or not line.strip():
+        return line
+    *columns, misc = line.rstrip().split("\t")
+    items = [item for item in misc.split("|") if item.strip("_ ") and not _GOLD_MARK.match(item)]
+    return "\t".join([*columns, "|".join([*items, mark] if mark else items) or "_"])
 
 
 def _marks(source: Treebank, doc: Doc, task: Task) -> Iterator[tuple[int, str]]:

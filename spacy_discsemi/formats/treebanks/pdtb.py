@@ -12,10 +12,11 @@ from ...errors import FileError
 from ...files import read_lines, read_text
 from ..documents import text as plain
 from ..losses import left_out
+from .senses import second_level
 
 _KINDS = ("explicit", "implicit", "altlex", "altlexc", "hypophora", "entrel", "norel")
-_FIRST_LINE = re.compile(rf"\W*(?:{'|'.join(_KINDS)})\|[\d.;]*\|".encode(), re.IGNORECASE)
-_SPANS = re.compile(r"\d{1,9}\.\.\d{1,9}(?:;\d{1,9}\.\.\d{1,9})*")
+_FIRST_LINE = re.compile(rf"\W*(?:{'|'.join(_KINDS)})\|[\d.;, ]*\|".encode(), re.IGNORECASE)
+_SPAN = re.compile(r"(\d{1,9}) *\.\. *(\d{1,9})")
 _CONNECTIVE, _SENSES, _ARG1, _ARG2 = 1, (8, 9, 11, 12), 14, 20  # of the 34 fields
 
 
@@ -41,8 +42,8 @@ def read_or_text(path: Path, nlp: Language) -> Iterator[Doc]:
     return read(path, nlp) if is_annotation(path) else plain.read(path, nlp)
 
 
-def read(path: Path, nlp: Language) -> Iterator[Doc]:
-    """A relation for each line with a sense: the first one, cut to its second level."""
+def read(path: Path, nlp: Language, *, every_sense: bool = False) -> Iterator[Doc]:
+    """A relation for each line's first sense, or for `every_sense`, cut to the second level."""
     raw = _raw(path)
     if raw is None:
         raise FileError(path, f"its text is missing. Keep this file under gold/ and its text as raw/…/{path.name}.")
@@ -51,7 +52,7 @@ def read(path: Path, nlp: Language) -> Iterator[Doc]:
     for number, line in read_lines(path):
         if not line.strip():
             continue
-        fields = [field.strip() for field in line.split("|")]
+        fields = [field.strip(" \t;") for field in line.split("|")]
         kind = fields[0].lower()
         if kind not in _KINDS or not 32 <= len(fields) <= 35:
             problem = (
@@ -67,23 +68,26 @@ def read(path: Path, nlp: Language) -> Iterator[Doc]:
         senses = [fields[i] for i in _SENSES if fields[i]] or ["hypophora"] * (kind == "hypophora")
         if not senses:
             raise FileError(path, "the relation has no sense.", number)
-        left_out("further senses of a relation", len(senses) - 1)
-        left_out("third levels of senses", senses[0].count(".") > 1)
+        if not every_sense:
+            left_out("further senses of a relation", len(senses) - 1)
+            left_out("third levels of senses", senses[0].count(".") > 1)
+            senses = senses[:1]
         marked = [_CONNECTIVE] * bool(kind == "explicit" and fields[_CONNECTIVE])
         units = [Unit(doc, _ranges(fields[i], len(text), path, number)) for i in (_ARG1, _ARG2, *marked)]
         arg1, arg2 = sorted(units[:2], key=lambda unit: unit.start_char)
-        label = ".".join(senses[0].lower().split(".")[:2])
-        relations.append(Relation(arg1, arg2, label, "pdtb", marker=units[2] if marked else None, kind=kind))
+        for label in dict.fromkeys(map(second_level, senses)):
+            relations.append(Relation(arg1, arg2, label, "pdtb", marker=units[2] if marked else None, kind=kind))
     set_relations(doc, relations)
     set_connectives(doc, {relation.marker for relation in relations if relation.marker})
     yield doc
 
 
 def _ranges(field: str, length: int, path: Path, line: int) -> tuple[Range, ...]:
-    if not _SPANS.fullmatch(field):
+    spans = _SPAN.findall(field)
+    if not spans or _SPAN.sub("", field).strip(";, "):
         raise FileError(path, f"expected offsets such as 12..30;41..58, not {field!r}.", line)
     ranges: list[Range] = []
-    for start, end in sorted((int(a), int(b)) for a, b in re.findall(r"(\d+)\.\.(\d+)", field)):
+    for start, end in sorted((int(a), int(b)) for a, b in spans):
         if not start < end <= length:
             raise FileError(path, f"{start}..{end} is empty or lies outside the text's {length} characters.", line)
         if ranges and start < ranges[-1][1]:

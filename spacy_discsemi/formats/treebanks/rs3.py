@@ -1,6 +1,7 @@
 """The XML of RSTTool and rstWeb: `.rs3`, and `.rs4`, which adds secondary edges and signals."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,7 @@ from ...files import read_text
 from ...layout import outline
 from ..losses import left_out, left_out_extras
 from ..single import write_each
+from .inventory import Inventory, extended, inventory_of, remember
 from .rst import Node, Role, check_nesting, from_edus, links_of
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -38,8 +40,9 @@ def read(path: Path, nlp: Language) -> Iterator[Doc]:
     elements = _elements(path)
     left_out("secondary edges", sum(element.tag == "secedge" for element in elements))
     left_out("signals", sum(element.tag == "signal" for element in elements))
-    declared = {(e["name"].lower(), e["type"].lower()) for e in elements if e.tag in ("rel", "schema")}
-    groups = {e["id"]: e["type"].lower() for e in elements if e.tag == "group"}
+    inventory = {(e["name"], e["type"].lower()) for e in elements if e.tag in ("rel", "schema")}
+    declared = {(name.lower(), kind) for name, kind in inventory}
+    groups = _group_types(elements, declared)
     nodes: dict[str, Node] = {}
     edus: list[tuple[str, bool]] = []
     gap = ""
@@ -57,10 +60,25 @@ def read(path: Path, nlp: Language) -> Iterator[Doc]:
             node.parent = None
         if node.parent in nodes and not node.label:
             raise FileError(path, f"node {name}: it has a parent but no relname.", node.line)
-    yield from_edus(nlp, path, edus, links_of(nodes, path))
+    doc = from_edus(nlp, path, edus, links_of(nodes, path))
+    remember(doc, inventory)
+    yield doc
 
 
-def _role(label: str, parent_type: str | None, declared: set[tuple[str, str]]) -> Role:
+def _group_types(elements: list[_Element], declared: Inventory) -> dict[str, str]:
+    """A group that has members and no nucleus is multinuclear, whatever type it was given."""
+    labels = defaultdict(list)
+    for element in elements:
+        labels[element["parent"]].append(element["relname"].lower())
+    types = {}
+    for group in (element for element in elements if element.tag == "group"):
+        roles = [_role(label, "multinuc", declared) for label in labels[group["id"]]]
+        is_multinuclear = roles.count("member") > 1 and "nucleus" not in roles
+        types[group["id"]] = "multinuc" if is_multinuclear else group["type"].lower()
+    return types
+
+
+def _role(label: str, parent_type: str | None, declared: Inventory) -> Role:
     """As in RSTTool, a name that is declared both ways is multinuclear under a multinuclear group."""
     name = label.lower()
     if name == trees.SPAN or (name, "") in declared:  # a name without a type is a schema
@@ -101,10 +119,26 @@ def _elements(path: Path) -> list[_Element]:
 
 
 def write(docs: Iterable[Doc], path: Path) -> None:
-    write_each(docs, path, _write_one)
+    """The files of a folder declare each other's relations too, so their headers are written last."""
+    inventories: dict[Path, Inventory] = {}
+
+    def write_body(doc: Doc, file: Path) -> None:
+        body, inventories[file] = _body(doc)
+        file.write_text(body, encoding="utf-8", newline="\n")
+
+    write_each(docs, path, write_body)
+    everything = set().union(*inventories.values())
+    for file, inventory in inventories.items():
+        file.write_bytes(_header(extended(inventory, everything)).encode() + file.read_bytes())
 
 
-def _write_one(doc: Doc, path: Path) -> None:
+def _header(inventory: Inventory) -> str:
+    relations = (f'      <rel name="{_attribute(name)}" type="{kind}" />\n' for name, kind in sorted(inventory))
+    return f"<rst>\n  <header>\n    <relations>\n{''.join(relations)}    </relations>\n  </header>\n"
+
+
+def _body(doc: Doc) -> tuple[str, Inventory]:
+    """The XML that follows the header, and what that must declare."""
     edus, links = ann.edu_offsets(doc), trees.get_links(doc)
     if not edus:
         raise AnnotationError(
@@ -115,9 +149,10 @@ def _write_one(doc: Doc, path: Path) -> None:
     groups = [node for node in nodes if node.children]
     ids = {node: node.edus.stop for node in nodes} | {node: i for i, node in enumerate(groups, len(edus) + 1)}
     kinds = {node: "rst" if "S" in node.nuclearity else "multinuc" for node in groups}
-    declared = {(_name(node), kind) for node, kind in kinds.items()}
+    declared = inventory_of(doc, {(_name(node), kind) for node, kind in kinds.items()})
+    offered = {kind for _, kind in declared}
     # rstWeb needs a relation of each type to offer.
-    declared |= {pair for pair in (("elaboration", "rst"), ("joint", "multinuc")) if pair[1] not in kinds.values()}
+    declared |= {pair for pair in (("elaboration", "rst"), ("joint", "multinuc")) if pair[1] not in offered}
     types = {ids[node]: "span" if kind == "rst" else kind for node, kind in kinds.items()}
     parents: dict[int, tuple[int, str]] = {}
     for node in groups:
@@ -132,21 +167,23 @@ def _write_one(doc: Doc, path: Path) -> None:
         parents |= {nucleus: (ids[node], trees.SPAN), satellite: (nucleus, _name(node))}
 
     def place(i: int) -> str:
-        return ' parent="{}" relname="{}"'.format(*parents[i]) if i in parents else ""
+        return f' parent="{parents[i][0]}" relname="{_attribute(parents[i][1])}"' if i in parents else ""
 
     lines = [
-        "<rst>\n  <header>\n    <relations>",
-        *(f'      <rel name="{name}" type="{kind}" />' for name, kind in sorted(declared)),
-        "    </relations>\n  </header>\n  <body>",
+        "  <body>",
         *(f'    <segment id="{i}"{place(i)}>{text}</segment>' for i, text in enumerate(_segments(doc), 1)),
         *(f'    <group id="{i}" type="{kind}"{place(i)} />' for i, kind in types.items()),
         "  </body>\n</rst>\n",
     ]
-    path.write_text("\n".join(lines), encoding="utf-8", newline="\n")
+    return "\n".join(lines), declared
 
 
 def _name(node: trees.Tree) -> str:
-    return escape(_editable(node.relation or ""), {'"': "&quot;"})
+    return _editable(node.relation or "")
+
+
+def _attribute(text: str) -> str:
+    return escape(text, {'"': "&quot;"})
 
 
 def _editable(label: str) -> str:

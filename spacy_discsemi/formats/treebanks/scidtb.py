@@ -1,7 +1,9 @@
 """SciDTB's `.dep` files: JSON with a dependency tree over EDUs, in which node 0 is an artificial root."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -20,6 +22,8 @@ def read(path: Path, nlp: Language) -> Iterator[Doc]:
     if not isinstance(data, dict) or not isinstance(data.get("root"), list):
         raise FileError(path, 'must be an object with a list of nodes under "root".')
     for place, node in enumerate(data["root"], 1):
+        if isinstance(node, dict):
+            node.update({key: _whole(node.get(key)) for key in ("id", "parent")})
         if not isinstance(node, dict) or not all(isinstance(node.get(key), kind) for key, kind in _FIELDS.items()):
             raise FileError(path, f'entry {place} of "root" needs a whole id and parent, a text and a relation.')
     edus: list[tuple[str, bool]] = []
@@ -34,3 +38,9 @@ def read(path: Path, nlp: Language) -> Iterator[Doc]:
         links.append(None if node["parent"] in (0, -1) else Link(node["parent"] - 1, label))
     check_heads(links, path, [None] * len(links))
     yield from_edus(nlp, path, edus, links, nuclearity=False)
+
+
+def _whole(value: Any) -> Any:
+    """A script may have saved the number 3 as 3.0 or "3"."""
+    number = re.fullmatch(r"(-?\d{1,9})(?:\.0)?", str(value)) if isinstance(value, str | float) else None
+    return int(number[1]) if number else value
