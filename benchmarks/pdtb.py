@@ -2,10 +2,11 @@
 
 Usage: python benchmarks/pdtb.py corpus/train.spacy corpus/dev.spacy [--model en]...
 The baselines come from the train split: each phrase that is mostly a connective, and each kind's commonest sense.
+Each gold row counts on its own; under "either sense", a pair with two counts once and is right if it matches either.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +18,7 @@ from tables import percent, print_table
 import spacy_discsemi
 from spacy_discsemi import Pair, Unit, formats
 from spacy_discsemi.doc.annotations import on_doc
-from spacy_discsemi.metrics.scoring import label_scores, link, score_connectives
+from spacy_discsemi.metrics.scoring import either_sense_scores, label_scores, link, score_connectives
 
 KINDS = ("explicit", "implicit")
 
@@ -41,7 +42,19 @@ def row(name, parsed, gold, label):
         guesses = [guess for doc, own in zip(parsed, gold, strict=True) for guess in label(doc, senses(own, kind))]
         scores = label_scores([relation.label for doc in gold for relation in senses(doc, kind)], guesses)
         cells += [percent(scores["coarse_acc"]), percent(scores["acc"])]
+        if kind == "explicit":
+            cells.append(percent(either_sense([senses(doc, kind) for doc in gold], guesses)))
     return cells
+
+
+def either_sense(documents, guesses):
+    """Accuracy with one decision a pair. `guesses` has one for each relation of each document."""
+    keyed = [((number, r.arg1, r.arg2), r.label) for number, relations in enumerate(documents) for r in relations]
+    gold, guessed = defaultdict(list), {}
+    for (pair, sense), guess in zip(keyed, guesses, strict=True):
+        gold[pair].append(sense)
+        guessed.setdefault(pair, guess)
+    return either_sense_scores(list(gold.values()), list(guessed.values()))["acc"]
 
 
 def baseline(train, gold, nlp):
@@ -69,6 +82,7 @@ def main(train: Path, dev: Path, model: Annotated[list[str] | None, typer.Option
     nlp = spacy.blank("en")
     gold = list(formats.read(dev, nlp))
     header = ["Model", "Connectives, F1", "Tied right", *(f"{k.title()}, level {n}" for k in KINDS for n in (1, 2))]
+    header.insert(header.index("Explicit, level 2") + 1, "Explicit, level 2, either sense")
     print_table(
         header, [baseline(list(formats.read(train, nlp)), gold, nlp), *(system(m, gold) for m in model or ["en"])]
     )

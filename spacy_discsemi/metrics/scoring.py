@@ -1,7 +1,7 @@
 """Scores for segmentation, attachment, labels and calibration. A link is the pair of its units' first characters."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from statistics import mean
 from typing import Any
 
@@ -13,6 +13,7 @@ from spacy.util import registry
 
 from ..doc import annotations as ann
 from ..doc.annotations import Pair, Range, Relation
+from .findings import prf
 
 Scores = dict[str, Any]
 
@@ -55,12 +56,20 @@ def score_links(examples: Iterable[Example], **_: Any) -> Scores:
     return _overlap("links", (_links(found, gold) for found, gold in both if gold)) | _overlap("directed", directed)
 
 
-def score_relations(examples: Iterable[Example], *, scheme: str = "rst", **_: Any) -> Scores:
-    """Links with their label, and with their coarse class."""
+def score_relations(examples: Iterable[Example], *, scheme: str = "rst", either: bool = False, **_: Any) -> Scores:
+    """Links with their label, and with their coarse class. With `either`, a link's gold labels are alternatives."""
     both = [[[r for r in ann.get_relations(doc) if r.scheme == scheme] for doc in (eg.x, eg.y)] for eg in examples]
-    fine = (_links(found, gold, lambda r: r.label) for found, gold in both if gold)
-    classes = (_links(found, gold, lambda r: coarse(r.label)) for found, gold in both if gold)
-    return _overlap(scheme, fine) | _overlap(f"{scheme}_coarse", classes)
+
+    def sets(mark: Callable[[Relation], str]) -> list[tuple[set, set]]:
+        labelled = [_links(found, gold, mark) for found, gold in both if gold]
+        return [(found, _one_label_a_link(gold, found) if either else gold) for found, gold in labelled]
+
+    return _overlap(scheme, sets(lambda r: r.label)) | _overlap(f"{scheme}_coarse", sets(lambda r: coarse(r.label)))
+
+
+def _one_label_a_link(gold: set, found: set) -> set:
+    """Of a link's gold labels, the one that was found, or else any."""
+    return set((dict(gold) | dict(gold & found)).items())
 
 
 def score_connectives(examples: Iterable[Example], **_: Any) -> Scores:
@@ -95,19 +104,44 @@ def _unit_heads(heads: list[tuple[int, bool] | None]) -> list[int | None]:
 
 def label_scores(gold: Sequence[str], guesses: Sequence[str]) -> Scores:
     """Accuracy, and F1 for each gold label with its mean; the same for the coarse classes."""
-    classes = _label_scores([coarse(label) for label in gold], [coarse(label) for label in guesses])
-    return _label_scores(gold, guesses) | {f"coarse_{key}": value for key, value in classes.items()}
+    return either_sense_scores([[label] for label in gold], guesses)
 
 
-def _label_scores(gold: Sequence[str], guesses: Sequence[str]) -> Scores:
+def either_sense_scores(gold: Sequence[Sequence[str]], guesses: Sequence[str]) -> Scores:
+    """`label_scores` as is usual on the PDTB: a pair is one decision, and right if it matches any of its senses.
+
+    It counts for the sense that it matches, or else against its first.
+    """
+
+    def at_level(level: Callable[[str], str]) -> Scores:
+        guessed = [level(guess) for guess in guesses]
+        meant = [
+            guess if guess in map(level, senses) else level(senses[0])
+            for senses, guess in zip(gold, guessed, strict=True)
+        ]
+        return label_set_scores([{label} for label in meant], [{guess} for guess in guessed])
+
+    return at_level(str) | {f"coarse_{key}": value for key, value in at_level(coarse).items()}
+
+
+def label_set_scores(gold: Sequence[Collection[str]], guesses: Sequence[Collection[str]]) -> Scores:
+    """Accuracy, for which a pair's whole set of labels must be right, and F1 for each gold label with its mean."""
     if not gold:
         return {"acc": None, "macro_f": None, "per_type": None}
-    right, guessed = Counter(a for a, b in zip(gold, guesses, strict=True) if a == b), Counter(guesses)
-    per_type = {
-        label: PRFScore(tp=right[label], fp=guessed[label] - right[label], fn=count - right[label]).to_dict()
-        for label, count in sorted(Counter(gold).items())
-    }
-    return {"acc": right.total() / len(gold), "macro_f": mean(s["f"] for s in per_type.values()), "per_type": per_type}
+    counted = per_label(sorted(set().union(*gold)), gold, guesses)
+    per_type = {label: {key: scores[key] for key in "prf"} for label, scores in counted.items()}
+    right = sum(set(labels) == set(guessed) for labels, guessed in zip(gold, guesses, strict=True))
+    return {"acc": right / len(gold), "macro_f": mean(s["f"] for s in per_type.values()), "per_type": per_type}
+
+
+def per_label(
+    labels: Iterable[str], gold: Sequence[Collection[str]], guesses: Sequence[Collection[str]]
+) -> dict[str, dict[str, float]]:
+    """Each label's precision, recall, F1 and gold count, from each pair's gold and guessed labels."""
+    true = Counter(label for pair_labels in gold for label in pair_labels)
+    guessed = Counter(label for pair_labels in guesses for label in pair_labels)
+    right = Counter(label for a, b in zip(gold, guesses, strict=True) for label in a if label in b)
+    return {label: prf(right[label], guessed[label], true[label]) | {"count": true[label]} for label in labels}
 
 
 def reliability(scores: Sequence[float], right: Sequence[bool]) -> list[tuple[float, float, int]]:

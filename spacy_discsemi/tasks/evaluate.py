@@ -1,22 +1,22 @@
 """Scoring a pipeline against gold documents, beside baselines that learn nothing."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
-from statistics import mean
 from typing import Any
 
 from spacy.language import Language
-from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..corpora.corpus import make_example
 from ..doc import annotations as ann
-from ..doc.annotations import Pair, Unit
+from ..doc.annotations import Pair, Relation, Unit
 from ..errors import AnnotationError
 from ..features.evidence import NONE, SEPARATOR
+from ..formats.tables.labels import plain_number, split_known
+from ..formats.treebanks.senses import is_sense, second_level
 from ..layout import outline
 from ..metrics import scoring
 from ..metrics.parseval import parseval
@@ -40,9 +40,7 @@ def evaluate(nlp: Language, gold: Iterable[Doc], *, scheme: str | None = None, t
     labelled = any(ann.stored(doc, "relations") for doc in references)
     if not any(ann.stored(doc, layer) for doc in references for layer in ("edus", "relations", "connectives")):
         raise AnnotationError("There are no gold EDUs or labels to score against. Give an annotated or labelled file.")
-    if not scheme and "pdtb" in nlp.disabled and {r.scheme for doc in references for r in doc._.relations} == {"pdtb"}:
-        scheme = "pdtb"
-    classifier = classifier_of(nlp, scheme) if labelled else None
+    classifier = classifier_of(nlp, scheme or _scheme_of(nlp, references)) if labelled else None
     references = [_in_scheme(doc, classifier) for doc in references] if classifier else references
     labels = [relation.label for doc in references for relation in ann.get_relations(doc)]
     if classifier and not set(labels) & set(classifier.labels):
@@ -54,12 +52,13 @@ def evaluate(nlp: Language, gold: Iterable[Doc], *, scheme: str | None = None, t
         return _evaluate_own(nlp, references, classifier, track)
     name = classifier.scheme if classifier else "rst"
     commonest = Counter(labels).most_common(1)[0][0] if labels else "none"
-    guesses = [
-        relation.label
-        for doc in track(references, "Labelling")
-        if classifier and (relations := ann.get_relations(doc))
-        for relation in label_pairs(nlp, doc.text, [Pair(r.arg1, r.arg2, r.head) for r in relations], classifier)
-    ]
+    senses: list[list[str]] = []
+    guesses: list[str] = []
+    for doc, decisions in track(_decisions(references, merge=name == "pdtb"), "Labelling"):
+        assert classifier
+        pairs = [Pair(first.arg1, first.arg2, first.head) for first, *_ in decisions]
+        guesses += [relation.label for relation in label_pairs(nlp, doc.text, pairs, classifier)]
+        senses += [[relation.label for relation in relations] for relations in decisions]
     segmented = [doc for doc in references if ann.stored(doc, "edus")]
     marked = [Example(nlp(doc.text), doc) for doc in references if ann.stored(doc, "connectives")]
     connectives = scoring.score_connectives(marked)
@@ -67,10 +66,39 @@ def evaluate(nlp: Language, gold: Iterable[Doc], *, scheme: str | None = None, t
         "scheme": name,
         "documents": len(references),
         "counts": dict(sorted(Counter(labels).items())),
-        "model": _parsing(nlp, segmented, name, track) | scoring.label_scores(labels, guesses) | connectives,
+        "model": _parsing(nlp, segmented, name, track) | scoring.either_sense_scores(senses, guesses) | connectives,
         "baseline": _baseline(nlp, segmented, name, commonest)
-        | scoring.label_scores(labels, [commonest] * len(labels)),
+        | scoring.either_sense_scores(senses, [commonest] * len(senses)),
     }
+
+
+def known_labels(nlp: Language, scheme: str | None = None) -> set[str]:
+    """The labels of that scheme, or of all the pipeline's schemes."""
+    classifiers = (pipe for _, pipe in nlp.components if isinstance(pipe, Classifier | Finder))
+    return {label for pipe in classifiers if scheme in (None, pipe.scheme) for label in pipe.labels}
+
+
+def _scheme_of(nlp: Language, references: list[Doc]) -> str | None:
+    """`pdtb` if that is off and the gold is its own; None stands for the pipeline's default."""
+    if "pdtb" not in nlp.disabled:
+        return None
+    relations = [relation for doc in references for relation in ann.get_relations(doc)]
+    if {relation.scheme for relation in relations} == {"pdtb"}:
+        return "pdtb"
+    labels = {relation.label.lower() for relation in relations}
+    is_unknown = labels.isdisjoint(label.lower() for label in classifier_of(nlp).labels)
+    return "pdtb" if is_unknown and any(map(is_sense, labels)) else None
+
+
+def _decisions(references: list[Doc], *, merge: bool) -> list[tuple[Doc, list[list[Relation]]]]:
+    """Each Doc with its gold relations, in a list for each guess to be made. `merge` makes one guess a pair."""
+    documents: dict[Any, tuple[Doc, dict[Any, list[Relation]]]] = {}
+    for number, doc in enumerate(references):
+        origin = ann.stored(doc, "origin") if merge else None  # the rows of a table are a Doc each
+        _, decisions = documents.setdefault((origin or number, doc.text), (doc, {}))
+        for i, relation in enumerate(ann.get_relations(doc)):
+            decisions.setdefault((relation.arg1, relation.arg2) if merge else i, []).append(relation)
+    return [(doc, list(decisions.values())) for doc, decisions in documents.values() if decisions]
 
 
 def _in_scheme(doc: Doc, classifier: Classifier | Finder) -> Doc:
@@ -81,11 +109,26 @@ def _in_scheme(doc: Doc, classifier: Classifier | Finder) -> Doc:
     if len({relation.scheme for relation in relations}) > 1:
         relations = [relation for relation in relations if relation.scheme == classifier.scheme]
     doc = doc.copy()
-    spelling = {label.lower(): label for label in classifier.labels}
-    ann.set_relations(
-        doc, [replace(r, scheme=classifier.scheme, label=spelling.get(r.label.lower(), r.label)) for r in relations]
-    )
+    spelling = {plain_number(label.lower()): label for label in classifier.labels}
+    respelt = []
+    for relation in relations:
+        for label in _meant(relation.label, spelling, senses=classifier.scheme == "pdtb"):
+            respelt.append(replace(relation, scheme=classifier.scheme, label=label))
+    ann.set_relations(doc, respelt)
     return doc
+
+
+def _meant(label: str, spelling: dict[str, str], *, senses: bool) -> list[str]:
+    """A gold label as the model spells it: perhaps as several, or as a sense of the second level."""
+    if known := spelling.get(plain_number(label.lower())):
+        return [known]
+    if senses and ";" in label:
+        parts = [part.strip() for part in label.split(";") if part.strip()]
+        return list(dict.fromkeys(name for part in parts for name in _meant(part, spelling, senses=True)))
+    listed = split_known([label.lower()], spelling)
+    if len(listed) > 1:
+        return [spelling.get(part, part) for part in listed]
+    return [spelling.get(second_level(label), second_level(label)) if is_sense(label) and ";" not in label else label]
 
 
 def _evaluate_own(nlp: Language, references: list[Doc], classifier: Finder, track: Track) -> Scores:
@@ -105,10 +148,14 @@ def _evaluate_own(nlp: Language, references: list[Doc], classifier: Finder, trac
         ann.set_relations(doc, [r for r in ann.get_relations(doc) if r.label != NONE])
     commonest = Counter(gold).most_common(1)[0][0]
     segmented = [doc for doc in references if ann.stored(doc, "edus")]
+    no_classes = scoring.label_scores([], [])
     sides = {
-        "model": _parsing(nlp, segmented, classifier.scheme, track) | _set_scores(gold, guesses),
+        "model": _parsing(nlp, segmented, classifier.scheme, track)
+        | no_classes
+        | scoring.label_set_scores(gold, guesses),
         "baseline": _baseline(nlp, segmented, classifier.scheme, min(commonest))
-        | _set_scores(gold, [commonest] * len(gold)),
+        | no_classes
+        | scoring.label_set_scores(gold, [commonest] * len(gold)),
     }
     return {
         "scheme": classifier.scheme,
@@ -119,18 +166,6 @@ def _evaluate_own(nlp: Language, references: list[Doc], classifier: Finder, trac
             side: {key: None if "coarse" in key else value for key, value in own.items()} for side, own in sides.items()
         },
     }
-
-
-def _set_scores(gold: Sequence[frozenset[str]], guesses: Sequence[frozenset[str]]) -> Scores:
-    """Like `label_scores`, for sets of labels. A pair is right if its whole set is."""
-    per_type = {}
-    for label in sorted(frozenset().union(*gold)):
-        score = PRFScore()
-        score.score_set(*({i for i, labels in enumerate(side) if label in labels} for side in (guesses, gold)))
-        per_type[label] = score.to_dict()
-    accuracy = mean(float(a == b) for a, b in zip(gold, guesses, strict=True))
-    own = {"acc": accuracy, "macro_f": mean(s["f"] for s in per_type.values()), "per_type": per_type}
-    return scoring.label_scores([], []) | own
 
 
 def _parsing(nlp: Language, references: list[Doc], scheme: str, track: Track) -> Scores:
@@ -155,7 +190,7 @@ def _baseline(nlp: Language, references: list[Doc], scheme: str, label: str) -> 
 
 def _scores(raw: list[Example], given: list[Example], scheme: str) -> Scores:
     trees = [(ann.edu_offsets(eg.y), ann.gold_pairs(eg.y), ann.get_pairs(eg.x)) for eg in given]
-    labelled = scoring.score_relations(raw, scheme=scheme)
+    labelled = scoring.score_relations(raw, scheme=scheme, either=scheme == "pdtb")
     return {
         **scoring.score_edus(raw),
         "attachment": scoring.attachment(tree for tree in trees if any(pair.head for pair in tree[1])),

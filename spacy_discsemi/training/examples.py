@@ -2,11 +2,13 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from spacy.language import Language
 from spacy.matcher import levenshtein
 from spacy.tokens import Doc
@@ -22,7 +24,11 @@ from ..formats.arguments import Faults, excusing
 from ..formats.documents import jsonl
 from ..formats.losses import tallying
 from ..formats.tables import Table, is_table, rels, split_labels, tidy
+from ..formats.tables.json_rows import is_missing
+from ..formats.tables.labels import read_labels, split_lists
 from ..formats.tables.rels import Rels
+from ..formats.treebanks import pdtb
+from ..formats.treebanks.senses import second_level
 
 MOST_LABELS = 200
 
@@ -80,14 +86,34 @@ def read_examples(
             reader.add(source, number)
     if losses:
         reader.notes.append("Not used: " + "; ".join(f"{what}: {count:,}" for what, count in losses.items()) + ".")
-    return Examples(_one_spelling(reader.rows), reader.documents, reader.notes)
+    return Examples(_one_spelling(_lists_split(reader.rows)), reader.documents, reader.notes)
 
 
-def read_gold(path: Path, nlp: Language, label_column: str = "label") -> Iterator[Doc]:
-    """The annotated documents of a file or folder. A table gives one for each labelled row."""
+def read_gold(path: Path, nlp: Language, label_column: str = "label", known: Collection[str] = ()) -> Iterator[Doc]:
+    """The annotated documents of a file or folder. A table gives one for each labelled row.
+
+    `known` are the labels of the model that is to be scored.
+    """
+    column = label_column.strip().lower()
     for file in formats.files_in(path, raw=False):
-        reader = tables.read if is_table(file) else rels.read if extension(file) == ".rels" else None
-        yield from reader(file, nlp, label_column=label_column.strip().lower()) if reader else formats.read(file, nlp)
+        if is_table(file):
+            yield from tables.read(file, nlp, label_column=column)
+        elif extension(file) == ".rels":
+            yield from rels.read(file, nlp, label_column=_gold_column(file, known) if column == "label" else column)
+        elif not extension(file) and pdtb.is_annotation(file):
+            yield from pdtb.read(file, nlp, every_sense=True)
+        else:
+            yield from formats.read(file, nlp)
+
+
+def _gold_column(path: Path, known: Collection[str]) -> str:
+    """Since 2025, `label` has DISRPT's shared labels. A model that knows only the corpus' own is scored on those."""
+    table, names = Rels(path), {label.lower() for label in known}
+    for column in (column for column in ("label", "orig_label") if column in table.columns):
+        labels = {label.lower() for row in table.rows for label in split_labels(row[column])}
+        if names & (labels | set(map(second_level, labels))):
+            return column
+    return "label"
 
 
 def is_whole(doc: Doc) -> bool:
@@ -191,21 +217,27 @@ def _labelled_pairs(doc: Doc, place: str, scheme: str) -> dict[Pair, tuple[str, 
 
 
 def _from_tuple(example: Any, place: str, nlp: Language) -> Iterator[Labelled]:
-    fields: list[Any] = (
-        [*example, ""][:4] if isinstance(example, tuple | list) and len(example) in (3, 4) else [None] * 4
-    )
+    is_row = isinstance(example, tuple | list | np.ndarray) and len(example) in (3, 4)
+    fields: list[Any] = [*example, None][:4] if is_row else [None] * 4
+    fields = ["" if is_missing(value) else value for value in fields]
     arg1, arg2, label, document = fields
-    labels = (
-        [label or ""] if isinstance(label, str | None) else label if isinstance(label, list | tuple | set) else [label]
-    )
-    if not (all(isinstance(text, str) for text in (arg1, arg2 or "", *labels)) and tidy(arg1)):
+    labels = list(label) if isinstance(label, list | tuple | set | frozenset | np.ndarray) else [label]
+    has_texts = isinstance(arg1, str) and tidy(arg1) and isinstance(arg2 or "", str)
+    if not (has_texts and all(isinstance(name, str | Real | np.bool_) for name in labels)):
         raise AnnotationError(
             f"{place} must be the strings (arg1, arg2, label), with None as arg2 for a single unit, "
             f"not {example!r:.200}."
         )
-    if own := split_labels(";".join(labels)):
+    names = [name if isinstance(name, str) else str(name) for name in labels if not is_missing(name)]
+    if row_labels := read_labels(";".join(names)):
         texts = [tidy(text) for text in (arg1, arg2 or "") if tidy(text)]
-        yield Labelled(isolated(nlp, texts)[1], own, "" if document is None else str(document), place, False)
+        yield Labelled(isolated(nlp, texts)[1], row_labels, str(document), place, False)
+
+
+def _lists_split(rows: list[Labelled]) -> list[Labelled]:
+    """`a, b` in a sheet is two labels if another source has one of them. A document's labels stay as they are."""
+    labels = split_lists([row.labels for row in rows])
+    return [row if row.context else replace(row, labels=split) for row, split in zip(rows, labels, strict=True)]
 
 
 def _one_spelling(rows: list[Labelled]) -> list[Labelled]:

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..features.evidence import SEPARATOR
 from ..linear.logistic import Linear, Method, decide, probabilities
-from ..metrics.findings import prf
 from ..metrics.intervals import Interval, interval, resample
 from ..metrics.outcomes import Outcome, gain, score_outcomes
+from ..metrics.scoring import per_label
 from ..pipeline.finder.fitting import Fitted, Trial, as_relation
 from ..pipeline.finder.training_set import TrainingSet
 from .examples import Labelled
@@ -41,7 +41,8 @@ def make_report(rows: Sequence[Labelled], fitted: Fitted, method: Method) -> dic
     chances = probabilities(fitter.held_out_logits(fitted.linears)[0] / scheme.temperature, multi=scheme.multi)
     commonest = Counter(row.labels for row in rows).most_common(1)[0][0]
     majority = bootstrap.scores(np.tile(np.isin(scheme.labels, commonest), (len(rows), 1)))
-    names = [SEPARATOR.join(np.array(scheme.labels)[row]) for row in guesses]
+    gold, guessed = ([np.array(scheme.labels)[row].tolist() for row in table] for table in (data.Y, guesses))
+    names = [SEPARATOR.join(labels) for labels in guessed]
     report: dict[str, Any] = {
         "rows": len(rows),
         "documents": len({case.name for case in data.cases if case.pairs or case.whole} - {""}),
@@ -49,7 +50,7 @@ def make_report(rows: Sequence[Labelled], fitted: Fitted, method: Method) -> dic
         "folds": len(fitted.linears),
         **bootstrap.scores(guesses),
         "majority": {"label": SEPARATOR.join(commonest), **{key: majority[key]["value"] for key in MEASURES}},
-        "labels": per_label(scheme.labels, data.Y, guesses),
+        "labels": per_label(scheme.labels, gold, guessed),
         "confusions": _confusions(rows, names),
         "doubtful": _doubtful(rows, names, chances, data.Y, guesses),
         "more_labels": bootstrap.gain(guesses, guesses_of(halved)),
@@ -120,11 +121,6 @@ class _Bootstrap:
     def gain(self, guesses: np.ndarray, others: np.ndarray) -> dict[str, Interval]:
         values = measures(self.Y, guesses, self.weights) - measures(self.Y, others, self.weights)
         return {key: interval(column) for key, column in zip(MEASURES, values.T, strict=True)}
-
-
-def per_label(labels: Sequence[str], Y: np.ndarray, guesses: np.ndarray) -> dict[str, dict[str, float]]:
-    counts = np.stack([(Y & guesses).sum(axis=0), guesses.sum(axis=0), Y.sum(axis=0)], axis=1).tolist()
-    return {label: prf(*own) | {"count": own[2]} for label, own in zip(labels, counts, strict=True)}
 
 
 def _confusions(rows: Sequence[Labelled], guesses: Sequence[str]) -> list[dict[str, Any]]:

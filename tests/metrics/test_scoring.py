@@ -45,3 +45,22 @@ def test_label_scores_by_hand():
 
 def test_reliability_by_hand():
     assert scoring.reliability([0.1, 0.78, 0.82], [False, True, False]) == [(0.1, 0, 1), (pytest.approx(0.8), 0.5, 2)]
+
+
+def test_either_sense_by_hand():
+    scores = scoring.either_sense_scores([["a.1", "b.1"], ["a.1", "b.1"], ["b.1"]], ["b.1", "b.2", "a.1"])
+    assert (scores["acc"], scores["coarse_acc"]) == (1 / 3, 2 / 3)
+    assert scores["per_type"] == {"a.1": {"p": 0, "r": 0, "f": 0}, "b.1": {"p": 1, "r": 0.5, "f": 2 / 3}}
+
+
+def test_a_link_with_two_senses_is_one_decision(blank):
+    found = annotated(blank, [0, 1, 2], [(0, 1, None, "y"), (1, 2, None, "z")])
+    gold = annotated(blank, [0, 1, 2], [(0, 1, None, "x"), (0, 1, None, "y"), (1, 2, None, "x"), (1, 2, None, "y")])
+    recalls = [scoring.score_relations([Example(found, gold)], either=either)["rst_r"] for either in (False, True)]
+    assert recalls == pytest.approx([1 / 4, 1 / 2])
+
+
+def test_label_sets_by_hand():
+    gold, guesses = [{"a", "b"}, {"a"}], [{"a"}, {"a"}]
+    assert scoring.per_label("ab", gold, guesses)["b"] == {"p": 0, "r": 0, "f": 0, "count": 1}
+    assert [scoring.label_set_scores(gold, guesses)[key] for key in ("acc", "macro_f")] == [0.5, 0.5]

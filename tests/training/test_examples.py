@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 from spacy_discsemi import DiscsemiError, formats
@@ -71,3 +72,15 @@ def test_one_label_is_enough_unless_it_is_none(blank):
     assert check([]) == check(read_examples([("a", "b", "rule")], blank).rows) == []
     with pytest.raises(DiscsemiError, match="Every row has the label 'none'"):
         check(read_examples([("a", "b", "none")], blank).rows)
+
+
+def test_tuples_from_a_data_frame(blank):
+    labels = [1, 0, 1.0, np.int64(2), np.float32(0), [1, 2], np.array(["a"]), True, float("nan"), None]
+    rows = read_examples([("Go.", float("nan"), label) for label in labels], blank).rows
+    assert ["+".join(row.labels) for row in rows] == ["1", "0", "1", "2", "0", "1+2", "a", "True"]
+    assert {row.pair.arg2.text for row in rows} == {"Go."}
+
+
+def test_a_list_of_labels_is_known_by_another_source(blank, table):
+    rows = read_examples([table("arg1,label", 'Go.,"advice, urgent"'), ("Stay.", None, "advice")], blank).rows
+    assert rows[0].labels == ("advice", "urgent")
