@@ -1,11 +1,11 @@
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 import typer
 
 from ..errors import FileError
-from .common import Force, LabelColumn, Model, Scheme, check_output, progress
+from .common import Encoding, Force, LabelColumn, Model, Scheme, check_output, progress, say
 
 
 class Task(StrEnum):
@@ -19,14 +19,16 @@ def predict(
     model: Model = "en",
     scheme: Scheme = None,
     task: Annotated[
-        Task | None, typer.Option(help="What to mark in a .tok or .conllu file. Default: segments.")
+        Task | None, typer.Option(help="What to mark in a .tok or .conllu file. Default: what it marks, or segments.")
     ] = None,
     shared_labels: Annotated[bool, typer.Option("--shared-labels", help="Write DISRPT 2025's 17 labels.")] = False,
     label_column: LabelColumn = "label",
+    encoding: Encoding = None,
     force: Force = False,
 ) -> None:
-    """Copy a file of pairs with its label column filled in, or a file of words with its marks."""
+    """Copy a file of pairs with its labels filled in, or a file of words with its marks."""
     from ..files import extension
+    from ..formats.losses import tallying
     from ..formats.tables import Table, is_table
     from ..formats.tables.rels import Rels
     from ..formats.tables.sheets import EXTENSIONS
@@ -41,14 +43,14 @@ def predict(
         if shared_labels:
             raise FileError(file, "holds words, not pairs. Leave out --shared-labels.")
         check_output(output, [file], force)
-        marks: Literal["segments", "connectives"] = "connectives" if task == Task.connectives else "segments"
+        marks = cast(Literal["segments", "connectives"] | None, task)
         write_marks(file, output, load_pipeline(model), marks, track=lambda docs: progress(docs, "Marking"))
         return
     if task:
         raise FileError(file, "--task is for .tok and .conllu files. Leave it out.")
     if not is_table(file) and extension(file) != ".rels":
         raise FileError(
-            file, "`predict` takes tables, .rels, .tok and .conllu files. For raw text, use `discsemi annotate`."
+            file, "`predict` takes tables, .rels, .tok and .conllu files. For documents, use `discsemi annotate`."
         )
     endings = EXTENSIONS if is_table(file) else (".rels",)
     if output.suffix.lower() not in endings:
@@ -57,5 +59,8 @@ def predict(
         raise FileError(file, "`predict` fills the column `label` of a .rels file. Leave out --label-column.")
     check_output(output, [file], force)
     table, nlp = Table(file, label_column) if is_table(file) else Rels(file), load_pipeline(model)
-    labels = predict_labels(nlp, table, classifier_of(nlp, scheme), progress)
+    with tallying() as losses:
+        labels = predict_labels(nlp, table, classifier_of(nlp, scheme), progress)
+    for what, count in losses.items():
+        say(f"discsemi: not labelled: {what}: {count:,}.")
     table.write({line: shared_label(label) if shared_labels else label for line, label in labels.items()}, output)
