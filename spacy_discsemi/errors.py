@@ -31,3 +31,7 @@ class FileError(DiscsemiError):
     def __str__(self) -> str:
         name = "standard input" if str(self.path) == "-" else name_of(self.path)
         return f"{name}{f', line {self.line}' if self.line else ''}: {self.problem}"
+
+
+class NoTextError(FileError):
+    """A file is whole, but holds no documents: a table without a column of texts, say."""

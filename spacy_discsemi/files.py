@@ -3,21 +3,26 @@
 import codecs
 import gzip
 import io
+import re
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 from bs4 import UnicodeDammit
 
 from . import limits
-from .errors import FileError
+from .errors import DiscsemiError, FileError, name_of
 
 STDIN = Path("-")
 PART = 1 << 20  # bytes that are read at once
+
+ENCODING: ContextVar[str] = ContextVar("encoding", default="utf-8")  # of the text files that are not Unicode
+_PROTECTED: ContextVar[frozenset[Path]] = ContextVar("protected", default=frozenset())
 
 
 def extension(path: Path) -> str:
@@ -62,25 +67,61 @@ def read_bytes(path: Path) -> bytes:
     return data.getvalue()
 
 
-def _decode(data: bytes) -> str:
-    return (data and UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup) or ""
+def codec_of(encoding: str) -> str:
+    try:
+        b"a".decode(encoding, "ignore")
+    except (LookupError, ValueError):
+        raise DiscsemiError(f"There is no encoding {encoding!r}. Give a name such as windows-1252.") from None
+    return codecs.lookup(encoding).name
+
+
+@contextmanager
+def encoded_as(encoding: str) -> Iterator[None]:
+    """Read text files that are not Unicode in this encoding, such as "windows-1252"."""
+    token = ENCODING.set(codec_of(encoding))
+    try:
+        yield
+    finally:
+        ENCODING.reset(token)
+
+
+def _decode(data: bytes, path: Path, line: int = 1) -> str:
+    """The text of bytes that begin at that line. A guessed encoding may garble it, so none is accepted."""
+    if not data:
+        return ""
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", ENCODING.get()])
+    stated = ("utf-8", ENCODING.get(), decoded.detector.sniffed_encoding, decoded.detector.declared_encoding)
+    if decoded.original_encoding not in stated or decoded.contains_replacement_characters:
+        raise _undecodable(data, path, line)
+    return decoded.unicode_markup or ""
+
+
+def _undecodable(data: bytes, path: Path, line: int) -> FileError:
+    text = _check_text(data.decode(ENCODING.get(), "surrogateescape"), path)
+    before = re.split("[\udc80-\udcff]", text, maxsplit=1)[0]
+    lines = re.split(r"\r\n?|\n", before)
+    problem = (
+        f"a byte after {lines[-1][-20:]!r} is not {ENCODING.get().upper()}. Mend it or save the file as UTF-8. "
+        "If the whole file has another encoding, name it, as in --encoding windows-1252."
+    )
+    return FileError(path, problem, line + len(lines) - 1)
 
 
 def _check_text(text: str, path: Path) -> str:
     if text.startswith("%PDF-"):
-        raise FileError(path, "is a PDF, not a text file. Take its text out first, with pdftotext for example.")
+        raise FileError(path, "is a PDF, not a text file. Give it a name that ends in .pdf.")
     if "\0" in text:
         raise FileError(path, "is a binary file, not a text file. Save its text as UTF-8.")
     return text
 
 
 def read_text(path: Path) -> str:
-    """A file's text, from UTF-8, UTF-16 with a byte-order mark or Windows-1252. Line ends stay as they are."""
-    return _check_text(_decode(read_bytes(path)), path)
+    """A file's text, from UTF-8, UTF-16 with a byte-order mark or the `ENCODING`. Line ends stay as they are."""
+    return _check_text(_decode(read_bytes(path), path), path)
 
 
-def stream_lines(path: Path) -> Iterator[tuple[int, str | None]]:
-    """A file's lines with their numbers, and None for one that is too long. Only CR and LF end a line.
+def stream_lines(path: Path) -> Iterator[tuple[int, str | FileError]]:
+    """A file's lines with their numbers, or why a line cannot be read. Only CR and LF end a line.
 
     Lines are decoded one by one, so that a damaged one spoils no other. Latin-1 only carries their bytes that far.
     """
@@ -91,15 +132,19 @@ def stream_lines(path: Path) -> Iterator[tuple[int, str | None]]:
             if (number := number + 1) == 1 and not line.startswith('{"'):
                 _check_text(line[:PART], path)
             if len(line) <= limits.LINE:
-                yield number, (line if wide or line.isascii() else _decode(line.encode("latin-1"))).removesuffix("\n")
+                line = line.removesuffix("\n")
+                yield number, line if wide or line.isascii() else _decode_line(line, path, number)
                 continue
-            yield number, None
+            yield number, FileError(path, f"the line is longer than {limits.LINE >> 20} MiB. Split it.", number)
             while line and not line.endswith("\n"):
                 line = lines.readline(PART)
 
 
-def too_long(path: Path, number: int) -> FileError:
-    return FileError(path, f"the line is longer than {limits.LINE >> 20} MiB. Split it.", number)
+def _decode_line(line: str, path: Path, number: int) -> str | FileError:
+    try:
+        return _decode(line.encode("latin-1"), path, number)
+    except FileError as error:
+        return error
 
 
 def read_lines(path: Path, *, streamed: bool = False) -> Iterator[tuple[int, str]]:
@@ -107,15 +152,27 @@ def read_lines(path: Path, *, streamed: bool = False) -> Iterator[tuple[int, str
     _check_size(path, 0 if streamed or not path.is_file() else path.stat().st_size)
     total = 0
     for number, line in stream_lines(path):
-        if line is None:
-            raise too_long(path, number)
+        if isinstance(line, FileError):
+            raise line
         _check_size(path, 0 if streamed else (total := total + len(line)))
         yield number, _check_text(line, path)
 
 
+def has_content(path: Path) -> bool:
+    return any(path.iterdir()) if path.is_dir() else path.is_file() and path.stat().st_size > 0
+
+
+def protect(path: Path) -> None:
+    """From now on, keep `replacing` from overwriting anything that appears at this path."""
+    _PROTECTED.set(_PROTECTED.get() | {path.resolve()})
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path that becomes `path` if the block succeeds, and is removed if it does not."""
+def replacing(path: Path, make_room: Callable[[Path], None] = lambda scratch: None) -> Iterator[Path]:
+    """A scratch path that becomes `path` if the block succeeds, and is removed if it does not.
+
+    `make_room` runs last, once it is certain that the path may be replaced.
+    """
     try:
         if path.is_char_device() or path.is_fifo():
             yield path
@@ -125,8 +182,27 @@ def replacing(path: Path) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".discsemi-") as folder:
             scratch = Path(folder) / path.name
             yield scratch
-            if target.is_file():
-                scratch.chmod(target.stat().st_mode)
-            scratch.replace(target)
+            if target in _PROTECTED.get() and has_content(target):
+                kept = name_of(_set_aside(scratch, target))
+                raise FileError(path, f"appeared during the run, so it is left as it is. The result is in {kept}.")
+            make_room(scratch)
+            _move(scratch, target)
     except OSError as error:
         raise FileError(path, f"cannot be written ({error.strerror or error}).") from None
+
+
+def _set_aside(scratch: Path, target: Path) -> Path:
+    folder = Path(tempfile.mkdtemp(dir=target.parent, prefix=f"{target.stem}-new-"))
+    for file in scratch.parent.iterdir():
+        file.replace(folder / file.name)
+    return folder / scratch.name
+
+
+def _move(scratch: Path, target: Path) -> None:
+    if target.is_dir():
+        target.rmdir()  # only if it is empty, and Windows renames nothing onto a folder
+    elif target.is_file() and scratch.is_dir():
+        target.unlink()
+    elif target.is_file():
+        scratch.chmod(target.stat().st_mode)
+    scratch.replace(target)

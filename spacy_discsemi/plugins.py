@@ -10,14 +10,14 @@ from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pluggy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .errors import PipelineError
+from .errors import FileError, PipelineError
 
 if TYPE_CHECKING:
     from .doc.annotations import Pair
@@ -30,19 +30,36 @@ hookimpl = pluggy.HookimplMarker(GROUP)
 _BUILT_IN = (
     "spacy_discsemi.features.builtin",
     "spacy_discsemi.formats.builtin",
-    "spacy_discsemi.formats.tables",
     "spacy_discsemi.pipeline.samplers",
     "spacy_discsemi.pipeline.strategies",
 )
 
 
+class Source(NamedTuple):
+    """A document as it was read: a line of JSONL, a record of that layout, a serialised Doc, or why there is none."""
+
+    path: Path
+    line: int | None
+    content: str | dict[str, Any] | bytes | FileError
+    text_column: str = "text"  # the key under which a line has its text
+
+
 @dataclass(frozen=True)
 class Format:
-    """Files to Docs and back. `read` tokenises with the pipeline that it is given and runs none of its components."""
+    """Files to Docs and back. `read` tokenises with the pipeline that it is given and runs none of its components.
+
+    `sources` gives a file's raw documents without tokenising them, given the name of the column of texts. It returns
+    None if the file is one for `read`, and raises `NoTextError` if it has no documents, both before it is iterated.
+    """
 
     read: Callable[[Path, Language], Iterator[Doc]] | None = None
     write: Callable[[Iterable[Doc], Path], None] | None = None
     raw: bool = False  # whether it can hold raw text, so that `annotate` looks for it in folders
+    sources: Callable[[Path, str], Iterator[Source] | None] | None = None
+    # Whether `train` looks for it in folders, or a test of each file. None: unless it is only read, and raw.
+    annotated: Callable[[Path], bool] | bool | None = None
+    lines: bool = False  # whether it is JSON Lines, which is streamed
+    extras: bool = False  # whether it is written with a document's further keys, such as its chunks
 
 
 @dataclass(frozen=True)

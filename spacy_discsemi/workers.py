@@ -4,24 +4,31 @@ import logging
 import os
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing import get_context, parent_process
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from .errors import DiscsemiError
 
 SHARD = 100_000  # about how many characters a shard holds
-PATIENCE = 30  # seconds to wait for a scheduler, and for its first worker
+PATIENCE = 30  # seconds to wait for a scheduler, and for a worker when there is none
 
 T = TypeVar("T")
 R = TypeVar("R")
-Submit = Callable[..., Future]
+Submit = Callable[..., "Pending"]
+
+logger = logging.getLogger("spacy_discsemi")
+
+
+class Pending(Protocol):
+    def result(self) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,7 @@ class Workers:
     ) -> Iterator[tuple[T, R]]:
         """Each shard with its result. Few are held at a time, and one whose result is `known` is not run."""
         place = _cluster(self.scheduler) if self.scheduler else _processes(self.jobs) if self.jobs > 1 else _here()
-        waiting: deque[tuple[T, Future]] = deque()
+        waiting: deque[tuple[T, Pending]] = deque()
         with place as (submit, ahead):
             for shard in shards:
                 result = known(shard)
@@ -103,7 +110,7 @@ def _follow_parent() -> None:
 def _cluster(address: str) -> Iterator[tuple[Submit, int]]:
     """The scheduler gives the shards of a worker that dies to another."""
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client
     except ImportError:
         raise DiscsemiError(
             "--scheduler needs the extra 'cluster'. In a clone of spacy-discsemi, run: pip install \".[cluster]\""
@@ -113,12 +120,71 @@ def _cluster(address: str) -> Iterator[tuple[Submit, int]]:
         client = Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise DiscsemiError(f"No Dask scheduler answers at {address}. Start it with `dask scheduler`.") from error
-    with client:
+    try:
+        cluster = _Cluster(client, address)
+        yield cluster.submit, 4 * max(cluster.wait_for_threads(), 2)
+    finally:
+        with suppress(OSError):  # the scheduler may be gone
+            client.close(timeout=5)
+
+
+@dataclass(frozen=True)
+class _Cluster:
+    """Dask waits for ever for a worker, and has many errors for a lost scheduler. Here each is one message."""
+
+    client: Any
+    address: str
+
+    def submit(self, function: Callable, *arguments: Any) -> Pending:
+        with self._connected():
+            return _Task(self, self.client.submit(function, *arguments, pure=False))
+
+    def wait_for_threads(self) -> int:
+        start, warned = time.monotonic(), False
+        while not (threads := self._threads()):
+            if time.monotonic() - start > PATIENCE:
+                raise DiscsemiError(f"The scheduler at {self.address} has no workers. Start them with `dask worker`.")
+            if not warned:
+                logger.warning("The scheduler at %s has no workers. Waiting %d s for one.", self.address, PATIENCE)
+            warned = True
+            time.sleep(0.5)
+        return threads
+
+    def result(self, future: Any) -> Any:
+        from distributed import KilledWorker
+
+        while True:
+            try:
+                with self._connected(future):
+                    with suppress(TimeoutError):
+                        future.exception(timeout=2)  # waits
+                    if future.done():
+                        return future.result()
+            except KilledWorker:
+                problem = "Several workers died on the same shard, most likely for lack of memory."
+                raise DiscsemiError(f"{problem} Give the workers at {self.address} more.") from None
+            self.wait_for_threads()
+
+    def _threads(self) -> int:
+        with self._connected():
+            return sum(self.client.sync(self.client.scheduler.ncores, callback_timeout=PATIENCE).values())
+
+    @contextmanager
+    def _connected(self, future: Any = None) -> Iterator[None]:
         try:
-            client.wait_for_workers(1, PATIENCE)
-        except TimeoutError:
-            raise DiscsemiError(f"The scheduler at {address} has no workers. Start them with `dask worker`.") from None
-        try:
-            yield client.get_executor(pure=False).submit, 4 * max(sum(client.nthreads().values()), 2)
-        except (KilledWorker, CancelledError) as error:
-            raise DiscsemiError(f"The cluster at {address} lost its scheduler or too many workers. {error}") from None
+            yield
+        except Exception as error:
+            if future is not None and future.status == "error":  # raised by the task itself
+                raise
+            if self.client.status == "running" and not isinstance(error, OSError | CancelledError):
+                raise
+            raise DiscsemiError(f"The scheduler at {self.address} is gone. Start it and run again.") from None
+
+
+@dataclass(frozen=True)
+class _Task:
+    cluster: _Cluster
+    future: Any
+
+    def result(self) -> Any:
+        return self.cluster.result(self.future)

@@ -15,7 +15,7 @@ def records(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
     rows = []
     for number, doc in enumerate([docs] if isinstance(docs, Doc) else docs):
         name = number if ann.doc_id(doc) is None else ann.doc_id(doc)
-        rows += [{"doc": name} | _arguments(r) | _extents(r) for r in ann.get_relations(doc)]
+        rows += [{"doc": name} | _arguments(r) | _extents(r) | _page(r) for r in ann.get_relations(doc)]
     return rows
 
 
@@ -47,6 +47,10 @@ def _extents(relation: Relation) -> dict[str, Any]:
         **_bounds("extent1", relation.extent1),
         **_bounds("extent2", relation.extent2),
     }
+
+
+def _page(relation: Relation) -> dict[str, int]:
+    return {} if relation.page is None else {"page": relation.page}
 
 
 def _bounds(name: str, unit: Unit) -> dict[str, int]:

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from contextvars import copy_context
 
 import typer
 
@@ -31,7 +32,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed, as after Ctrl-C
     try:
         try:
-            app()
+            copy_context().run(app)  # what a command's options set ends with it
         finally:
             sys.stdout.flush()
     except DiscsemiError as error:

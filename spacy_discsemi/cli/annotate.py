@@ -6,20 +6,30 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import FileError
-from .common import Force, Jobs, Model, Scheduler, check_output, console, progress, raw_files, say
+from .common import (
+    Encoding,
+    Force,
+    Jobs,
+    Model,
+    Scheduler,
+    Tally,
+    TextColumn,
+    check_output,
+    console,
+    progress,
+    raw_inputs,
+    say,
+)
 from .convert import report_output
 
 if TYPE_CHECKING:
+    from ..formats.inputs import Inputs
     from ..tasks.annotate import Job, Results
     from ..workers import Workers
 
-PARTIAL = 3  # the exit status when some documents were left out
-
 
 def annotate(
-    inputs: Annotated[
-        list[Path], typer.Argument(help="Text, Markdown or JSONL files, folders, or - for standard input.")
-    ],
+    inputs: Annotated[list[Path], typer.Argument(help="Files of documents, folders, or - for standard input.")],
     model: Model = "en",
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A file, or - for JSONL on standard output.")
@@ -35,47 +45,42 @@ def annotate(
     chunks: Annotated[
         int | None, typer.Option(min=1, metavar="WORDS", help="Add chunks for retrieval, each up to this long.")
     ] = None,
+    text_column: TextColumn = "text",
+    encoding: Encoding = None,
     force: Force = False,
 ) -> None:
     """Find the units and relations of documents."""
-    from .. import formats
-    from ..files import STDIN, extension
-    from ..formats.documents import jsonl
+    from ..files import STDIN
+    from ..formats.registry import output_format
     from ..pipeline.loading import fingerprint, portable
     from ..tasks.annotate import Job
     from ..workers import Workers
 
-    files = raw_files(inputs, output)
-    check_output(output, files, force)
-    writer = output and (jsonl.write if output == STDIN else formats.writer_of(output))
-    if (central or chunks) and output and output != STDIN and extension(output) not in (".jsonl", ".spacy"):
+    documents = raw_inputs(inputs, text_column)
+    check_output(output, documents.files, force)
+    written = output_format(output) if output and output != STDIN else None
+    if (central or chunks) and output and written and not written.extras:
         raise FileError(output, "cannot hold a summary or chunks. Write .jsonl, or leave out -o.")
-    job = Job(portable(model), fingerprint(model), tuple(scheme or ()), central, chunks, writer is jsonl.write)
-    workers, tally = Workers(jobs, scheduler), _Tally()
-    if output and output != STDIN:
-        _write(job, workers, files, output, tally)
+    as_lines = written.lines if written else output == STDIN
+    job = Job(portable(model), fingerprint(model), tuple(scheme or ()), central, chunks, as_lines)
+    workers, tally = Workers(jobs, scheduler), Tally()
+    if output and written:
+        _write(job, workers, documents, output, tally)
     else:
-        results = (results for _, results in workers.map(job, job.shards(files)))
-        _print(job, progress(tally.documents(results), "Annotating", quiet=sys.stdout.isatty()))
-    if tally.faults and tally.done:
-        say(f"discsemi: {tally.done:,} annotated, {tally.faults:,} left out.")
-    if tally.faults:
-        raise typer.Exit(PARTIAL if tally.done else 1)
+        shards = (results for _, results in workers.map(job, job.shards(documents)))
+        _print(job, progress(tally.count(_documents(shards, tally)), "Annotating", quiet=sys.stdout.isatty()))
+    tally.finish("annotated")
 
 
-class _Tally:
-    done = faults = 0
-
-    def documents(self, shards: Iterable["Results"]) -> Iterator[bytes]:
-        """The documents that went through. The others are reported."""
-        for documents, faults in shards:
-            for fault in faults:
-                say(f"discsemi: {fault}")
-            self.done, self.faults = self.done + len(documents), self.faults + len(faults)
-            yield from documents
+def _documents(shards: Iterable["Results"], tally: Tally) -> Iterator[tuple[bytes, "Results"]]:
+    """The documents that went through, each with its shard's results. The others are reported."""
+    for results in shards:
+        for fault in results.faults:
+            tally.fault(fault)
+        yield from ((document, results) for document in results.documents)
 
 
-def _write(job: "Job", workers: "Workers", files: list[Path], output: Path, tally: _Tally) -> None:
+def _write(job: "Job", workers: "Workers", inputs: "Inputs", output: Path, tally: Tally) -> None:
     from .. import formats
     from ..files import replacing
     from ..formats.losses import tallying
@@ -87,19 +92,17 @@ def _write(job: "Job", workers: "Workers", files: list[Path], output: Path, tall
             say(f"Resuming from {journal.folder}.")
 
         def kept() -> Iterator["Results"]:
-            for shard, results in workers.map(job, job.shards(files), lambda shard: journal.get(job.key(shard))):
+            for shard, results in workers.map(job, job.shards(inputs), lambda shard: journal.get(job.key(shard))):
                 journal.add(job.key(shard), results)
                 yield results
 
         try:
-            for _ in progress(tally.documents(kept()), "Annotating"):
+            for _ in progress(tally.count(_documents(kept(), tally)), "Annotating"):
                 pass
         except BaseException:
             if len(journal.files()) > 1:
                 say(f"The work so far is in {journal.folder}. Run the same command again to resume.")
             raise
-        if tally.faults and not tally.done:
-            return
         if job.as_lines:
             with replacing(output) as scratch, scratch.open("wb") as file:
                 file.writelines(journal.documents())
@@ -108,18 +111,17 @@ def _write(job: "Job", workers: "Workers", files: list[Path], output: Path, tall
     report_output(output, losses)
 
 
-def _print(job: "Job", documents: Iterable[bytes]) -> None:
+def _print(job: "Job", documents: Iterable[tuple[bytes, "Results"]]) -> None:
     from ..tasks.annotate import to_docs
     from ..views.terminal import show_doc, show_uses
 
     screen = console()
     if job.as_lines:
-        for line in documents:
+        for line, _ in documents:
             print(line.decode().rstrip("\n"))
         return
-    for number, doc in enumerate(to_docs(documents)):
-        found, has_tree = job.schemes_shown()
+    for number, (data, results) in enumerate(documents):
+        (doc,) = to_docs([data])
+        shown = show_doc(doc, screen.width, results.finder_schemes, tree=results.has_tree)
         uses = show_uses(doc, central=bool(job.central), chunks=bool(job.chunks))
-        screen.print(
-            *[""] * bool(number), *show_doc(doc, screen.width, found, tree=has_tree), *uses, sep="\n", soft_wrap=True
-        )
+        screen.print(*[""] * bool(number), *shown, *uses, sep="\n", soft_wrap=True)

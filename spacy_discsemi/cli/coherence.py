@@ -1,48 +1,53 @@
-import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from ..errors import FileError
-from .common import Force, Model, check_output, console, progress, raw_files
+from .common import Encoding, Force, Model, Tally, TextColumn, check_output, console, progress, raw_inputs
 
 
 def coherence(
-    inputs: Annotated[list[Path], typer.Argument(help="Text, Markdown or JSONL files, folders, or -.")],
+    inputs: Annotated[list[Path], typer.Argument(help="Files of documents, folders, or - for standard input.")],
     model: Model = "en",
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A .jsonl file, or - for standard output.")
     ] = None,
+    text_column: TextColumn = "text",
+    encoding: Encoding = None,
     force: Force = False,
 ) -> None:
     """Score how well each document hangs together, and point to its weakest sentences."""
-    from .. import formats
     from ..files import STDIN, replacing
-    from ..formats.documents.text import make_doc
+    from ..formats.json_text import to_json
     from ..pipeline.loading import load_for_coherence
-    from ..views.coherence import show_coherence, to_record
+    from ..tasks.coherence import with_coherence
+    from ..views.coherence import show_coherence
 
     if output and output != STDIN and output.suffix.lower() != ".jsonl":
         raise FileError(output, "`coherence` writes .jsonl files.")
-    files = raw_files(inputs, output)
-    check_output(output, files, force)
-    nlp = load_for_coherence(model)
+    documents = raw_inputs(inputs, text_column)
+    check_output(output, documents.files, force)
+    nlp, tally = load_for_coherence(model), Tally()
 
-    def score(file: Path, name: object, text: str) -> dict[str, Any]:
-        with nlp.memory_zone():
-            return to_record(nlp(make_doc(nlp, text, name, file)))
+    def scored() -> Iterator[dict[str, Any]]:
+        for source, record in documents.records(tally.fault):
+            try:
+                yield with_coherence(source, record, nlp)
+            except FileError as error:
+                tally.fault(error)
 
-    scored = (score(file, *document) for file in files for document in formats.read_texts(file))
-    records = progress(scored, "Scoring", quiet=output in (None, STDIN) and sys.stdout.isatty())
-    lines = (json.dumps(record) + "\n" for record in records)
+    records = progress(tally.count(scored()), "Scoring", quiet=output in (None, STDIN) and sys.stdout.isatty())
+    lines = (to_json(record) + "\n" for record in records)
+    screen = console()
     if output is None:
-        screen = console()
         for record in records:
             screen.print(*show_coherence(record), sep="\n")
     elif output == STDIN:
         sys.stdout.writelines(lines)
     else:
-        with replacing(output) as scratch, scratch.open("w", encoding="utf-8") as file:
+        with replacing(output) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
             file.writelines(lines)
+    tally.finish("scored")

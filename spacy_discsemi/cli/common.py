@@ -1,21 +1,40 @@
 """Options and output that the commands share."""
 
 import io
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from ..errors import DiscsemiError, FileError
+from ..errors import DiscsemiError, FileError, name_of
 from ..views import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-T = TypeVar("T")
+    from ..formats.inputs import Inputs
+    from ..training.raw import Passage
 
+T = TypeVar("T")
+PARTIAL = 3  # the exit status when some documents were left out
+
+
+def _use_encoding(name: str | None) -> None:
+    if name:
+        from ..files import ENCODING, codec_of
+
+        ENCODING.set(codec_of(name))
+
+
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", callback=_use_encoding, help="Of text files that are not UTF-8, as windows-1252."),
+]
+TextColumn = Annotated[str, typer.Option(metavar="NAME", help="The column of texts in a table of documents.")]
 Model = Annotated[str, typer.Option("--model", "-m", help="A bundled pipeline's name, or a pipeline's folder.")]
 Force = Annotated[bool, typer.Option("--force", "-f", help="Replace the output if it exists.")]
 Jobs = Annotated[int, typer.Option(min=1, help="How many processes to use.")]
@@ -49,27 +68,73 @@ def read_seeds(entries: Sequence[str] | None) -> dict[str, list[str]]:
     return by_label(entries, "--seed takes a label and its words, as in advice=should,consider")
 
 
-def raw_files(inputs: Sequence[Path], output: Path | None) -> list[Path]:
-    """The files of text that were named or lie in the named folders. An earlier output among the latter is no input."""
-    from .. import formats
+def raw_inputs(paths: Sequence[Path], text_column: str) -> "Inputs":
+    """The files of text that were named or lie in the named folders. A folder's other files are named as skipped."""
+    from ..formats.folders import raw_files
+    from ..formats.inputs import Inputs
 
-    files, old = [], output if output and output.is_file() else None
-    for path in inputs:
-        found = formats.files_in(path, raw=True)
-        files += [file for file in found if not (old and path.is_dir() and file.samefile(old))]
-        if skipped := formats.binaries_in(path):
-            say(f"discsemi: passed over PDF or other binary files: {len(skipped):,}, such as {skipped[0]}.")
-    return files
+    def skipped(file: Path, reason: str) -> None:
+        say(f"discsemi: skipped {name_of(file)}: {reason}")
+
+    files = [file for path in paths for file in raw_files(path, text_column, skipped)]
+    return Inputs(files, text_column, root_of(paths))
+
+
+def root_of(paths: Sequence[Path]) -> Path | None:
+    """The folder above the absolute paths. It tells where a user keeps things, so it is no part of an id."""
+    folders = [path.parent for path in paths if path.is_absolute()]
+    with suppress(ValueError):  # there are none, or they are on several drives
+        return Path(os.path.commonpath(folders))
+    return None
+
+
+class Tally:
+    """Counts the documents that went through, and reports the others."""
+
+    done = faults = 0
+
+    def fault(self, error: object) -> None:
+        say(f"discsemi: {error}")
+        self.faults += 1
+
+    def count(self, documents: Iterable[T]) -> Iterator[T]:
+        """The documents. If there were only faults, the command ends before it writes anything."""
+        for document in documents:
+            self.done += 1
+            yield document
+        if self.faults and not self.done:
+            raise typer.Exit(1)
+
+    def texts(self, inputs: "Inputs") -> Iterator["Passage"]:
+        from ..training.raw import Passage
+
+        return self.count(Passage(str(record["id"]), record["text"]) for _, record in inputs.records(self.fault))
+
+    def finish(self, verb: str) -> None:
+        if self.faults:
+            say(f"discsemi: {self.done:,} {verb}, {self.faults:,} left out.")
+            raise typer.Exit(PARTIAL)
 
 
 def check_output(output: Path | None, inputs: Sequence[Path], force: bool) -> None:
-    """Refuse to write over an input, or unasked over anything: it may hold someone's labels."""
-    if output is None or not output.exists():
+    """Refuse to write over an input, or unasked over anything, now or when the run ends: it may hold labels."""
+    from ..files import STDIN, has_content, protect
+
+    if output is None or output == STDIN:
         return
-    if any(path.exists() and output.samefile(path) for path in inputs):
+    if output.exists() and any(_is_same(output, path) for path in inputs):
         raise FileError(output, "is also an input. Write to another file.")
-    if not force and (any(output.iterdir()) if output.is_dir() else output.stat().st_size):
-        raise FileError(output, "exists already. Choose another name, or replace it with --force.")
+    if not force:
+        if has_content(output):
+            raise FileError(output, "exists already. Choose another name, or replace it with --force.")
+        protect(output)
+
+
+def _is_same(output: Path, path: Path) -> bool:
+    try:
+        return os.path.samestat(output.stat(), os.fstat(sys.stdin.fileno()) if str(path) == "-" else path.stat())
+    except OSError:
+        return False
 
 
 def say(message: object) -> None:

@@ -4,24 +4,31 @@ from typing import Annotated
 
 import typer
 
-from .common import Force, check_output, progress, say
+from .common import Encoding, Force, Tally, TextColumn, check_output, progress, root_of, say
 
 
 def convert(
     inputs: Annotated[list[Path], typer.Argument(help="Annotated files or folders.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
     lang: Annotated[str, typer.Option(help="The language whose tokeniser makes the tokens.")] = "en",
+    text_column: TextColumn = "text",
+    encoding: Encoding = None,
     force: Force = False,
 ) -> None:
     """Copy annotations from one format to another."""
     from .. import formats
+    from ..formats.inputs import Inputs
+    from ..formats.losses import skipping
     from ..pipeline.loading import blank
 
     files = [file for path in inputs for file in formats.files_in(path, raw=False)]
     check_output(output, files, force)
-    nlp = blank(lang)
-    docs = progress((doc for file in files for doc in formats.read(file, nlp)), "Converting")
-    report_output(output, formats.write(docs, output))
+    tally = Tally()
+    docs = tally.count(Inputs(files, text_column, root_of(inputs)).docs(blank(lang)))
+    with skipping(tally.fault):
+        losses = formats.write(progress(docs, "Converting"), output)
+    report_output(output, losses)
+    tally.finish("converted")
 
 
 def report_output(output: Path, losses: Counter[str]) -> None:

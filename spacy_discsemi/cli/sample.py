@@ -5,7 +5,20 @@ from typing import Annotated
 import typer
 
 from ..errors import FileError
-from .common import Force, Lang, Seed, check_output, progress, raw_files, read_seeds, say, split_list
+from .common import (
+    Encoding,
+    Force,
+    Lang,
+    Seed,
+    Tally,
+    TextColumn,
+    check_output,
+    progress,
+    raw_inputs,
+    read_seeds,
+    say,
+    split_list,
+)
 
 
 class RowUnit(StrEnum):
@@ -15,7 +28,7 @@ class RowUnit(StrEnum):
 
 
 def sample(
-    texts: Annotated[list[Path], typer.Argument(help="Text, Markdown or JSONL files, or folders.")],
+    texts: Annotated[list[Path], typer.Argument(help="Files of documents, or folders.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The sheet to write: .xlsx, .csv or .tsv.")],
     n: Annotated[int, typer.Option("-n", "--number", min=1, max=2000, help="How many rows to pick.")] = 100,
     model: Annotated[
@@ -28,6 +41,8 @@ def sample(
     ] = None,
     skip: Annotated[list[Path] | None, typer.Option(help="A sheet whose rows are left out. May be repeated.")] = None,
     lang: Lang = None,
+    text_column: TextColumn = "text",
+    encoding: Encoding = None,
     force: Force = False,
 ) -> None:
     """Write a spreadsheet of the rows that are most worth labelling next."""
@@ -40,13 +55,14 @@ def sample(
     if output.suffix.lower() not in sheets.EXTENSIONS:
         raise FileError(output, f"a sheet must end in {' or '.join(sheets.EXTENSIONS)}.")
     seeds = read_seeds(seed)
-    files = raw_files(texts, None)
-    check_output(output, [*files, *(skip or ())], force)
+    documents, tally = raw_inputs(texts, text_column), Tally()
+    check_output(output, [*documents.files, *(skip or ())], force)
     skipped = {pair_key(row.texts) for path in skip or () for row in Table(path).rows}
     finder = sampling.load_sampler(model, lang)
-    picks = sampling.sample(finder, files, n, unit=unit, seeds=seeds, skip=skipped, track=progress)
+    picks = sampling.sample(finder, tally.texts(documents), n, unit=unit, seeds=seeds, skip=skipped, track=progress)
     choices = sorted({*finder.labels, *seeds, *split_list(labels.lower())} - {NONE})
     with replacing(output) as scratch:
         sheets.write_sheet(scratch, sampling.Pick._fields, picks, [*choices, NONE])
     short = f", all that the text has of the {n} asked for" * (len(picks) < n)
     say(f"Wrote {len(picks)} rows{short}. Fill in the label column, with {NONE} for no relation.")
+    tally.finish("read")

@@ -1,5 +1,4 @@
 import io
-import shutil
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,16 +8,20 @@ import typer
 from ..errors import FileError, PipelineError
 from .common import (
     Base,
+    Encoding,
     Force,
     Jobs,
     LabelColumn,
     Lang,
     Scheduler,
     Seed,
+    Tally,
+    TextColumn,
     by_label,
     check_output,
     console,
     progress,
+    raw_inputs,
     read_seeds,
     say,
 )
@@ -55,6 +58,8 @@ def train(
     ] = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
+    text_column: TextColumn = "text",
+    encoding: Encoding = None,
     force: Force = False,
 ) -> None:
     """Train a finder for your own relations, and report how good it is."""
@@ -65,11 +70,12 @@ def train(
     if paper and not (syntax and raw):
         raise PipelineError("The paper's method needs parses and raw text. Add --syntax en_core_web_sm and --raw.")
     _check_folder(output, [*(labelled or ()), *(raw or ())], force)
+    documents, tally = raw_inputs(raw or (), text_column), Tally()
     recipe = PAPER if paper else Recipe()
     reports: list[dict[str, Any]] = []
     nlp = fit(
         labelled or (),
-        raw=raw or (),
+        raw=tally.texts(documents),
         seeds=read_seeds(seed),
         roles=by_label(roles, "--roles takes a label and two names, as in obligation=trigger,duty"),
         lang=lang,
@@ -89,6 +95,7 @@ def train(
     console().print(*show_report(reports[0]), sep="\n")
     licence = f" It contains the base's weights, whose licence is {nlp.meta['license']}." * bool(nlp.meta["license"])
     say(f"Saved in {output}, with this report in report.txt.{licence}")
+    tally.finish("raw documents read")
 
 
 def _check_folder(output: Path, inputs: list[Path], force: bool) -> None:
@@ -103,17 +110,9 @@ def _check_folder(output: Path, inputs: list[Path], force: bool) -> None:
 def _save(nlp: "Language", output: Path) -> None:
     from rich.console import Console
 
-    from ..files import replacing
+    from ..training.saving import save
     from ..views.report import show_report
 
     text = io.StringIO()
     Console(file=text, width=110, color_system=None).print(*show_report(nlp.meta["report"]), sep="\n")
-    with replacing(output) as scratch:
-        nlp.to_disk(scratch)
-        (scratch / "report.txt").write_text(text.getvalue(), encoding="utf-8")
-        if output.exists():
-            # Files that the user keeps beside the old pipeline move on to the new one.
-            for path in output.iterdir():
-                if not (scratch / path.name).exists() and not (path / "cfg").exists():
-                    (shutil.copytree if path.is_dir() else shutil.copy2)(path, scratch / path.name)
-            output.resolve().rename(scratch.with_name(scratch.name + ".old"))
+    save(nlp, text.getvalue(), output)

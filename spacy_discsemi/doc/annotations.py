@@ -5,6 +5,7 @@ multiprocessing and retokenising. It holds character offsets, which the extensio
 """
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -146,6 +147,12 @@ class Relation:
         from .extents import context  # late, because every spaCy program imports this module
 
         return context(self)
+
+    @property
+    def page(self) -> int | None:
+        """The page on which `arg1` begins, from 1; None in a document without pages."""
+        starts = stored(self.arg1.doc, "pages")
+        return max(bisect_right(starts, self.arg1.start_char), 1) if starts else None
 
     def __repr__(self) -> str:
         return f"Relation({self.label!r}, {self.arg1.text!r}, {self.arg2.text!r}, score={self.score:.2f})"

@@ -1,24 +1,67 @@
 """The package's own formats, as a plugin."""
 
+from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
+from pathlib import Path
 
-from ..plugins import Format, hookimpl
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..errors import NoTextError
+from ..plugins import Format, Source, hookimpl
 from ..views import page, svg
-from .documents import brat, docbin, jsonl, label_studio, text
+from . import tables
+from .documents import brat, docbin, json_list, jsonl, label_studio, rows, text
 from .single import write_each
-from .tables import rels
+from .tables import rels, sheets
 from .treebanks import dis, gum, pdtb, rs3, scidtb, tokens
+
+Reader = Callable[[Path, Language], Iterator[Doc]]
+
+
+def _late(module: str) -> Reader:
+    """A module's reader, whose libraries are imported only when a file needs them."""
+    return lambda path, nlp: import_module(f".documents.{module}", __package__).read(path, nlp)
+
+
+def _converted(read: Reader, path: Path, text_column: str) -> Iterator[Source]:
+    for doc in read(path, text.without_tokens()):
+        yield Source(path, None, jsonl.to_record(doc))
+
+
+def _document(module: str) -> Format:
+    return Format(_late(module), raw=True, sources=partial(_converted, _late(module)))
+
+
+def _web_page(path: Path, text_column: str) -> Iterator[Source]:
+    if page.is_page(path):
+        raise NoTextError(path, "is a page of the viewer. Read the documents that it was made from.")
+    return _converted(_late("html"), path, text_column)
+
+
+def _without_extension(path: Path, text_column: str) -> Iterator[Source] | None:
+    return None if pdtb.is_annotation(path) else text.sources(path)
 
 
 @hookimpl
 def discsemi_formats() -> dict[str, Format]:
-    plain = Format(text.read, raw=True)
+    plain = Format(text.read, raw=True, sources=text.sources)
+    lines = Format(jsonl.read, jsonl.write, raw=True, sources=jsonl.sources, lines=True, extras=True)
+    html = Format(_late("html"), page.write, raw=True, sources=_web_page, annotated=False)
     return {
         **dict.fromkeys((".txt", ".text", ".md", ".markdown"), plain),
-        "": Format(pdtb.read_or_text, raw=True),
-        ".jsonl": Format(jsonl.read, jsonl.write, raw=True),
-        ".json": Format(label_studio.read),
-        ".spacy": Format(docbin.read, docbin.write),
+        "": Format(pdtb.read_or_text, raw=True, sources=_without_extension, annotated=pdtb.is_annotation),
+        ".pdf": _document("pdf"),
+        ".docx": _document("word"),
+        **dict.fromkeys((".html", ".htm"), html),
+        ".xhtml": _document("html"),
+        ".eml": _document("mail"),
+        **dict.fromkeys((".srt", ".vtt"), _document("subtitles")),
+        **dict.fromkeys((".jsonl", ".ndjson"), lines),
+        ".json": Format(label_studio.read, raw=True, sources=json_list.sources, annotated=label_studio.is_export),
+        **dict.fromkeys(sheets.EXTENSIONS, Format(tables.read, tables.write, raw=True, sources=rows.sources)),
+        ".spacy": Format(docbin.read, docbin.write, extras=True),
         ".rsd": Format(gum.read),
         ".rels": Format(rels.read),
         ".conllu": Format(gum.read_conllu),
@@ -28,6 +71,5 @@ def discsemi_formats() -> dict[str, Format]:
         ".dis": Format(dis.read),
         ".dep": Format(scidtb.read),
         ".ann": Format(brat.read, brat.write),
-        **dict.fromkeys((".html", ".htm"), Format(write=page.write)),
         ".svg": Format(write=partial(write_each, write=svg.write)),
     }

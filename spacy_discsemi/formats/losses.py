@@ -1,15 +1,17 @@
 """A tally of what readers pass over and writers cannot hold."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 from spacy.tokens import Doc
 
 from ..doc import annotations as ann
+from ..errors import FileError
 
 _TALLY: ContextVar[Counter[str] | None] = ContextVar("tally", default=None)
+_SKIP: ContextVar[Callable[[FileError], None] | None] = ContextVar("skip", default=None)
 
 
 def left_out(what: str, count: int = 1) -> None:
@@ -18,9 +20,11 @@ def left_out(what: str, count: int = 1) -> None:
         tally[what] += count
 
 
-def left_out_extras(doc: Doc) -> None:
-    """Note what only JSONL and DocBin hold."""
-    left_out("documents' other JSONL keys", bool(ann.stored(doc, "extra")))
+def left_out_extras(doc: Doc, *, columns: bool = False) -> None:
+    """Note what only JSONL and DocBin hold. A writer with `columns` holds a document's other keys and its pages."""
+    left_out("documents' other JSONL keys", not columns and bool(ann.stored(doc, "extra")))
+    left_out("documents' page breaks", not columns and bool(ann.stored(doc, "pages")))
+    left_out("documents' other keys on units and relations", bool(ann.stored(doc, "remarks")))
     left_out("pairs without a label", 0 if ann.stored(doc, "relations") else len(ann.stored(doc, "pairs") or ()))
 
 
@@ -32,3 +36,19 @@ def tallying() -> Iterator[Counter[str]]:
         yield tally
     finally:
         _TALLY.reset(token)
+
+
+def skip(fault: FileError) -> None:
+    """Pass over a bad document if the caller is `skipping` them, and raise its fault if not."""
+    if (report := _SKIP.get()) is None:
+        raise fault from None
+    report(fault)
+
+
+@contextmanager
+def skipping(report: Callable[[FileError], None]) -> Iterator[None]:
+    token = _SKIP.set(report)
+    try:
+        yield
+    finally:
+        _SKIP.reset(token)

@@ -2,10 +2,9 @@
 
 import hashlib
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 from spacy.lang.lex_attrs import LEX_ATTRS
@@ -13,31 +12,25 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from .. import formats
 from ..analysis.central import central
 from ..analysis.chunks import chunks
-from ..errors import DiscsemiError, FileError, PipelineError, name_of
-from ..files import read_text, stream_lines, too_long
-from ..formats.documents import jsonl, text
-from ..formats.treebanks import pdtb
+from ..errors import DiscsemiError, FileError, PipelineError
+from ..formats.documents import jsonl
+from ..formats.inputs import Inputs, to_doc
 from ..pipeline.classifier import Classifier
 from ..pipeline.finder.component import Finder
 from ..pipeline.loading import fingerprint, load_pipeline
 from ..pipeline.schemes import classifier_of
+from ..plugins import Source
 from ..workers import in_shards
-
-
-class Source(NamedTuple):
-    """A document as it was read: a line of JSONL, a file's text, a serialised Doc, or why there is none."""
-
-    path: Path
-    line: int | None
-    content: str | bytes | FileError
+from .merging import annotate_around
 
 
 class Results(NamedTuple):
     documents: list[bytes]  # lines of JSONL, or serialised Docs
     faults: list[str]
+    finder_schemes: Sequence[str]
+    has_tree: bool  # whether the pipeline has more to show than its finders' relations
 
 
 @dataclass(frozen=True)
@@ -52,7 +45,9 @@ class Job:
     as_lines: bool
 
     def __call__(self, shard: list[Source]) -> Results:
-        nlp, results = self.nlp, Results([], [])
+        nlp = self.nlp
+        found = [pipe.scheme for _, pipe in nlp.pipeline if isinstance(pipe, Finder)]
+        results = Results([], [], found, not found or any(isinstance(pipe, Classifier) for _, pipe in nlp.pipeline))
         with nlp.memory_zone():
             for source in shard:
                 try:
@@ -70,53 +65,26 @@ class Job:
     def nlp(self) -> Language:
         return _load(replace(self, central=None, chunks=None, as_lines=True), threading.get_ident())
 
-    def schemes_shown(self) -> tuple[set[str], bool]:
-        """The schemes of the pipeline's finders, and whether it has more to show than those."""
-        pipes = [pipe for _, pipe in self.nlp.pipeline]
-        found = {pipe.scheme for pipe in pipes if isinstance(pipe, Finder)}
-        return found, not found or any(isinstance(pipe, Classifier) for pipe in pipes)
-
     def _annotate(self, source: Source, nlp: Language) -> bytes:
-        path, line, content = source
-        if isinstance(content, FileError):
-            raise content
-        if isinstance(content, bytes):
-            doc = Doc(nlp.vocab).from_bytes(content)
-        elif line:
-            doc = jsonl.from_line(content, nlp, path, line)
-        else:
-            doc = text.make_doc(nlp, content, name_of(path), path)
-        doc = nlp(doc)
+        doc = annotate_around(to_doc(source, nlp), nlp)
         if self.central:
-            jsonl.add_keys(doc, central=[{"text": u.text, "spans": u.offsets} for u in central(doc, self.central)])
+            summary = [{"text": unit.text, "spans": unit.offsets} for unit in central(doc, self.central)]
+            jsonl.add_passages(doc, "central", summary)
         if self.chunks:
-            jsonl.add_keys(doc, chunks=[asdict(chunk) for chunk in chunks(doc, self.chunks)])
+            jsonl.add_passages(doc, "chunks", [asdict(chunk) for chunk in chunks(doc, self.chunks)])
         return jsonl.to_line(doc).encode() if self.as_lines else doc.to_bytes(exclude=["tensor"])
 
-    def shards(self, files: Iterable[Path]) -> Iterator[list[Source]]:
-        sources = (source for file in files for source in self._sources(file))
-        return in_shards(sources, lambda source: 0 if isinstance(source.content, FileError) else len(source.content))
-
-    def _sources(self, path: Path) -> Iterator[Source]:
-        number = 0
-        try:
-            if (reader := formats.reader_of(path)) is jsonl.read:
-                for number, line in stream_lines(path):
-                    if line is None or line.strip():
-                        yield Source(path, number, line or too_long(path, number))
-            elif reader is text.read or (reader is pdtb.read_or_text and not pdtb.is_annotation(path)):
-                yield Source(path, None, read_text(path))
-            else:
-                with self.nlp.memory_zone():
-                    docs = [doc.to_bytes() for doc in reader(path, self.nlp)]
-                yield from (Source(path, None, doc) for doc in docs)
-        except FileError as error:
-            rest = FileError(path, f"{error.problem} No later line was read.", number + 1)
-            yield Source(path, None, rest if number else error)
+    def shards(self, inputs: Inputs) -> Iterator[list[Source]]:
+        return in_shards(inputs.sources(lambda: self.nlp), _size)
 
     def key(self, shard: list[Source]) -> str:
         """A name that the shard has in every run that would give it the same results."""
         return hashlib.sha256(repr((self, shard)).encode(errors="replace")).hexdigest()[:32]
+
+
+def _size(source: Source) -> int:
+    content = source.content
+    return len(content) if isinstance(content, str | bytes) else len(str(content))
 
 
 @lru_cache(maxsize=16)

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import srsly
+from filelock import FileLock, Timeout
 
 from ..errors import FileError
 from .annotate import Results
@@ -17,6 +18,20 @@ class Journal:
     def __init__(self, output: Path) -> None:
         self.output, self.folder = output, output.with_name(output.name + ".resume")
         self.keys: list[str] = []
+        self._lock = FileLock(self.folder / "lock")
+
+    def open(self) -> None:
+        """One run at a time has the folder. The system takes the lock from a run that is killed."""
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._lock.acquire(timeout=0)
+        except Timeout:
+            raise FileError(self.output, "another run is writing it. Wait for that, or choose another name.") from None
+        except OSError as error:
+            raise self._unwritable(error) from None
+
+    def _unwritable(self, error: OSError) -> FileError:
+        return FileError(self.output, f"cannot be written ({error.strerror or error}).")
 
     def get(self, key: str) -> Results | None:
         try:
@@ -30,7 +45,7 @@ class Journal:
             if not self.get(key):
                 (self.folder / f"{key}.shard").write_bytes(zlib.compress(srsly.msgpack_dumps(results), 1))
         except OSError as error:
-            raise FileError(self.output, f"cannot be written ({error.strerror or error}).") from None
+            raise self._unwritable(error) from None
         self.keys.append(key)
 
     def documents(self) -> Iterator[bytes]:
@@ -42,20 +57,24 @@ class Journal:
     def files(self) -> list[Path]:
         return list(self.folder.glob("*.shard")) if self.folder.is_dir() else []
 
-    def remove(self) -> None:
+    def close(self, *, keep: bool) -> None:
         with suppress(OSError):
-            for file in self.files():
+            for file in () if keep else self.files():
                 file.unlink()
-            self.folder.rmdir()
+        self._lock.release()
+        if not keep:
+            with suppress(OSError):
+                Path(self._lock.lock_file).unlink(missing_ok=True)
+                self.folder.rmdir()
 
 
 @contextmanager
 def journal_of(output: Path) -> Iterator[Journal]:
     """The journal is removed when the block succeeds, or fails with too little done to be worth keeping."""
     journal, finished = Journal(output), False
+    journal.open()
     try:
         yield journal
         finished = True
     finally:
-        if finished or len(journal.files()) < 2:
-            journal.remove()
+        journal.close(keep=not finished and len(journal.files()) > 1)

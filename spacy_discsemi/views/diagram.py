@@ -14,6 +14,7 @@ from ..doc.annotations import Range, Unit
 from ..layout import outline
 from ..metrics.scoring import coarse
 from . import printable
+from .texts import shown_name, without_margins
 
 _HUES = {  # by coarse class; the others are grey
     **dict.fromkeys(("adversative", "comparison"), "red"),
@@ -23,6 +24,7 @@ _HUES = {  # by coarse class; the others are grey
     **dict.fromkeys(("attribution", "evaluation"), "blue"),
     "contingency": "purple",
 }
+_NO_MARKUP = re.compile(r"[^\s#>*+=_|:`~•◦▪‣·–—\ufeff-]")
 
 
 @dataclass
@@ -37,6 +39,7 @@ class Arc:
     hue: str = "grey"
     connective: str = ""
     rows: list[int] = field(default_factory=list)  # all that the two arguments touch
+    page: int | None = None
     lane: int = 1
     shift: int = 0  # whether it leaves its row above (-1) or below (1) the middle, where arcs arrive
 
@@ -84,14 +87,14 @@ def diagram(doc: Doc) -> Diagram:
         style = "multinuclear" if r.nuclearity == "both" else "satellite" if r.head else "undirected"
         label = _clean(f"{r.scheme}: {r.label}" if several and r.scheme != "rst" else r.label)
         hue, connective = _HUES.get(coarse(r.label), "grey"), _clean(r.connective or "")
-        arcs.append(Arc(dependent[0], head[0], style, label, r.score, hue, connective, dependent + head))
+        arcs.append(Arc(dependent[0], head[0], style, label, r.score, hue, connective, dependent + head, r.page))
     pieces = ([rows_of(*piece)[0] for piece in unit.offsets] for unit in units if numbered)
     for first, later in dict.fromkeys((own[0], later) for own in pieces for later in own[1:] if later != own[0]):
         arcs.append(Arc(later, first, "continues", rows=[first, later]))
     _assign_lanes(arcs, len(rows))
     for arc in arcs:
         rows[arc.source].arcs.append(arc)
-    return Diagram("" if ann.doc_id(doc) is None else _clean(str(ann.doc_id(doc))), rows, arcs)
+    return Diagram(_clean(shown_name(ann.doc_id(doc))), rows, arcs)
 
 
 def _clean(text: str) -> str:
@@ -100,7 +103,7 @@ def _clean(text: str) -> str:
 
 def _rows(doc: Doc, units: list[Unit], connectives: set[Unit]) -> tuple[list[Row], list[Range]]:
     layout = outline(doc)
-    text, block_ends = layout.text, [block.end for block in layout.blocks]
+    text, block_ends = without_margins(layout), [block.end for block in layout.blocks]
     marked = np.zeros(len(text), dtype=bool)
     for start, end in (piece for connective in connectives for piece in connective.offsets):
         marked[start:end] = True
@@ -113,13 +116,13 @@ def _rows(doc: Doc, units: list[Unit], connectives: set[Unit]) -> tuple[list[Row
         # A heading's marks and a bullet are drawn; an item's number is shown with its unit.
         prefix = re.search(r"(?:^|\n)[ \t]*(\(?\w{1,4}[.)][ \t]+)$", gap[-24:]) if kind == "item" and end else None
         gap = gap[: -len(prefix[1])] if prefix else gap
-        if re.search(r"[^\W_]", gap):
+        if _NO_MARKUP.search(gap):
             gap = re.sub(r"(?m)^(?:```|~~~).*\n?|^[#>*+-]+ \Z", "", gap)
             rows.append(Row([(_clean(gap).strip("\n").rstrip(), False)]))
             ranges.append((position, start))
         if end:
             cuts = [start, *(start + 1 + np.flatnonzero(np.diff(marked[start:end]))).tolist(), end]
-            parts = [(re.sub(r"\s*\n[\s>]*", " ", _clean(text[a:b])), bool(marked[a])) for a, b in pairwise(cuts)]
+            parts = [(re.sub(r"\s*\n\s*", " ", _clean(text[a:b])), bool(marked[a])) for a, b in pairwise(cuts)]
             if kind == "item" and at != block_before:
                 parts.insert(0, (prefix[1] if prefix else "• ", False))
             rows.append(Row(parts, number, kind, at != block_before))

@@ -17,7 +17,8 @@ LONGEST = 100  # characters of an argument in an example of an error
 def show_findings(findings: Sequence[Relation], width: int) -> Iterator[Text]:
     """Each finding's score and label, and under them each argument with its role."""
     for r in findings:
-        yield Text.assemble((f"\n{r.score:.2f} ", "dim"), (printable(f"{r.scheme}: {r.label}"), "cyan"))
+        label, page = printable(f"{r.scheme}: {r.label}"), f"  page {r.page}" if r.page else ""
+        yield Text.assemble((f"\n{r.score:.2f} ", "dim"), (label, "cyan"), (page, "dim"))
         plain = (
             dict.fromkeys(("arg1", "arg2"), "dependent") | {r.head: "head"}
             if r.head

@@ -13,6 +13,7 @@ from jinja2 import Environment, StrictUndefined
 from spacy.tokens import Doc
 
 from ..errors import AnnotationError
+from ..files import read_bytes
 from .diagram import diagram
 from .svg import to_svg
 
@@ -64,6 +65,12 @@ def to_html(docs: Iterable[Doc]) -> str:
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
+
+
+def is_page(path: Path) -> bool:
+    """Whether a file is a page of the viewer. They all open alike."""
+    opening = files(__package__).joinpath("page.html").read_text(encoding="utf-8").partition("{{")[0]
+    return read_bytes(path).startswith(opening.encode())
 
 
 def write(docs: Iterable[Doc], path: Path) -> None:

@@ -31,7 +31,7 @@ def to_svg(doc: Doc) -> str:
     wrapped = [_wrap(row) for row in drawn.rows]
     widest = max((cell_len("".join(letter for letter, _ in line)) for lines in wrapped for line in lines), default=0)
     right = round(left + LETTER * widest + 12)
-    width = right + MARGIN + max((round(7.6 * cell_len(arc.label) + 100) for arc in drawn.arcs), default=0)
+    width = right + MARGIN + max((round(7.6 * cell_len(arc.label + _page(arc)) + 100) for arc in drawn.arcs), default=0)
     middles: list[int] = []
     shapes, y = [], MARGIN
     for row, lines in zip(drawn.rows, wrapped, strict=True):
@@ -87,8 +87,12 @@ def _label(arc: Arc, rows: list[Row], x: int, y: int) -> str:
     score = f" · {arc.score:.2f}" if arc.score < 1 else ""
     return (
         f'<text x="{x}" y="{y}" font-size="13" fill="#57606a"><tspan fill="{COLOURS[arc.hue]}" font-weight="700">'
-        f"{escape(arc.label)}</tspan> {arc.sign}{rows[arc.target].number}{score}</text>"
+        f"{escape(arc.label)}</tspan> {arc.sign}{rows[arc.target].number}{score}{_page(arc)}</text>"
     )
+
+
+def _page(arc: Arc) -> str:
+    return f" · p. {arc.page}" if arc.page else ""
 
 
 def _arc(arc: Arc, edge: int, middles: list[int]) -> str:

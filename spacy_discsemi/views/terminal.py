@@ -1,8 +1,8 @@
 """A document's units and relations, and tables of scores, for the terminal."""
 
 import json
-import re
 import textwrap
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import zip_longest
@@ -20,6 +20,7 @@ from ..metrics.scoring import coarse
 from . import printable
 from .figures import percent, table
 from .findings import by_label, show_findings, show_outcomes
+from .texts import without_margins
 
 _COLOURS = {
     "adversative": "red",
@@ -81,11 +82,15 @@ def _show_units(doc: Doc, relations: list[Relation], width: int) -> Iterator[Tex
     room = max(
         min(width, 130) - digits - 4 - max((note.cell_len for own in notes.values() for note in own), default=0), 24
     )
+    text, page_starts = without_margins(layout), ann.stored(doc, "pages") or ()
+    pages = [bisect_right(page_starts, start) for start, _ in edus]
     for i, (start, end) in enumerate(edus):
         if i == 0 or blocks[i] != blocks[i - 1]:
             yield Text()
+        if pages[i] and (i == 0 or pages[i] != pages[i - 1]):
+            yield Text(f"Page {pages[i]}", "dim")
         block = layout.blocks[blocks[i]]
-        words = re.sub(r"\n[ \t>]*", " ", layout.text[start:end]).split()
+        words = text[start:end].split()
         indent = "  " * min(depths[i], 4)
         lines = textwrap.wrap(printable(" ".join(words)), room, initial_indent=indent, subsequent_indent=indent)
         for row, (line, note) in enumerate(zip_longest(lines, notes[i], fillvalue="")):

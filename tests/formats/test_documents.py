@@ -27,7 +27,24 @@ def test_ids_and_extra_keys_are_kept(blank, tmp_path):
 def test_encodings(blank, tmp_path, encoding):
     text = "The café’s “open”.\r\nCome in."
     (tmp_path / "a.TXT").write_bytes(text.encode(encoding))
-    assert [doc.text for doc in formats.read(tmp_path, blank, raw=True)] == [text]
+    with files.encoded_as("windows-1252"):
+        assert [doc.text for doc in formats.read(tmp_path, blank, raw=True)] == [text]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.json"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "The café – it".encode() + b"\x92s shut.",
+        "Zostaliśmy w domu.".encode("cp1250"),
+        "Мы ушли.".encode("cp1251"),
+        "Il a été là.".encode("cp1252"),
+    ],
+)
+def test_bytes_of_an_unnamed_encoding_are_refused_with_their_line(blank, tmp_path, name, line):
+    (tmp_path / name).write_bytes(b"text\r\n" + b"We left.\r\n" * 500 + line)
+    with pytest.raises(DiscsemiError, match=r"line 502: a byte after .* is not UTF-8.*--encoding"):
+        list(formats.read(tmp_path / name, blank))
 
 
 @pytest.mark.parametrize(
@@ -51,7 +68,7 @@ def test_a_bad_line_leaves_the_output_as_it_was(blank, tmp_path, line):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("a.txt", "not a text file"), ("a.spacy", "not a DocBin"), ("a.pdf", "is a PDF")]
+    ("name", "message"), [("a.txt", "not a text file"), ("a.spacy", "not a DocBin"), ("a.doc", "cannot read")]
 )
 def test_binary_files(blank, tmp_path, name, message):
     (tmp_path / name).write_bytes(b"PK\x03\x04\x00\x00")
@@ -61,10 +78,11 @@ def test_binary_files(blank, tmp_path, name, message):
 
 def test_lines_are_streamed(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "LINE", 20)
-    for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
         (tmp_path / "a.jsonl").write_bytes("caféé\r\n\r\nb\rc\nlast".encode(encoding))
         assert list(files.read_lines(tmp_path / "a.jsonl")) == list(enumerate(["caféé", "", "b", "c", "last"], 1))
     (tmp_path / "a.jsonl").write_bytes("é\n".encode() + b"\xe9\n" + b"x" * 99 + b"\nlast")
-    assert list(files.stream_lines(tmp_path / "a.jsonl")) == [(1, "é"), (2, "é"), (3, None), (4, "last")]
-    with pytest.raises(DiscsemiError, match="line 3: the line is longer"):
+    first, stray, long, last = (str(line) for _, line in files.stream_lines(tmp_path / "a.jsonl"))
+    assert (first, last) == ("é", "last") and "line 2: a byte" in stray and "line 3: the line is longer" in long
+    with files.encoded_as("cp1252"), pytest.raises(DiscsemiError, match="line 3: the line is longer"):
         list(files.read_lines(tmp_path / "a.jsonl"))

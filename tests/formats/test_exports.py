@@ -93,7 +93,7 @@ def test_an_arrow_needs_a_label_only_where_others_have_one(found, tmp_path, blan
     ("export", "message"),
     [
         ([{"text": TEXT, "annotation_id": 1, "annotator": 1}], "JSON-MIN"),
-        ([{"text": TEXT, "relations": []}], "must end in .jsonl"),
+        ([{"body": TEXT, "relations": []}], "no object with a string under"),
         ([{"data": {"text": TEXT}}], "no annotated task"),
         ([{"data": {"text": TEXT}, "annotations": [3]}], "not laid out as Label Studio"),
         ([task(*REGIONS, arrow(to_id="c"))], "task 7, relation 1: one of its ends"),

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -15,9 +15,11 @@ import numpy as np
 import pytest
 
 import spacy_discsemi
-from spacy_discsemi import workers
+from spacy_discsemi import DiscsemiError, workers
 from spacy_discsemi.formats.documents import jsonl
+from spacy_discsemi.formats.inputs import Inputs
 from spacy_discsemi.tasks import annotate as annotating
+from spacy_discsemi.tasks.journal import journal_of
 from spacy_discsemi.training.assembly import Recipe
 
 COMMAND = [sys.executable, "-m", "spacy_discsemi", "annotate"]
@@ -51,7 +53,7 @@ def left():
 
 
 def shards_done():
-    return len(list(Path().glob("out.jsonl.resume/*")))
+    return len(list(Path().glob("out.jsonl.resume/*.shard")))
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -71,7 +73,7 @@ def test_an_interrupted_run_resumes(cli, corpus, monkeypatch, stop, jobs):
         errors = process.stderr.read()
     assert "Traceback" not in errors and ("again to resume" in errors) == (stop == signal.SIGINT)
     assert left() == ["out.jsonl.resume"]
-    next(Path("out.jsonl.resume").iterdir()).write_bytes(b"cut off")
+    next(Path("out.jsonl.resume").glob("*.shard")).write_bytes(b"cut off")
     redone, run = [], annotating.Job.__call__
     monkeypatch.setattr(annotating.Job, "__call__", lambda job, shard: redone.extend(shard) or run(job, shard))
     assert "Resuming" in cli("annotate", corpus[0], "-o", "out.jsonl").stderr
@@ -105,8 +107,8 @@ def test_a_folder_of_awkward_files(cli):
         Path("in", name).write_text("We left because it rained.")
     Path("in/code.md").write_text("```\nx\n```")
     Path("in/long.txt").write_text("We left.\n\n" + "x" * 40_000)
-    Path("in/paper.pdf").write_text("%PDF-1.7")
-    for output, message in (("in/out.jsonl", "paper.pdf"), ("out.rs3", "code.md"), ("out.xlsx", "long.txt")):
+    Path("in/paper.doc").write_bytes(b"\0")
+    for output, message in (("in/out.jsonl", "paper.doc"), ("out.rs3", "code.md"), ("out.xlsx", "long.txt")):
         result = cli("annotate", "in", "-o", output)
         assert result.returncode == 0 and message in result.stderr
     assert cli("annotate", "in", "-o", Path("in/out.jsonl").resolve(), "--force").returncode == 0
@@ -136,9 +138,11 @@ def test_nothing_is_written_if_nothing_goes_through(cli):
 def test_the_vocabulary_does_not_grow():
     job = annotating.Job("en", annotating.fingerprint("en"), (), None, None, True)
     known = len(job.nlp.vocab.strings)
-    assert len(job([annotating.Source(Path("a"), None, "Quillows blorted the snarvish grems.")]).documents) == 1
+    assert (
+        len(job([annotating.Source(Path("a"), 1, '{"text": "Quillows blorted the snarvish grems."}')]).documents) == 1
+    )
     Path("a.tok").write_text("1\tFrumious\t_\t_\t_\t_\t_\t_\t_\tSeg=B-seg\n")
-    assert [len(job(shard).documents) for shard in job.shards([Path("a.tok")])] == [1]
+    assert [len(job(shard).documents) for shard in job.shards(Inputs([Path("a.tok")]))] == [1]
     assert len(job.nlp.vocab.strings) == known
 
 
@@ -161,11 +165,34 @@ def test_a_closed_pipe_and_a_full_disk(corpus):
     assert left() == ["a.txt", "shown"]
 
 
+def test_a_second_run_on_one_output_is_refused_and_deletes_nothing(cli):
+    Path("a.txt").write_text("We left.")
+    results = annotating.Results([b"line"], [], [], True)
+    with journal_of(Path("out.jsonl")) as first:
+        first.add("key", results)
+        assert "another run is writing it" in cli("annotate", "a.txt", "-o", "out.jsonl", "--force").stderr
+        assert list(first.documents()) == [b"line"]
+    assert cli("annotate", "a.txt", "-o", "out.jsonl").returncode == 0
+    assert left() == ["a.txt", "out.jsonl"]
+
+
+def test_with_jobs_only_the_workers_load_the_model(cli, monkeypatch):
+    Path("a.txt").write_text("The site went down due to a bad config.")
+    monkeypatch.setattr(annotating, "_load", None)
+    shown = " ".join(cli("annotate", "a.txt", "--jobs", 2, "--scheme", "causal").stdout.split())
+    assert "1 The site went down" in shown and "cause a bad config" in shown
+
+
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """A scheduler's address and two workers, as the manual starts them, on the loopback interface alone."""
+    with local_cluster(tmp_path_factory.mktemp("cluster"), 2) as (address, _, processes):
+        yield address, processes
+
+
+@contextmanager
+def local_cluster(folder, size):
+    """A scheduler and its workers, as the manual starts them, on the loopback interface alone."""
     distributed = pytest.importorskip("distributed")
-    folder = tmp_path_factory.mktemp("cluster")
     with ExitStack() as stack:
 
         def start(*arguments):
@@ -176,12 +203,25 @@ def cluster(tmp_path_factory):
             return process
 
         scheduler = start("scheduler", "--port", "0")
-        processes = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        processes = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(size)]
         wait_for((folder / "scheduler.json").exists, scheduler)
         with distributed.Client(scheduler_file=folder / "scheduler.json", set_as_default=False) as client:
-            client.wait_for_workers(2)
+            client.wait_for_workers(size)
             address = client.scheduler.address
-        yield address, processes
+        yield address, scheduler, processes
+
+
+@pytest.mark.parametrize(("victim", "message"), [("worker", "has no workers"), ("scheduler", "is gone")])
+def test_a_cluster_that_dies_gives_one_message(tmp_path, monkeypatch, victim, message):
+    monkeypatch.setattr(workers, "PATIENCE", 3)
+    with local_cluster(tmp_path, 1) as (address, scheduler, (worker,)):
+        with pytest.raises(ValueError, match="invalid literal"):
+            list(workers.Workers(scheduler=address).map(int, ["x"]))
+        results = workers.Workers(scheduler=address).map(time.sleep, [0.2] * 50)
+        next(results)
+        (worker if victim == "worker" else scheduler).kill()
+        with pytest.raises(DiscsemiError, match=message):
+            list(results)
 
 
 def test_theta_is_the_same_everywhere(root, corpus, cluster, monkeypatch):

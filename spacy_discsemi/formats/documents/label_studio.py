@@ -26,7 +26,6 @@ from .text import make_doc
 
 UNNAMED = "related"  # the label of arrows in a project that has no labels for them
 _HEADS: dict[str, Side | None] = {"right": "arg2", "left": "arg1", "bi": None}
-_JSON_LINES = "A file with a document a line must end in .jsonl."
 
 Item = dict[str, Any]
 
@@ -50,9 +49,15 @@ def is_export(path: Path) -> bool:
     return full or (b'"annotation_id"' in start and b'"annotator"' in start)
 
 
+def has_tasks(value: Any) -> bool:
+    """Whether JSON is a list of tasks, be they annotated or not."""
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and isinstance(first.get("data"), dict) and "text" not in first
+
+
 def read(path: Path, nlp: Language) -> Iterator[Doc]:
     """A document for each annotated task. In a file without arrows, each labelled region is a single unit."""
-    export = parse_json(read_text(path), path, advice=_JSON_LINES)
+    export = parse_json(read_text(path), path)
     try:
         tasks = list(_annotated_tasks(export if isinstance(export, list) else [export], path))
         if not tasks:
@@ -86,7 +91,7 @@ def _as_task(entry: Any, number: int, path: Path) -> Item:
         return {**fields["task"], "annotations": [fields]}
     if "annotation_id" in fields or "annotator" in fields:
         raise FileError(path, "is Label Studio's JSON-MIN, which holds no relations. Export the project as JSON.")
-    raise FileError(path, f'entry {number} has no "data", so this is no JSON export of Label Studio. {_JSON_LINES}')
+    raise FileError(path, f'entry {number} has no "data", so this is no JSON export of Label Studio.')
 
 
 def _authority(annotation: Item) -> tuple[bool, str]:

@@ -1,0 +1,60 @@
+"""Tables of documents: a row each, with its text in one column. The other columns become its keys."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...errors import FileError, NoTextError, name_of
+from ...files import extension
+from ...plugins import Source
+from ..tables import sheets, tidy
+from ..tables.columns import column_name, column_names
+from ..tables.grid import Line
+from .jsonl import LAYERS, Record, free_key
+
+
+def sources(path: Path, text_column: str) -> Iterator[Source] | None:
+    """None for a table of pairs."""
+    wanted = column_name(text_column)
+    sheet = sheets.read_sheet(path, lambda cells: wanted in map(column_name, cells) or "arg1" in column_names(cells))
+    if sheet is None:
+        found = ", ".join(tidy(cell)[:30] for cell in sheets.first_row(path)[:20])
+        others = f" (there are {found})" if found else ""
+        raise NoTextError(path, f"no column is called {text_column}{others}. Name the texts' one with --text-column.")
+    (header_line, header), *rows = sheet.lines
+    names = [column_name(cell) for cell in header]
+    if wanted not in names or (wanted == "text" and "arg1" in names):
+        return None
+    if names.count(wanted) > 1:
+        raise FileError(path, f"two columns are called {text_column}. Rename one.", header_line)
+    return _documents(path, header, rows, names.index(wanted))
+
+
+def _documents(path: Path, header: list[str], rows: list[Line], text_at: int) -> Iterator[Source]:
+    is_workbook = extension(path) == ".xlsx"
+    keys = _keys([*header, *[""] * max((len(cells) - len(header) for _, cells in rows), default=0)], text_at)
+    for line, cells in rows:
+        if list(map(column_name, cells)) == list(map(column_name, header)):  # tables that were pasted together
+            continue
+        if not is_workbook and any(cell.strip() for cell in cells[len(header) :]):
+            problem = f"the header has {len(header)} columns, but this row has {len(cells)}. Put its text in quotes."
+            yield Source(path, line, FileError(path, problem, line))
+            continue
+        values = cells if is_workbook else [sheets.unguarded(cell) for cell in cells]
+        record: Record = {}
+        for at, key in enumerate(keys):
+            value = values[at] if at < len(values) else ""
+            if value or (at < len(header) and header[at].strip()):
+                record[key] = value
+        record["id"] = record.get("id") or f"{name_of(Path(path.name))}:{line}"
+        yield Source(path, line, record)
+
+
+def _keys(header: list[str], text_at: int) -> list[str]:
+    """A key for each column, none of them twice or with a meaning that the column does not have."""
+    taken: Record = dict.fromkeys(("text", *LAYERS))
+    keys = []
+    for at, cell in enumerate(header):
+        name = "id" if column_name(cell) == "id" else tidy(cell) or f"column {at + 1}"
+        keys.append("text" if at == text_at else free_key(name, taken))
+        taken[keys[-1]] = None
+    return keys

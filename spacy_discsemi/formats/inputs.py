@@ -1,0 +1,93 @@
+"""The documents of a run's files, one by one, so that a bad one spoils no other."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from .. import limits
+from ..doc import annotations as ann
+from ..errors import DiscsemiError, FileError, PipelineError, name_of
+from ..pipeline.loading import bound_words
+from ..plugins import Source
+from .arguments import without_faults
+from .documents import jsonl
+from .losses import skip
+from .registry import input_format, reader_of
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Files, and how to read their documents."""
+
+    files: Sequence[Path]
+    text_column: str = "text"
+    root: Path | None = None  # a folder that is left out of the ids that are paths
+
+    def sources(self, get_nlp: Callable[[], Language]) -> Iterator[Source]:
+        """Every document or fault. The pipeline is asked for only by formats whose annotations need tokens."""
+        for path in self.files:
+            try:
+                if (found := self._raw_sources(path)) is not None:
+                    yield from found
+                    continue
+                with get_nlp().memory_zone():
+                    docs = [doc.to_bytes() for doc in self._read(path, get_nlp())]
+                yield from (Source(path, None, doc) for doc in docs)
+            except FileError as error:
+                yield Source(path, None, error)
+            except (PipelineError, MemoryError):
+                raise
+            except Exception as error:  # one file must not end a run over millions
+                cause = error if isinstance(error, DiscsemiError) else repr(error)
+                yield Source(path, None, FileError(path, f"cannot be read. {cause}"))
+
+    def records(self, report: Callable[[FileError], None] = skip) -> Iterator[tuple[Source, jsonl.Record]]:
+        """Each document's keys as in JSONL. It may have any length, and its annotations are not checked."""
+        get_nlp = cache(lambda: bound_words(Language(max_length=limits.FILE)))
+        for source in self.sources(get_nlp):
+            try:
+                is_doc = isinstance(source.content, bytes)
+                record = jsonl.to_record(to_doc(source, get_nlp())) if is_doc else jsonl.record_of(source)
+            except FileError as error:
+                report(error)
+            else:
+                yield source, record
+
+    def docs(self, nlp: Language) -> Iterator[Doc]:
+        for path in self.files:
+            if (found := self._raw_sources(path)) is None:
+                yield from self._read(path, nlp)
+            else:
+                yield from without_faults(path, jsonl.documents(path, nlp, found))
+
+    def _raw_sources(self, path: Path) -> Iterator[Source] | None:
+        sources = input_format(path).sources
+        found = sources(path, self.text_column) if sources else None
+        return None if found is None else map(self._renamed, found)
+
+    def _read(self, path: Path, nlp: Language) -> Iterator[Doc]:
+        for doc in reader_of(path)(path, nlp):
+            if (name := self._short(ann.doc_id(doc), path)) != ann.doc_id(doc):
+                ann.store(doc, id=name)
+            yield doc
+
+    def _renamed(self, source: Source) -> Source:
+        if not isinstance(source.content, dict):
+            return source
+        return source._replace(content=source.content | {"id": self._short(source.content["id"], source.path)})
+
+    def _short(self, name: Any, path: Path) -> Any:
+        if not (self.root and path.is_relative_to(self.root) and str(name).startswith(name_of(path))):
+            return name
+        return name_of(path.relative_to(self.root)) + name.removeprefix(name_of(path))
+
+
+def to_doc(source: Source, nlp: Language) -> Doc:
+    if isinstance(source.content, bytes):
+        return Doc(nlp.vocab).from_bytes(source.content)
+    return jsonl.to_doc(source, nlp)
