@@ -1,6 +1,6 @@
 """Whether a text gives the same relations as plain text, HTML, Word and paged PDF.
 
-Usage: python benchmarks/documents.py corpus/dev.spacy [--model en] [--count 6] [--keep FOLDER]
+Usage: python benchmarks/documents.py corpus/dev.spacy [--model en] [--count 10] [--keep FOLDER]
 It needs LibreOffice Writer with English hyphenation, and Chromium. Relations agree if their labels and the words of
 both arguments do. The first share counts the plain text's sure relations that the format has at any score; the second
 wants them sure in both, and counts those that either has.
@@ -129,7 +129,7 @@ def plain_text(doc: Doc) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def main(corpus: Path, model: str = "en", count: int = 6, keep: Path | None = None) -> None:
+def main(corpus: Path, model: str = "en", count: int = 10, keep: Path | None = None) -> None:
     texts = [plain_text(doc) for doc in formats.read(corpus, spacy.blank("en"))]
     texts = texts[:: max(len(texts) // count, 1)][:count]
     nlp = spacy_discsemi.load(model)

@@ -80,6 +80,12 @@ def test_columns_are_read_in_turn_however_they_are_drawn(read, drawing):
     assert read(commands + title).text == f"# Why nobody crossed on Monday\n\n{' '.join(LEFT + RIGHT)}\n"
 
 
+def test_a_short_heading_parts_two_sets_of_columns(read):
+    upper, lower = (lines(LEFT, y=y) + lines(RIGHT, x=240, y=y) for y in (150, 250))
+    prose = " ".join(LEFT + RIGHT)
+    assert read(upper + lines(["Again"], y=225, size=16) + lower).text == f"{prose}\n\n# Again\n\n{prose}\n"
+
+
 def test_a_table_is_read_by_rows(read):
     table = lines(["Berth", "North quay", "South quay"]) + lines(["Rent", "40", "55"], x=300)
     by_row = [table[i] for i in (0, 3, 1, 4, 2, 5)]

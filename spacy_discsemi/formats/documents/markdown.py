@@ -9,7 +9,7 @@ from typing import Literal
 BULLET = "-"
 DEEPEST = 8  # levels of lists that are shown by indentation
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 _LIST_MARKER = re.compile(r"-|\d{1,9}[.)]")
 _BLOCK_START = re.compile(r"#{1,6}(?: |$)|[>|]|```|~~~|[-=:| ]+$|[*_ ]{3,}$|[-*+](?: |$)")
 _TYPED_MARKER = re.compile(r"(?:[-*+]|\d{1,3}[.)]) (?=.*\w)")

@@ -51,7 +51,7 @@ def without_running_text(pages: list[Page]) -> list[Page]:
             if not (repeated or is_lone_header or _is_page_number(row, size)):
                 break
             running += row.runs
-            if row.apart:
+            if row.apart or usual_size(row.runs) < 0.92 * size:
                 dropped.update(map(id, running))
     return [replace(page, runs=[run for run in page.runs if id(run) not in dropped]) for page in pages]
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from statistics import median
 
 from .page import CELL_GAP, Page, Run, joined, rows, usual_size
@@ -69,12 +69,30 @@ def _cut(runs: list[Run], gutter: float) -> list[list[Run]]:
     drawn = {id(run): i for i, run in enumerate(runs)}
     parts: list[list[Run]] = [[]]
     for crossed, lines in groupby(rows(runs), key=lambda row: any(_crosses(run, gutter) for run in row)):
-        band = sorted(_flat(list(lines)), key=lambda run: drawn[id(run)])
-        if not crossed and _are_columns(band, gutter):
-            parts += [*_sides(band, gutter), []]
-        else:
-            parts[-1] += band
+        for section in _sections(list(lines), drawn):
+            band = sorted(section, key=lambda run: drawn[id(run)])
+            if not crossed and _are_columns(band, gutter):
+                parts += [*_sides(band, gutter), []]
+            else:
+                parts[-1] += band
     return [sorted(part, key=lambda run: drawn[id(run)]) for part in parts if part]
+
+
+def _sections(lines: list[list[Run]], drawn: dict[int, int]) -> Iterator[list[Run]]:
+    """Lines, cut below each set of columns or cells that was drawn to its end before anything under it."""
+    turns = [[drawn[id(run)] for run in line] for line in lines]
+    first_below = list(accumulate(map(min, reversed(turns)), min))[::-1]
+    section: list[Run] = []
+    latest, went_back_up = -1, False
+    for i, line in enumerate(lines):
+        has_gap = i > 0 and line[0].baseline - lines[i - 1][0].baseline > 1.5 * lines[i - 1][0].size
+        if went_back_up and has_gap and latest < first_below[i]:
+            yield section
+            section, went_back_up = [], False
+        went_back_up |= min(turns[i]) < latest
+        latest = max(latest, *turns[i])
+        section += line
+    yield section
 
 
 def _crosses(run: Run, gutter: float) -> bool:
@@ -137,14 +155,30 @@ def _lines(runs: list[Run], column: Column) -> Iterator[Run]:
         if not chains or not _goes_on(chains[-1][-1], run):
             chains.append([])
         chains[-1].append(run)
-    by_head = {id(chain[0]): chain for chain in chains}
     lines: list[list[Run]] = []
-    for head in _flat(rows(chain[0] for chain in chains)):
-        for run in by_head[id(head)]:
-            if not lines or not _is_beside(lines[-1][-1], run):
-                lines.append([])
-            lines[-1].append(run)
+    for run in _flat(_arranged(chains)):
+        if not lines or not _is_beside(lines[-1][-1], run):
+            lines.append([])
+        lines[-1].append(run)
     return (joined(line, _text(line, column)) for line in lines)
+
+
+def _arranged(chains: list[list[Run]]) -> list[list[Run]]:
+    """By their first lines, but from the left where they stand side by side, for a cell may be centred in its row."""
+    by_head = {id(chain[0]): chain for chain in chains}
+    tiers: list[list[list[Run]]] = []
+    bottom = 0.0
+    for head in _flat(rows(chain[0] for chain in chains)):
+        if not tiers or head.baseline > bottom + 0.5 * head.size:
+            tiers.append([])
+        tiers[-1].append(by_head[id(head)])
+        bottom = max(bottom, by_head[id(head)][-1].baseline)
+    arranged = []
+    for tier in tiers:
+        across = sorted(tier, key=lambda chain: chain[0].left)
+        side_by_side = all(max(run.right for run in left) <= right[0].left for left, right in pairwise(across))
+        arranged += across if side_by_side else tier
+    return arranged
 
 
 def _is_beside(before: Run, run: Run) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ..markdown import BULLET, Element, tidy
 from .hyphens import Hyphens
-from .order import Line
+from .order import NARROWEST_COLUMN, Line
 from .page import CELL_GAP, Run, usual_size
 
 LONGEST_HEADING = 150  # characters
@@ -117,6 +117,8 @@ def _continues(group: list[Line], line: Line, body: _Typography) -> bool:
         return not _is_row(run) or not _is_row(above)
     if _is_row(run) or _is_row(above) or _CAPTION.match(run.text):
         return False
+    if run.baseline > above.baseline and above.left - run.left > NARROWEST_COLUMN * run.size:  # below a row's last cell
+        return False
     if _stands_out(above, body) != _stands_out(run, body) and (_is_closed(above) or len(group) == 1):
         return False
     if above.size > 1.12 * body.size:
@@ -148,6 +150,8 @@ def _is_full(group: list[Line], line: Line) -> bool:
     margin = last.column.right
     if len(group) > 1 and not _marker(group[0].run) and _indent(last) > last.run.size:  # a quotation, or a cell
         margin = max(other.run.right for other in group[-4:] if other.column is last.column)
+    if margin - last.column.left < NARROWEST_COLUMN * last.run.size:
+        return False
     slack = 0.6 if _is_closed(last.run) else 3
     return last.run.right + line.run.first_word + slack * last.run.size > margin
 

@@ -55,7 +55,8 @@ def _check_unpacking(path: Path, data: bytes) -> None:
     room, end = min(limits.FILE, limits.unpacked(len(data))), 0
     while room >= 0 and (stream := _STREAM.search(data, end)):
         description = data[end : stream.start()].rpartition(b" obj")[2]
-        end = data.find(b"endstream", stream.end()) % (len(data) + 1)
+        closed = data.find(b"endstream", stream.end())
+        end = len(data) if closed < 0 else closed
         if not re.search(rb"/Subtype\s*/Image", description):
             room -= _unpacked_size(data[stream.end() : end], room)
     if room < 0:
