@@ -157,7 +157,7 @@ class _Cluster:
             try:
                 with self._connected(future):
                     with suppress(TimeoutError):
-                        future.exception(timeout=2)  # waits
+                        future.exception(timeout=2)  # unlike `result`, it only waits
                     if future.done():
                         return future.result()
             except KilledWorker:

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from ..files import has_content, read_text, replacing
 from .documents import brat
 from .folders import annotated_files, raw_files
 from .inputs import Inputs
-from .losses import left_out, tallying
+from .losses import left_out, skip, tallying
 from .registry import reader_of, writer_of
 
 __all__ = ["files_in", "read", "read_texts", "reader_of", "write", "writer_of"]
@@ -32,8 +33,12 @@ def read(path: str | Path, nlp: Language, *, raw: bool = False, text_column: str
 
 
 def read_texts(path: Path) -> Iterator[tuple[Any, str]]:
-    """The id and text of each document of any length in a file or folder of raw text."""
-    for _, record in Inputs(files_in(path, raw=True)).records():
+    """The id and text of each document of any length in a file or folder of raw text.
+
+    A folder's bad documents are logged and passed over.
+    """
+    report = partial(logger.warning, "Skipped %s") if path.is_dir() else skip
+    for _, record in Inputs(files_in(path, raw=True)).records(report):
         yield record["id"], record["text"]
 
 

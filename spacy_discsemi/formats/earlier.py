@@ -1,5 +1,6 @@
 """Telling the outputs that a run left in its input folder from the documents there."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path, PurePath
@@ -19,7 +20,8 @@ def earlier_outputs(files: Sequence[Path], text_column: str) -> list[Path]:
         if not unmatched:
             break
         texts = {record["text"] for record in _first_records(file, text_column, 1) if record["text"].strip()}
-        unmatched = {output for output in unmatched if marks[output].isdisjoint({file.name, *texts})}
+        signs = {file.name, _tail(file.absolute()), *texts}
+        unmatched = {output for output in unmatched if marks[output].isdisjoint(signs)}
     return [file for file in marks if file not in unmatched]
 
 
@@ -30,7 +32,13 @@ def _marks_of_output(file: Path) -> set[str]:
     if not input_format(file).lines or not any(map(_is_result, _first_records(file, "text", 1))):
         return set()
     records = _first_records(file, "text", COMPARED)
-    return {mark for record in records for mark in (record["text"], PurePath(str(record["id"])).name.split(":")[0])}
+    origins = (PurePath(re.sub(r":\d+$", "", str(record["id"]))) for record in records)
+    return {*(record["text"] for record in records), *map(_tail, origins)}
+
+
+def _tail(path: PurePath) -> str:
+    """A file's name, with its folder's if it has one."""
+    return "/".join(path.parts[-2:])
 
 
 def _is_result(record: Record) -> bool:

@@ -54,9 +54,24 @@ def test_earlier_outputs_in_a_folder_are_not_read_again(cli):
     assert "is a page of the viewer" in cli("annotate", "in/page.html").stderr
 
 
+def test_an_earlier_output_is_known_after_its_source_was_edited(cli):
+    for text in ("A first draft.", TEXT):
+        Path("in/a.txt").write_text(text)
+        assert cli("annotate", "in", "-o", "in/out.jsonl", "--force").returncode == 0
+    assert [record["text"] for record in read_lines("in/out.jsonl")] == [TEXT]
+
+
+def test_in_python_a_bad_file_of_a_folder_of_raw_text_is_logged(caplog):
+    Path("in/a.pdf").write_text("%PDF-1.7")
+    Path("in/b.txt").write_text(TEXT)
+    assert list(formats.read_texts(Path("in"))) == [("in/b.txt", TEXT)]
+    assert "Skipped in/a.pdf" in caplog.text
+
+
 def test_a_folder_of_annotated_files_is_input(cli):
-    Path("a.txt").write_text(TEXT)
-    cli("annotate", "a.txt", "-o", "in/a.jsonl")
+    Path("old").mkdir()
+    Path("old/b.txt").write_text(TEXT)
+    cli("annotate", "old", "-o", "in/a.jsonl")
     Path("in/b.txt").write_text("Another text.")
     cli("annotate", "in", "-o", "out.jsonl")
     assert [record["text"] for record in read_lines("out.jsonl")] == [TEXT, "Another text."]
@@ -147,10 +162,11 @@ def test_other_columns_and_pages_reach_a_table(cli, name):
     assert (first.get("page", ""), second["page"]) == ("", "2")
 
 
-def test_a_row_with_too_many_cells_is_named(cli):
-    Path("a.csv").write_text(f"id,text\n1,If it rains, we stay.\n2,{TEXT}\n")
+def test_a_row_with_too_many_or_too_few_cells_is_named(cli):
+    Path("a.csv").write_text(f"id,text\n1,If it rains, we stay.\n2,{TEXT}\n```")
     result = cli("annotate", "a.csv", "-o", "-")
     assert result.returncode == 3 and "a.csv, line 2: the header has 2 columns" in result.stderr
+    assert "a.csv, line 4: " in result.stderr
     assert json.loads(result.stdout)["id"] == "2"
 
 

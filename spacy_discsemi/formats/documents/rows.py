@@ -35,8 +35,10 @@ def _documents(path: Path, header: list[str], rows: list[Line], text_at: int) ->
     for line, cells in rows:
         if list(map(column_name, cells)) == list(map(column_name, header)):  # tables that were pasted together
             continue
-        if not is_workbook and any(cell.strip() for cell in cells[len(header) :]):
-            problem = f"the header has {len(header)} columns, but this row has {len(cells)}. Put its text in quotes."
+        overflows = any(cell.strip() for cell in cells[len(header) :])
+        if not is_workbook and (overflows or len(cells) <= text_at):
+            advice = "Put its text in quotation marks." if overflows else "It has no text."
+            problem = f"the header has {len(header)} columns, but this row has {len(cells)}. {advice}"
             yield Source(path, line, FileError(path, problem, line))
             continue
         values = cells if is_workbook else [sheets.unguarded(cell) for cell in cells]
