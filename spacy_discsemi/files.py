@@ -23,6 +23,12 @@ PART = 1 << 20  # bytes that are read at once
 
 ENCODING: ContextVar[str] = ContextVar("encoding", default="utf-8")  # of the text files that are not Unicode
 _PROTECTED: ContextVar[frozenset[Path]] = ContextVar("protected", default=frozenset())
+# Bytes that stand for the same letters and marks in any Western European text, but not three letters in a row.
+_WESTERN = re.compile(
+    rb"(?:[\x00-\x7f\x80\x84\x85\x91-\x97\x99\xa0\xa7\xa9\xab\xad\xae\xb0\xb1\xb5\xb7\xbb\xd7]|\xa3(?=\d)"
+    rb"|(?:[\xc4\xc9\xd6\xdc\xdf-\xe2\xe4\xe7\xe9-\xeb\xed-\xef\xf1\xf3\xf4\xf6\xfa\xfc]|\xe8(?![aeiouk]))"
+    rb"(?![\xc0-\xff]{2}))*+"
+)
 
 
 def extension(path: Path) -> str:
@@ -86,11 +92,13 @@ def encoded_as(encoding: str) -> Iterator[None]:
 
 
 def _decode(data: bytes, path: Path, line: int = 1) -> str:
-    """The text of bytes that begin at that line. A guessed encoding may garble it, so none is accepted."""
+    """The text of bytes that begin at that line. Windows-1252 is assumed only where nothing else is likely."""
     if not data:
         return ""
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", ENCODING.get()])
-    stated = ("utf-8", ENCODING.get(), decoded.detector.sniffed_encoding, decoded.detector.declared_encoding)
+    is_western = ENCODING.get() == "utf-8" and _WESTERN.fullmatch(data) and data.decode("utf-8", "ignore").isascii()
+    encodings = ["utf-8", "windows-1252" if is_western else ENCODING.get()]
+    decoded = UnicodeDammit(data, user_encodings=encodings)
+    stated = (*encodings, decoded.detector.sniffed_encoding, decoded.detector.declared_encoding)
     if decoded.original_encoding not in stated or decoded.contains_replacement_characters:
         raise _undecodable(data, path, line)
     return decoded.unicode_markup or ""
@@ -116,7 +124,7 @@ def _check_text(text: str, path: Path) -> str:
 
 
 def read_text(path: Path) -> str:
-    """A file's text, from UTF-8, UTF-16 with a byte-order mark or the `ENCODING`. Line ends stay as they are."""
+    """A file's text, from UTF-8, UTF-16 with a byte-order mark, plain Windows-1252 or the `ENCODING`."""
     return _check_text(_decode(read_bytes(path), path), path)
 
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 import spacy
 
-from spacy_discsemi import DiscsemiError, files, formats
+from spacy_discsemi import DiscsemiError, formats
 
 RELS = "rst/gdtb/disrpt/GUM_news_bridge.rels"
 
@@ -64,8 +64,7 @@ def test_rels_as_people_save_them(tiny_gum, tmp_path, blank, summary, encoding):
     header, *rows = (tiny_gum / RELS).read_text().replace("council", "café").splitlines()
     (tmp_path / "clean.rels").write_text("\n".join([header, *rows]), encoding="utf-8")
     (tmp_path / "saved.RELS").write_bytes("\r\n".join(["My pairs", header.upper(), "\t\t", *rows, ""]).encode(encoding))
-    with files.encoded_as("windows-1252"):
-        clean, saved = formats.read(tmp_path, blank)
+    clean, saved = formats.read(tmp_path, blank)
     assert (clean.text, summary(clean)) == (saved.text, summary(saved))
 
 

@@ -27,8 +27,7 @@ def test_ids_and_extra_keys_are_kept(blank, tmp_path):
 def test_encodings(blank, tmp_path, encoding):
     text = "The café’s “open”.\r\nCome in."
     (tmp_path / "a.TXT").write_bytes(text.encode(encoding))
-    with files.encoded_as("windows-1252"):
-        assert [doc.text for doc in formats.read(tmp_path, blank, raw=True)] == [text]
+    assert [doc.text for doc in formats.read(tmp_path, blank, raw=True)] == [text]
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.json"])
@@ -38,7 +37,7 @@ def test_encodings(blank, tmp_path, encoding):
         "The café – it".encode() + b"\x92s shut.",
         "Zostaliśmy w domu.".encode("cp1250"),
         "Мы ушли.".encode("cp1251"),
-        "Il a été là.".encode("cp1252"),
+        "A informação está à mão.".encode("cp1252"),
     ],
 )
 def test_bytes_of_an_unnamed_encoding_are_refused_with_their_line(blank, tmp_path, name, line):
@@ -81,7 +80,7 @@ def test_lines_are_streamed(tmp_path, monkeypatch):
     for encoding in ("utf-8", "utf-8-sig", "utf-16"):
         (tmp_path / "a.jsonl").write_bytes("caféé\r\n\r\nb\rc\nlast".encode(encoding))
         assert list(files.read_lines(tmp_path / "a.jsonl")) == list(enumerate(["caféé", "", "b", "c", "last"], 1))
-    (tmp_path / "a.jsonl").write_bytes("é\n".encode() + b"\xe9\n" + b"x" * 99 + b"\nlast")
+    (tmp_path / "a.jsonl").write_bytes("é\n".encode() + b"\x9a\n" + b"x" * 99 + b"\nlast")
     first, stray, long, last = (str(line) for _, line in files.stream_lines(tmp_path / "a.jsonl"))
     assert (first, last) == ("é", "last") and "line 2: a byte" in stray and "line 3: the line is longer" in long
     with files.encoded_as("cp1252"), pytest.raises(DiscsemiError, match="line 3: the line is longer"):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_discsemi import files, formats
+from spacy_discsemi import formats
 from spacy_discsemi.formats.tables import Table
 
 WORDS = "We stayed because it rained . If then , = - + @ ' \" < & ; 1/2 007 _x000D_ # > |".split()
@@ -61,8 +61,7 @@ def test_tables_keep_every_row(nlp, tmp_path_factory, name, text):
 def test_encodings_and_line_ends_give_the_same_units(nlp, root, tmp_path, encoding, ending):
     text = (root / "assets/examples/ferry.md").read_text() + "\n> The café’s “open” — if\n> you’re early.\n"
     (tmp_path / "a.md").write_bytes(text.replace("\n", ending).encode(encoding))
-    with files.encoded_as("windows-1252"):
-        (saved,) = formats.read(tmp_path / "a.md", nlp)
+    (saved,) = formats.read(tmp_path / "a.md", nlp)
     found, expected = (
         [(r.label, r.score, visible(r.arg1), visible(r.arg2)) for r in nlp(doc)._.relations] for doc in (saved, text)
     )

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_discsemi import DiscsemiError, Relation, files, formats
+from spacy_discsemi import DiscsemiError, Relation, formats
 from spacy_discsemi.formats.tables import Table, sheets
 
 ROWS = [(["If it rains,", "stay in the café."], ("advice",)), (["Go."], ("advice", "risk"))]
@@ -37,8 +37,7 @@ def content(path):
 @pytest.mark.parametrize("name", SAVED)
 def test_files_as_people_save_them(tmp_path, name):
     (tmp_path / name).write_bytes(SAVED[name])
-    with files.encoded_as("windows-1252"):
-        assert content(tmp_path / name) == ROWS
+    assert content(tmp_path / name) == ROWS
 
 
 def test_a_workbook_is_found_on_any_sheet_and_copied_whole(tmp_path):

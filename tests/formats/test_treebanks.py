@@ -8,7 +8,7 @@ from xml.dom import minidom
 
 import pytest
 
-from spacy_discsemi import DiscsemiError, Relation, files, formats
+from spacy_discsemi import DiscsemiError, Relation, formats
 from spacy_discsemi.doc.trees import Link, discourse_tree, set_links
 
 RS3 = """<rst><header><relations>
@@ -73,8 +73,7 @@ def check_editable(path):
     [("", "utf-8"), ("", "latin-1"), ("", "utf-16"), ('\n<?xml version="1.0" encoding="ISO-8859-1"?>', "latin-1")],
 )
 def test_rs3_as_editors_save_it(read, start, encoding):
-    with files.encoded_as("utf-8" if start else "latin-1"):
-        doc = read(".rs3", (start + RS3).replace("\n", "\r\n"), encoding)
+    doc = read(".rs3", (start + RS3).replace("\n", "\r\n"), encoding)
     assert doc.text == "Café news\n\nWe stayed and read as it rained & blew."
     assert links(doc) == [
         ("cause", "We stayed", "as it rained & blew.", "arg1", "arg1"),
@@ -210,8 +209,7 @@ def test_ids_cannot_leave_the_folder_or_collide(gold, tmp_path):
 
 def test_real_rs3_and_scidtb_files(shared, blank, tmp_path):
     folder = shared / "corpora/formats"
-    with files.encoded_as("latin-1"):
-        docs = {path.name: next(formats.read(path, blank)) for path in folder.glob("rs3-*/*.rs3")}
+    docs = {path.name: next(formats.read(path, blank)) for path in folder.glob("rs3-*/*.rs3")}
     assert links(docs["maz-00001.latin1.rs3"]) == links(docs["maz-00001.rs3"]) != []
     for doc in docs.values():
         assert not formats.write([doc], tmp_path / "out.rs3")
