@@ -1,8 +1,4 @@
-"""Units, pairs and relations, and the store that keeps them on a Doc.
-
-The store is plain data in the `attrs` of an empty span group: the one place on a Doc that survives `DocBin`,
-multiprocessing and retokenising. It holds character offsets, which the extensions show as spans on access.
-"""
+"""Units, pairs and relations, and how a Doc keeps them: as character offsets, which it shows as spans on access."""
 
 import math
 from bisect import bisect_right
@@ -14,13 +10,11 @@ from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, Span
 
 from ..errors import AnnotationError
+from ..store import store, stored
 from .roles import role_sides
-
-STORE = "discsemi"
-VERSION = 1
 
 Range = tuple[int, int]
 Ranges = tuple[Range, ...]
@@ -216,28 +210,6 @@ def _span(doc: Doc, start: int, end: int) -> Span:
     return span
 
 
-def stored(doc: Doc, key: str) -> Any:
-    """One entry of the store, or None."""
-    if STORE not in doc.spans:
-        return None
-    data = doc.spans[STORE].attrs
-    if data.get("version", VERSION) > VERSION:
-        raise AnnotationError(f"This Doc's annotations have format {data['version']}. Upgrade spacy-discsemi.")
-    return data.get(key)
-
-
-def store(doc: Doc, **entries: Any) -> None:
-    """Replace entries of the store. Copies of a Doc may share the old data, so it is never changed in place."""
-    stored(doc, "version")  # refuses a newer one
-    data = doc.spans[STORE].attrs if STORE in doc.spans else {}
-    doc.spans[STORE] = SpanGroup(doc, name=STORE, attrs={**data, **entries, "version": VERSION})
-
-
-def copy_store(source: Doc, target: Doc) -> None:
-    if stored(source, "version"):
-        store(target, **source.spans[STORE].attrs)
-
-
 def doc_id(doc: Doc) -> Any:
     """The name that the document had in its file, or None."""
     return stored(doc, "id")
@@ -258,13 +230,13 @@ def get_edus(doc: Doc) -> list[Span]:
 
 
 def set_edus(doc: Doc, edus: Iterable[Span | Range] | None) -> None:
-    """Store spans or character offsets; None removes them. Pairs built on other EDUs are dropped."""
+    """Store spans or character offsets; None removes them. What was built on other EDUs is dropped."""
     ranges = None
     if edus is not None:
         ranges = sorted(_trimmed(edu) if isinstance(edu, Span) else (int(edu[0]), int(edu[1])) for edu in edus)
         _check_ranges(doc, ranges, "EDUs")
     if stored(doc, "edus") is not None and ranges != edu_offsets(doc):
-        store(doc, pairs=None, certainty=None)
+        store(doc, pairs=None, certainty=None, relations=None, nesting=None, sentence_starts=None)
     store(doc, edus=ranges)
 
 

@@ -21,7 +21,7 @@ from .trees import Link, get_links
 
 TREE_SCHEMES = ("rst", "pdtb")
 LONGEST_EXTENT, LONGEST_CONTEXT = 20_000, 2_000  # characters, in records and tables
-_LAYERS = ("edus", "relations", "nesting")  # the entries of the store that extents depend on
+_LAYERS = ("edus", "relations", "nesting", "sentence_starts")  # the entries of the store that extents depend on
 
 
 def extents(relation: Relation) -> tuple[Unit, Unit]:

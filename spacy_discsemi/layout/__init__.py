@@ -1,6 +1,7 @@
 """What a text's layout says before any model reads it: blocks, sentences, and what is not prose."""
 
-from .blocks import KINDS, Block, read_blocks
-from .outline import Outline, outline
+from .block import KINDS, Block
+from .outline import Outline, outline, ruled_outline
+from .reader import read_blocks
 
-__all__ = ["KINDS", "Block", "Outline", "outline", "read_blocks"]
+__all__ = ["KINDS", "Block", "Outline", "outline", "read_blocks", "ruled_outline"]

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 NARROWEST_PAGE = 45  # a line this long can be full even where nothing else shows a right margin
 WIDEST_PAGE = 140  # longer lines are whole paragraphs
+LONGEST_TITLE = 80
 REACH = 12  # how many lines a wrapped sentence is followed in either direction
 
 _BULLET = re.compile(r"(?:[•◦▪▫■□●○‣⁃∙·►▶➤➢→✓✔☐☑☒\uf0a7\uf0b7]\s*|(?:[-*+–]|\[[ xX]\])\s+)+(?=\S)")
 _NUMBER = re.compile(r"(?:\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})\)|(?:\d{1,3}|[a-z]|[ivx]{1,5})\.)\s+(?=\S)")
+_MARKERS = re.compile(rf"(?:{_BULLET.pattern}|{_NUMBER.pattern})(?:(?=\(){_NUMBER.pattern})*")
 _CLAUSE_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3})+\.?\s+(?=\w)")
 _LISTING = re.compile(r"(?:[;:]|[;,] (?:and|or))$")
 _LABEL = re.compile(r"\[?\d{1,2}:\d\d[\d: APMapm]{0,6}[\]\s]|<\w+> |[^\W\d][\w.'-]{0,20}(?: [A-Z][\w.'-]{0,20}){0,2}: ")
@@ -16,18 +18,6 @@ _CLOSED = re.compile(r"[.!?…:;。！？]\s?[\"'”’»“)\]*_]{0,3}(?:\s?\[\
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’»)\]*_]{0,3}(?:\s|$)|[。！？]")
 _ORNAMENT = re.compile(r"[-=_*~#|+:`^•·—–─━═│┼\s]+")
 _CELL_GAP = re.compile(r"\S ?\t|\s\|\s|(?<=\S) {3,}(?=\S)")
-_PLAIN_WORD = re.compile(r"[(\[\"'“‘*_`]{0,3}[^\W_]+(?:[-'’/.,][^\W_]+)*%?[)\]\"'”’*_`.,;:!?…]{0,4}")
-_CODE = re.compile(
-    r"^(?:\$ |>>> |#!|// |/\* |#include |#define )[a-zA-Z./<\"]"
-    r"|^(?:from [\w.]+ import \w|import [\w.]+(?: as \w+)?;?$|(?:def|function|fn|func) \w+\(|class \w+[(:]\S*$)"
-    r"|^(?:(?:var|let|const|int|export) )?[\w.\[\]\"']+ ?[-+*:]?= ?\S+$"
-    r"|^(?:return |await |[\w.\[\]]+ = )?[\w.]+\((?!s\)).*\);?$"
-    r"|^[})\]]+[;,]?$|\{$|\w\(.{0,200}\)[;:]$|^\"[\w-]+\": |^(?:if|for|while|elif) .*(?:[=<>]=|\w\(| > | < ).*:$"
-    r"|^(?:else|try|finally):$|^return \S+(?: [-+*/] \S+)*$|^(?:SELECT|INSERT INTO|UPDATE) .*(?:[*=_]|;$)"
-    r"|^(?:SELECT|FROM|WHERE|(?:GROUP|ORDER) BY|(?:LEFT |INNER )?JOIN|CREATE TABLE|DELETE FROM) [a-z].*[^.?!]$"
-    r"|^(?:sudo )?(?:apt|apt-get|brew|cd|chmod|conda|cp|curl|docker|git|mkdir|mv|npm|pip3?|python3?|rm|ssh|tar|wget) "
-    r"(?:install |clone |(?:\S+ )?(?:--?[a-zA-Z]|\S*/|\w+\.\w))(?!.*\w[.?!]$)"
-)
 # Words that cannot end a line of chat or a heading, and words that seldom do.
 _DANGLING = frozenset(
     "the a an of and or but nor than whose its their our your my because into & der die das und".split()
@@ -38,16 +28,60 @@ _OPEN = frozenset(
 )
 # Words that open a message, and words that have a capital only at the start of a sentence.
 _REPLIES = frozenset("ah btw haha hey hi hmm im lol nah nope oh ok okay sorry thanks thx yeah yep yes".split())
-_OPENERS = frozenset(
+OPENERS = frozenset(
     "After An As At Before But By Do Each For From He However If In It Many Most On Our Please She Some The There "
     "These They This To We When You Your".split()
 )
 
 
 def marker(line: str) -> int:
-    """The length of the bullet or number that opens a list item, or 0."""
-    match = _BULLET.match(line) or _NUMBER.match(line)
+    """The length of the bullets or numbers that open a list item, or 0."""
+    match = _MARKERS.match(line)
     return match.end() if match else 0
+
+
+def is_marker(line: str) -> bool:
+    """A marker without its item. A bare number with a full stop may be anything, so it is none."""
+    return len(line) < 8 and marker(line + " x") > len(line) and not line[:-1].isdecimal()
+
+
+def clause_number(line: str) -> int:
+    """The length of a number such as `12.3.2` that opens the line, with the space after it, or 0."""
+    match = _CLAUSE_NUMBER.match(line)
+    return match.end() if match else 0
+
+
+def opens_clause(line: str) -> bool:
+    """Whether the line begins with a clause's number, and not with a decimal such as `2.4 GHz` or `1.5 million`."""
+    length = clause_number(line)
+    return bool(length) and (line[:length].count(".") > 1 or bool(re.match(r"[A-Z](?:[a-z]+\b| )", line[length:])))
+
+
+def is_closed(line: str) -> bool:
+    """Whether punctuation closes the line."""
+    return bool(_CLOSED.search(line[-60:]))
+
+
+def is_listing(line: str) -> bool:
+    """Whether the line ends as one before a list item does."""
+    return is_closed(line) or bool(_LISTING.search(line[-6:]))
+
+
+def is_dangling(line: str) -> bool:
+    """Whether the line ends in a word that cannot end a sentence."""
+    return line.rsplit(None, 1)[-1] in _DANGLING and not is_listing(line)
+
+
+def breaks_off(before: str, after: str) -> bool:
+    """Whether a sentence runs on from one line to the other, though more than a line break lies between."""
+    last, first = before.rsplit(None, 1)[-1], after.split(None, 1)[0]
+    if is_listing(before) or _LABEL.match(after) or first.rstrip(",.!") in _REPLIES | OPENERS:
+        return False
+    if last in _DANGLING:
+        return True
+    if not (first[0].islower() and first.islower()):
+        return False
+    return last in _OPEN or last[-1] in "-\xad" or (len(before) >= NARROWEST_PAGE and not _is_title_case(before))
 
 
 def is_ornament(line: str) -> bool:
@@ -62,30 +96,24 @@ def is_row(line: str) -> bool:
     return len(_CELL_GAP.findall(line)) >= 2 and not _SENTENCE_END.search(line)
 
 
-def is_code(lines: Sequence[str], *, indented: bool) -> bool:
-    """Whether lines outside a fence are program text. People indent prose too, so indentation alone does not tell."""
-    statements = sum(len(line) < 2 * WIDEST_PAGE and bool(_CODE.search(line)) for line in lines)
-    if 2 * statements > len(lines):
-        return True
-    if not indented or marker(lines[0]):
-        return False
-    words = " ".join(lines).split()
-    plain = sum(bool(_PLAIN_WORD.fullmatch(word)) for word in words if len(word) < 100) / len(words)
-    if any(_SENTENCE_END.search(line) for line in lines):
-        return plain < 0.6 and words[0].isascii()
-    return statements > 0 or (
-        words[0].isascii() and (plain < 0.7 or (words[0].islower() and len(words) < 12 * len(lines)))
-    )
-
-
 def is_title(lines: Sequence[str], at: int) -> bool:
     """Whether that line is an unmarked heading: short, capitalised, and alone, above prose or between sentences."""
     line = lines[at]
     if at and not (at + 1 < len(lines) and _SENTENCE_END.search(lines[at - 1][-5:]) and _is_title_case(line)):
         return False
-    if len(line) > 80 or line[0].islower() or _CLOSED.search(line) or line[-1] in ",-–—" or _LABEL.match(line):
+    if len(line) > LONGEST_TITLE or line[0].islower() or is_closed(line) or line[-1] in ",-–—" or _LABEL.match(line):
         return False
-    return len(lines) == 1 or bool(_CLOSED.search(lines[-1][-60:]))
+    return len(lines) == 1 or is_closed(lines[-1])
+
+
+def is_wrapped_title(lines: Sequence[str]) -> bool:
+    """Whether the paragraph is a numbered or capitalised heading whose second line goes on in lower case."""
+    if len(lines) != 2 or not lines[1][0].islower() or lines[1].split(None, 1)[0].rstrip(",.!") in _REPLIES:
+        return False
+    words = lines[0][clause_number(lines[0]) :]
+    whole = f"{words} {lines[1]}"
+    full = len(lines[0]) >= max(len(lines[1]), NARROWEST_PAGE // 2)
+    return full and words[0].isupper() and is_title([whole], 0) and not _SENTENCE_END.search(whole)
 
 
 def is_wrap(lines: Sequence[str], at: int, *, item: bool) -> bool:
@@ -94,16 +122,16 @@ def is_wrap(lines: Sequence[str], at: int, *, item: bool) -> bool:
     near = [line for line in lines[max(at - 3, 0) : at + 2] if " " in line]
     width = max(map(len, near), default=len(before))
     full = _is_full(before, after, width, 0.8)
-    closed = bool(_CLOSED.search(before[-60:]))
+    closed = is_closed(before)
     last = before.rsplit(None, 1)[-1]
     last = last.lower() if before.isupper() else last
     if is_row(before) or is_row(after) or _BULLET.match(after):
         return False
-    clause = _CLAUSE_NUMBER.match(after)
-    if _NUMBER.match(after) or (clause and (after[clause.end()].isupper() or _LISTING.search(before[-6:]))):
-        return (
-            full and width >= NARROWEST_PAGE and last not in ("and", "or") and last[-1].isalpha() and _ends(lines, at)
-        )
+    if is_wrapped_title(lines) and not _NUMBER.match(after):
+        return True
+    clause = clause_number(after)
+    if _NUMBER.match(after) or (clause and (after[clause].isupper() or _LISTING.search(before[-6:]))):
+        return full and width >= NARROWEST_PAGE and last not in ("and", "or") and last[-1].isalpha() and ends(lines, at)
     if _LABEL.match(after) and (closed or not full or _LABEL.match(lines[0])) and last not in _DANGLING:
         return False
     if closed and not (last[-1] in ";:" and after[0].islower()):
@@ -111,9 +139,9 @@ def is_wrap(lines: Sequence[str], at: int, *, item: bool) -> bool:
     if last in _DANGLING or (last[-1] in "-\xad" and last[-2:-1].isalpha()):
         return True
     first = after.split(None, 1)[0].rstrip(",.!")
-    if first in _REPLIES or (first in _OPENERS and last[-1].isalpha()):
+    if first in _REPLIES or (first in OPENERS and last[-1].isalpha()):
         return _has_margin(lines, at) and (at > 1 or first in _REPLIES)
-    if not _ends(lines, at):  # chat, an address, a bare list, or a transcript without punctuation
+    if not ends(lines, at):  # chat, an address, a bare list, or a transcript without punctuation
         if item or (len(lines) == 2 and _is_cased(lines, at) and len(before) >= NARROWEST_PAGE + 10 and full):
             return after[0].islower()
         return _has_margin(lines, at)
@@ -135,10 +163,10 @@ def _is_full(line: str, following: str, width: int, share: float) -> bool:
     return len(line) + 1 + len(following.split(None, 1)[0]) > share * width
 
 
-def _ends(lines: Sequence[str], at: int) -> bool:
+def ends(lines: Sequence[str], at: int) -> bool:
     """Whether punctuation soon closes the sentence that runs into this line."""
     ahead = lines[at : at + REACH]
-    return bool(_CLOSED.search(ahead[-1][-60:])) or any(_SENTENCE_END.search(line) for line in ahead)
+    return is_closed(ahead[-1]) or any(_SENTENCE_END.search(line) for line in ahead)
 
 
 def _is_cased(lines: Sequence[str], at: int) -> bool:
@@ -151,7 +179,7 @@ def _is_wrapped(lines: Sequence[str], at: int, width: int) -> bool:
     breaks = [(lines[i - 1], lines[i]) for i in range(max(at - 4, 1), min(at + 5, len(lines)))]
     full = [(line, following) for line, following in breaks if _is_full(line, following, width, 0.8)]
     return len(full) >= 0.75 * len(breaks) and any(
-        not _CLOSED.search(line[-60:]) and (following[0].islower() or width >= NARROWEST_PAGE) and _is_cased(lines, at)
+        not is_closed(line) and (following[0].islower() or width >= NARROWEST_PAGE) and _is_cased(lines, at)
         for line, following in full
     )
 

@@ -1,8 +1,7 @@
 """A Doc's tokens as the layout sees them: which are words of prose, and their blocks and sentences."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 from zlib import crc32
@@ -11,21 +10,15 @@ import numpy as np
 from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc
 
-from .blocks import KINDS, Block, read_blocks
+from ..store import stored
+from . import inline
+from .block import KINDS, Block
+from .markers import inline_markers
+from .reader import read_blocks
 from .sentences import sentence_starts
 
 LONGEST_SENTENCE = 160  # words; a longer one is read in equal parts
-
-_INLINE_MARKUP = re.compile(
-    r"!?\[(?=[^\[\]]{1,300}\]\([^\s()])|\]\([^\s()]{1,2000}(?: \"[^\"\n]{0,200}\")?\)"
-    r"|</?(?:a|b|i|u|p|em|strong|span|div|br|img|li|ul|ol|h[1-6]|code|kbd|sub|sup)(?:\s[^<>]{0,500})?/?>"
-    r"|`+|(?<![\w*])\*{1,3}(?=[^\s*])|(?<=[^\s*])\*{1,3}(?![\w*])|(?<!\w)_{1,2}(?=[^\W_])|(?<=[^\W_])_{1,2}(?!\w)"
-    r"|[\ufeff\u200b]"
-)
-_UNBREAKABLE = re.compile(
-    r"(?<!`)(`{1,3})[^`]{1,500}\1|(?:https?://|www\.)\S++|(?<![\w.+-])[\w.+-]++@\S++|(?<=\w)[-\xad][ \t]*+\r?\n\s*+\w"
-)
-_CELL = re.compile(r"[^|\t]+")
+CONJUNCTIONS = ("and", "or", "nor", "and/or")
 
 
 @dataclass(frozen=True)
@@ -35,18 +28,24 @@ class Outline:
     text: str
     blocks: list[Block]  # all but code
     forms: list[str]  # a word's characters, without markup
-    tokens: np.ndarray  # its index in the Doc
+    tokens: np.ndarray  # its index in the Doc. A broken word or a formula has further tokens
     starts: np.ndarray  # character offsets
     ends: np.ndarray
     block: np.ndarray  # index into `blocks`
     kind: np.ndarray  # index into KINDS
     sentence: np.ndarray  # counted through the document
     bound: np.ndarray  # True where no unit may start
+    marked: np.ndarray  # True after the marker of an item inside a block
     token_starts: np.ndarray  # the offsets of all tokens, words or not
 
     @cached_property
     def opens_block(self) -> np.ndarray:
         return np.diff(self.block, prepend=-1) > 0
+
+    @cached_property
+    def opens_unit(self) -> np.ndarray:
+        """Where a unit must start."""
+        return self.opens_block | self.marked
 
     @cached_property
     def opens_sentence(self) -> np.ndarray:
@@ -63,6 +62,20 @@ class Outline:
         """A hash of each word's first six letters, negative for a word of under four."""
         hashes = {form: crc32(form[:6].lower().encode()) * (1 if len(form) > 3 else -1) for form in set(self.forms)}
         return np.array([hashes[form] for form in self.forms], dtype=int)
+
+    def with_sentences(self, starts: Sequence[int]) -> "Outline":
+        """The outline with sentences that begin at these characters, and at every block."""
+        return replace(self, sentence=_numbered(_words_at(self.ends, starts) | self.opens_block))
+
+    def without_fragments(self, opens: np.ndarray) -> np.ndarray:
+        """These starts of units, less those that would make a unit of punctuation alone. It joins a neighbour."""
+        opens = opens | self.opens_unit
+        firsts = np.flatnonzero(opens)
+        for first, end in zip(firsts.tolist(), [*firsts[1:].tolist(), len(opens)], strict=False):
+            if end - first < 4 and not any(map(str.isalnum, "".join(self.forms[first:end]))):
+                leads = self.opens_unit[first] or self.forms[end - 1] in "([“‘"
+                opens[end if leads and end < len(opens) and not self.opens_unit[end] else first] = False
+        return opens | self.opens_unit
 
     def words_in(self, ranges: Sequence[tuple[int, int]]) -> np.ndarray:
         """For each range of characters, the first word that it touches and the one after the last.
@@ -87,48 +100,80 @@ class Outline:
             if last + 1 < len(self.tokens):
                 ceiling = min(ceiling, self.starts[last + 1])
             start, end = int(self.starts[first]), int(self.ends[last])
-            while start > floor and not self.text[start - 1].isspace():
+            while start > floor and not self.text[start - 1].isspace() and not self.marked[first]:
                 start -= 1
-            while end < ceiling and not self.text[end].isspace():
+            before_marker = last + 1 < len(self.tokens) and self.marked[last + 1]
+            while end < ceiling and not self.text[end].isspace() and not before_marker:
                 end += 1
             piece = self.text[start:end]
             ranges.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
         return ranges
 
 
-_outlines: WeakKeyDictionary[Doc, Outline] = WeakKeyDictionary()
+_ruled: WeakKeyDictionary[Doc, Outline] = WeakKeyDictionary()
+_found: WeakKeyDictionary[Doc, tuple[Outline, Sequence[int], Outline]] = WeakKeyDictionary()
 
 
 def outline(doc: Doc) -> Outline:
-    """The Doc's outline, worked out once for all components."""
+    """The Doc's outline, with the sentences that a segmenter or a treebank gave it, or else with those of the rules."""
+    ruled, starts = ruled_outline(doc), stored(doc, "sentence_starts")
+    if starts is None:
+        return ruled
+    known = _found.get(doc)
+    if known is None or known[0] is not ruled or known[1] is not starts:
+        known = _found[doc] = ruled, starts, ruled.with_sentences(starts)
+    return known[2]
+
+
+def ruled_outline(doc: Doc) -> Outline:
+    """The outline that follows from the text alone, worked out once for all components."""
     starts, lengths = doc.to_array([IDX, LENGTH]).astype(int).reshape(-1, 2).T
-    known = _outlines.get(doc)
+    known = _ruled.get(doc)
     if known is None or not np.array_equal(known.token_starts, starts):
-        known = _outlines[doc] = _read_outline(doc.text, starts, starts + lengths)
+        known = _ruled[doc] = _read_outline(doc.text, starts, starts + lengths)
     return known
 
 
 def _read_outline(text: str, token_starts: np.ndarray, token_ends: np.ndarray) -> Outline:
     blocks = [block for block in read_blocks(text) if block.kind != "code"]
     content = _content(text, blocks)
-    prose = _INLINE_MARKUP.sub(lambda match: " " * len(match[0]), content)
-    pieces = [prose[start:end].strip() for start, end in zip(token_starts.tolist(), token_ends.tolist(), strict=True)]
-    tokens = np.array([i for i, piece in enumerate(pieces) if piece], dtype=int)
-    starts, ends = token_starts[tokens], token_ends[tokens]
+    markers = [span for b in blocks if b.kind != "row" for span in inline_markers(text, b.start, b.end)]
+    prose = _blanked(inline.without_markup(content), markers)
+    joined = sorted(word for block in blocks for word in inline.joined_words(content, block))
+    forms, tokens, starts, ends = _words(prose, token_starts, token_ends, joined)
     block = np.array([b.end for b in blocks], dtype=int).searchsorted(starts, "right")
+    kind = np.array([KINDS.index(b.kind) for b in blocks], dtype=int)[block]
+    opens_block = np.diff(block, prepend=-1) > 0
     bound = np.zeros(len(tokens), dtype=bool)
-    openings = []
+    openings = [end for start, end in markers if not any(map(str.isalnum, text[start:end]))]  # after bullets
     for b in blocks:
         openings += [b.start] if b.kind == "row" else sentence_starts(prose, b.start, b.end)
-        for start, end in _unbreakable(content, b):
+        for start, end in inline.unbreakable(content, b):
             bound[starts.searchsorted(start + 1, "right") : starts.searchsorted(end)] = True
-    opens = np.zeros(len(tokens) + 1, dtype=bool)
-    opens[ends.searchsorted(openings, "right")] = True
-    opens = opens[:-1] & ~bound | (np.diff(block, prepend=-1) > 0)
-    kind = np.array([KINDS.index(b.kind) for b in blocks], dtype=int)[block]
-    forms = [piece for piece in pieces if piece]
-    sentence = _cut_long(opens).cumsum() - 1
-    return Outline(text, blocks, forms, tokens, starts, ends, block, kind, sentence, bound, token_starts)
+    marked = _words_at(ends, [end for _, end in markers]) & ~bound & ~opens_block
+    for word in np.flatnonzero(np.roll(marked | opens_block, -1)).tolist():
+        bound[word] |= forms[word].lower() in CONJUNCTIONS and not (marked[word] or opens_block[word])
+    sentence = _numbered(_words_at(ends, openings) & ~bound | opens_block)
+    return Outline(text, blocks, forms, tokens, starts, ends, block, kind, sentence, bound, marked, token_starts)
+
+
+def _words(
+    prose: str, token_starts: np.ndarray, token_ends: np.ndarray, joined: Sequence[tuple[int, int, str]]
+) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
+    """Each word's form, first token and offsets. A stretch of `joined` is one word."""
+    padded = [prose[start:end] for start, end in zip(token_starts.tolist(), token_ends.tolist(), strict=True)]
+    pieces = [piece.strip() for piece in padded]
+    starts, ends, taken = token_starts.copy(), token_ends.copy(), 0
+    for i in [i for i, piece in enumerate(pieces) if piece and piece != padded[i]]:  # part of the token is markup
+        starts[i] += padded[i].index(pieces[i])
+        ends[i] = starts[i] + len(pieces[i])
+    for start, end, form in joined:
+        first, after = int(token_ends.searchsorted(start, "right")), int(token_starts.searchsorted(end))
+        if first >= taken and pieces[first]:
+            pieces[first:after] = [form] + [""] * (after - first - 1)
+            ends[first], taken = token_ends[after - 1], after
+    tokens = np.array([i for i, piece in enumerate(pieces) if piece], dtype=int)
+    return [piece for piece in pieces if piece], tokens, starts[tokens], ends[tokens]
 
 
 def _content(text: str, blocks: list[Block]) -> str:
@@ -140,20 +185,26 @@ def _content(text: str, blocks: list[Block]) -> str:
     return "".join(parts).ljust(len(text))
 
 
-def _unbreakable(content: str, block: Block) -> list[tuple[int, int]]:
-    """Stretches in which no unit starts after the first word: inline code, addresses, broken words, short cells."""
-    found = [match.span() for match in _UNBREAKABLE.finditer(content, block.start, block.end)]
-    if block.kind == "row":
-        for cell in _CELL.finditer(content, block.start, block.end):
-            short = len(cell[0].split()) < 8
-            found.append((cell.start() - 3, cell.end() if short else cell.end() - len(cell[0].lstrip()) + 1))
-    return found
+def _blanked(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    parts, position = [], 0
+    for start, end in spans:
+        parts += [text[position:start], " " * (end - max(start, position))]
+        position = end
+    return "".join(parts) + text[position:]
 
 
-def _cut_long(opens: np.ndarray) -> np.ndarray:
+def _words_at(ends: np.ndarray, offsets: Sequence[int]) -> np.ndarray:
+    """For each word, whether it is the first that ends after one of the offsets."""
+    chosen = np.zeros(len(ends) + 1, dtype=bool)
+    chosen[ends.searchsorted(offsets, "right")] = True
+    return chosen[:-1]
+
+
+def _numbered(opens: np.ndarray) -> np.ndarray:
+    """The sentence of each word, once the longest are cut."""
     firsts = np.flatnonzero(opens)
     lengths = np.diff(firsts, append=len(opens))
     for first, length in zip(firsts[lengths > LONGEST_SENTENCE], lengths[lengths > LONGEST_SENTENCE], strict=True):
         parts = -(-length // LONGEST_SENTENCE)
         opens[first + np.arange(parts) * length // parts] = True
-    return opens
+    return opens.cumsum() - 1

@@ -1,14 +1,19 @@
-"""Sentences by rule. They are windows for the models, not annotations: a missed boundary costs little."""
+"""Sentences by rule: the windows in which an encoder reads. A segmenter then decides, so a doubtful end is none."""
 
 import re
 
+from .lines import OPENERS
+
 _BOUNDARY = re.compile(
-    r"""(?:(?<![.!?…])[.!?…]++
+    r"""(?:(?<=[a-z]{2})(?:[.!?](?=[A-Z][a-z]*+(?:,?\s\w|['’]))|\.\d{1,3}(?:[-–,]\d{1,3})*+\s++(?=[A-Z]))
+      |(?<![.!?…])[.!?…]++[¹²³⁰⁴-⁹]*+
         (?:["'”’»“«)\]]|\s{1,3}[”’)\]]|\s{0,3}\[\s?\d{1,3}\s?\]|\s{1,3}[\U0001F300-\U0001FAFF☀-➿]\ufe0f?+)*+\s++
       |[。！？]++[”’」』）]*+\s*+)(?=\S)""",
     re.VERBOSE,
 )
 _LAST_WORD = re.compile(r"[\w.]+\Z")
+_NEXT_WORD = re.compile(r"[^\W\d]+")
+_CITED = re.compile(r"[A-Z][a-z]{0,4}\.|[\d§]|[(\[]\d")  # what follows an abbreviation in a citation
 _INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)*[^\W\d]")
 _TITLES = frozenset(
     "mr mrs ms dr prof st mt gen gov sen rep rev hon lt col sgt capt fr messrs vs cf viz approx incl esp "
@@ -31,7 +36,10 @@ def sentence_starts(text: str, start: int, end: int) -> list[int]:
             last := _LAST_WORD.search(text[max(match.start() - 20, start) : match.start()])
         ):
             word = last[0].lower()
-            if word in _TITLES or (_INITIALS.fullmatch(word) and word != "i"):
+            opener = (after := _NEXT_WORD.match(text, match.end())) and after[0] in OPENERS
+            if word in _TITLES or (_INITIALS.fullmatch(word) and word != "i" and not opener):
+                continue
+            if len(word) < 7 and last[0].istitle() and _CITED.match(text, match.end()):
                 continue
             if word in _BEFORE_NUMBERS and not following.isalpha():
                 continue

@@ -27,7 +27,7 @@ Frozen = Callable[[Passage], np.ndarray]  # a source of vectors that are never t
 
 
 class Words(NamedTuple):
-    vectors: Array  # frozen, a row a word
+    vectors: Array  # pretrained, a row a word
     lexical: np.ndarray  # hashes of features that tell which word it is
     formal: np.ndarray  # hashes of its shape and place
     lengths: np.ndarray  # of the sentences
@@ -54,14 +54,19 @@ def init(model: Model, X: Array = None, Y: Array = None) -> None:
 def forward(model: Model, words: Words, is_train: bool) -> tuple[Array, Callable]:
     xp, vectors = model.ops.xp, model.ops.asarray2f(words.vectors)
     ids = np.hstack([words.lexical, words.formal]) % (model.get_dim("nV") - 1) + 1
+    shown = None
     if is_train and model.attrs["dropout_rate"]:
         hidden = np.random.random(len(ids)) < HIDDEN_WORDS * model.attrs["dropout_rate"]
         ids[hidden, : words.lexical.shape[1]] = 0
-        vectors = vectors * xp.asarray(~hidden[:, None])
+        shown = xp.asarray(~hidden[:, None])
+        vectors = vectors * shown
     learned, backprop_learned = look_up(model, "E", ids)
     Y, backprop_lstm = model.layers[0]((xp.hstack([vectors, 3 * learned]), words.lengths), is_train)
 
-    def backprop(dY: Array) -> None:
-        backprop_learned(3 * backprop_lstm(dY)[:, -FEATURE_WIDTH:])
+    def backprop(dY: Array) -> Array:
+        """The gradient for the vectors."""
+        d_vectors, d_learned = xp.split(backprop_lstm(dY), [vectors.shape[1]], axis=1)
+        backprop_learned(3 * d_learned)
+        return d_vectors if shown is None else d_vectors * shown
 
     return Y, backprop

@@ -9,10 +9,12 @@ from ..doc.annotations import Ranges
 from ..layout import Outline
 from .heads import Groups, Links
 from .layers import ranges
+from .splits import Splits
 
 _STEPS = np.array([1, 2, 3, 4, 5, 7, 10, 15, 24, 40, 80])
 _SHARES = np.array([0.01, 0.1, 0.2, 0.35, 0.5, 0.8])
 _BAG = 512
+_SPLIT_OFFSETS = np.cumsum([0, *[12] * 6, 64, 27, 25, 25])
 
 
 class Placed:
@@ -28,7 +30,7 @@ class Placed:
         self.lengths = np.diff(sizes.cumsum()[lasts], prepend=0)
         self.first, self.last = pieces[lasts - counts + 1, 0], pieces[lasts, 1] - 1
         self.sentence, self.block = layout.sentence[self.first], layout.block[self.first]
-        self.interrupted = counts > 1
+        self.interrupted, self.marked = counts > 1, layout.marked[self.first]
 
     @classmethod
     def sentences(cls, layout: Outline) -> "Placed":
@@ -48,6 +50,7 @@ class Placed:
             (12, _bucket(self.lengths)),
             (12, _bucket(self.sentence)),
             (2, self.interrupted),
+            (4, 2 * self.marked + np.append(layout.marked, False)[self.last + 1]),
         )
         return Groups(layout.tokens[self.words], self.lengths, features, np.array([len(self)]))
 
@@ -67,6 +70,27 @@ class Placed:
             *extra,
         )
         return Links(dependents, heads, features)
+
+    def splits(self, first: np.ndarray, middle: np.ndarray, end: np.ndarray) -> Splits:
+        """Splits of spans of these units, with the halves' sizes and the breaks around and inside them."""
+        breaks, kind, opener, counts = self._edges
+        left, right = counts[middle - 1] - counts[first], counts[end - 1] - counts[middle]
+        inside = 3 * (left[:, 1:] > 0).sum(axis=1) + (right[:, 1:] > 0).sum(axis=1)
+        features = np.empty((len(first), 11), dtype=int)
+        features[:, :3], features[:, 3:6] = _bucket(left), _bucket(right)
+        features[:, 6] = 16 * breaks[first] + 4 * breaks[middle] + breaks[end]
+        features[:, 7] = 9 * breaks[middle] + inside
+        features[:, 8] = 5 * kind[first] + kind[middle]
+        features[:, 9] = 5 * kind[middle - 1] + kind[middle]
+        features[:, 10] = opener[first] == opener[middle]
+        return Splits(first, middle, end, (features + _SPLIT_OFFSETS).astype("uint8"))
+
+    @cached_property
+    def _edges(self) -> tuple[np.ndarray, ...]:
+        """For each unit: the break before it (up to 3, at the text's edges), its kind, its opener, and its place."""
+        counts = np.stack([np.arange(len(self)), self.sentence, self.block], axis=1)
+        breaks = np.concatenate([[3], (np.diff(counts[:, 1:], axis=0) > 0).sum(axis=1), [3]])
+        return breaks, np.where(self.marked, 4, self.layout.kind[self.first]), self.layout.stems[self.first], counts
 
     def _likeness(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Whether two units open with the same word, and what share of their longer words they have in common."""
@@ -98,6 +122,10 @@ def signed_bucket(distances: np.ndarray) -> tuple[int, np.ndarray]:
     return 24, 12 * (distances > 0) + _bucket(np.abs(distances))
 
 
+def size_bucket(sizes: np.ndarray) -> tuple[int, np.ndarray]:
+    return 12, _bucket(sizes)
+
+
 def _bucket(values: np.ndarray) -> np.ndarray:
     return _STEPS.searchsorted(values, "right")
 
@@ -105,7 +133,7 @@ def _bucket(values: np.ndarray) -> np.ndarray:
 def _ids(*features: tuple[int, np.ndarray]) -> np.ndarray:
     """Features, each with its number of values, as ids into one table."""
     offsets = np.cumsum([0, *(size for size, _ in features[:-1])])
-    return np.stack([values for _, values in features], axis=1) + offsets
+    return np.stack([values for _, values in features], axis=1).astype("uint8") + offsets.astype("uint8")
 
 
 def join_groups(parts: Sequence[Groups], tokens: Sequence[int]) -> Groups:
@@ -114,8 +142,13 @@ def join_groups(parts: Sequence[Groups], tokens: Sequence[int]) -> Groups:
     return Groups(*map(np.concatenate, zip(*shifted, strict=True)))
 
 
-def join_links(parts: Sequence[Links], sizes: Sequence[int]) -> Links:
-    """The links of a batch. `sizes` says how many units each document has."""
-    starts = np.cumsum([0, *sizes[:-1]])
+def join_links(parts: Sequence[Links], starts: Sequence[int]) -> Links:
+    """The links of a batch. `starts` says where the units of each part's document begin."""
     shifted = [(p.dependents + start, p.heads + start, p.features) for p, start in zip(parts, starts, strict=True)]
     return Links(*map(np.concatenate, zip(*shifted, strict=True)))
+
+
+def join_splits(parts: Sequence[Splits], starts: Sequence[int]) -> Splits:
+    """The splits of a batch. `starts` says where the units of each part's document begin."""
+    shifted = [(*(edge + start for edge in p[:3]), p.features) for p, start in zip(parts, starts, strict=True)]
+    return Splits(*map(np.concatenate, zip(*shifted, strict=True)))

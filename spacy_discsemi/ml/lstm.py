@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 from thinc.api import Model, glorot_uniform_init
-from thinc.compat import has_torch
+from thinc.compat import has_torch_cuda_gpu
 
 from .cudnn import run_packed
 from .layers import Array, dropout, ranges
@@ -57,7 +57,7 @@ def pack(lengths: np.ndarray) -> tuple[np.ndarray, list[int]]:
 
 
 def _fastest(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool) -> tuple[Array, Callable]:
-    fused = model.ops.device_type == "gpu" and has_torch and len(inputs[0])
+    fused = model.ops.device_type == "gpu" and has_torch_cuda_gpu and len(inputs[0])
     return (fused_forward if fused else forward)(model, inputs, is_train)
 
 

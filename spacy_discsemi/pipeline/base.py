@@ -13,6 +13,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..doc.annotations import stored, text_length
 from ..errors import AnnotationError, PipelineError
+from ..layout import Outline, outline
 from ..ml.layers import Array
 
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
@@ -26,7 +27,7 @@ class DiscoursePipe(TrainablePipe):
         self._upstream: dict[str, Any] = {
             name: pipe for name, pipe in nlp.components if hasattr(pipe, "find_listeners")
         }
-        self._trusted = nlp.vocab
+        self._trusted, self._trained = nlp.vocab, False
 
     def lesson(self, examples: list[Example], starts: list[int]) -> tuple[Any, Loss] | None:
         """The model's query for a batch and the loss on its answer, or None without gold.
@@ -79,7 +80,9 @@ class DiscoursePipe(TrainablePipe):
             )
 
     def require_weights(self) -> None:
-        if not all(node.has_param(name) for node in self.model.get_ref("body").walk() for name in node.param_names):
+        nodes = self.model.get_ref("body").walk()
+        self._trained = self._trained or all(node.has_param(name) for node in nodes for name in node.param_names)
+        if not self._trained:
             raise PipelineError(
                 f"'{self.name}' is not trained. Train it with `spacy train` or `nlp.initialize` and `nlp.update`, "
                 "or use the trained component 'discsemi' in its place."
@@ -111,6 +114,12 @@ class DiscoursePipe(TrainablePipe):
             f"it, or give the component its own copy before you source it: "
             f"source_nlp.replace_listeners('{encoder}', '{self.name}', ['model.tok2vec'])."
         )
+
+
+def gold_outline(example: Example) -> Outline:
+    """The predicted Doc's outline, with the reference's sentences if it has them."""
+    starts, layout = stored(example.reference, "sentence_starts"), outline(example.predicted)
+    return layout if starts is None else layout.with_sentences(starts)
 
 
 def with_gold(example: Example, *keys: str) -> bool:

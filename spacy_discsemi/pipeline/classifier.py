@@ -12,21 +12,25 @@ from thinc.api import Model
 
 from ..doc import annotations as ann
 from ..doc.annotations import Pair, Relation, Side
+from ..doc.siblings import Sibling, siblings
 from ..errors import AnnotationError, PipelineError
-from ..layout import outline
+from ..layout import Outline, outline
 from ..metrics.scoring import coarse, label_scores
-from ..ml.geometry import Placed, join_groups, join_links
+from ..ml.geometry import Placed, join_groups, join_links, size_bucket
 from ..ml.heads import Arguments, argument_vectors
-from .base import DiscoursePipe, Loss, with_gold
+from .base import DiscoursePipe, Loss, gold_outline, with_gold
 
 SIDES: tuple[Side, Side] = ("arg1", "arg2")
 RULED_OUT = -1e4
+
+Siblings = dict[int, tuple[Sibling, Sibling]]
 
 
 class Classifier(DiscoursePipe):
     """Labels `doc._.pairs`, and replaces the relations of its own scheme.
 
-    The model scores every label with either argument as the head, so a pair without a direction gets one.
+    The model scores every label with either argument as the head, so a pair without a direction gets one. A link of a
+    nested tree is read twice: as its two units, and as the two spans that it joins.
     """
 
     def __init__(self, nlp: Language, name: str, model: Model, scorer: Callable | None, *, scheme: str) -> None:
@@ -55,18 +59,22 @@ class Classifier(DiscoursePipe):
                     f"'{self.name}' labels pairs, but the Doc has none. "
                     "Add 'discsemi_pairs' ahead of it, or set doc._.pairs."
                 )
-            predictions.append(self.label(doc, ann.get_pairs(doc)))
+            pairs = ann.get_pairs(doc)
+            predictions.append(self.label(doc, pairs, self._siblings(doc, pairs)))
         return predictions
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[list[Relation]]) -> None:
         for doc, relations in zip(docs, predictions, strict=True):
             ann.set_relations(doc, [r for r in ann.get_relations(doc) if r.scheme != self.scheme] + relations)
 
-    def label(self, doc: Doc, pairs: Sequence[Pair]) -> list[Relation]:
+    def _siblings(self, doc: Doc, pairs: Sequence[Pair | Relation]) -> Siblings:
+        return siblings(doc, pairs) if self.cfg.get("nested") else {}
+
+    def label(self, doc: Doc, pairs: Sequence[Pair], spans: Siblings | None = None) -> list[Relation]:
         """A relation for each pair. The likeliest coarse class is chosen first, then its likeliest label."""
         if not pairs:
             return []
-        logits = self.logits(doc, pairs)
+        logits, _ = self.judge(doc, pairs, spans)
         chances = softmax(logits / self.cfg["temperature"], axis=(1, 2))
         classes = np.array([coarse(label) for label in self.labels])
         totals = softmax(logits, axis=(1, 2)).sum(axis=1)
@@ -85,13 +93,17 @@ class Classifier(DiscoursePipe):
         """For each pair, a logit for each head (arg1, arg2) and label. A head that is ruled out has a very low one."""
         return self.judge(doc, pairs)[0]
 
-    def judge(self, doc: Doc, pairs: Sequence[Pair]) -> tuple[np.ndarray, np.ndarray]:
+    def judge(self, doc: Doc, pairs: Sequence[Pair], spans: Siblings | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Those logits, and the last hidden layer under each head. That is empty if the Doc has no words."""
         logits, hidden = np.zeros((len(pairs), 2, len(self.labels))), np.zeros((len(pairs), 2, 0))
         if len(outline(doc).tokens):
-            vectors, _ = argument_vectors(self.model.get_ref("body"), (self.states(doc), arguments(doc, pairs)), False)
-            logits += self.model.ops.to_numpy(self.model.get_ref("output").predict(vectors)).reshape(logits.shape)
-            hidden = self.model.ops.to_numpy(vectors).reshape(len(pairs), 2, -1)
+            query = arguments(outline(doc), pairs, spans or {})
+            vectors, _ = argument_vectors(self.model.get_ref("body"), (self.states(doc), query), False)
+            readings = self.model.ops.to_numpy(self.model.get_ref("output").predict(vectors))
+            by_units, by_spans = np.split(readings.reshape(-1, *logits.shape[1:]), [len(pairs)])
+            logits += by_units
+            logits[list(spans or ())] = (logits[list(spans or ())] + by_spans) / 2
+            hidden = self.model.ops.to_numpy(vectors)[: 2 * len(pairs)].reshape(len(pairs), 2, -1)
         # Members of a multinuclear relation attach to the first member, never the other way round.
         logits[:, 1, [role == "both" for role in self.cfg["roles"]]] += RULED_OUT
         return logits + 2 * RULED_OUT * ~self._heads(pairs)[:, :, None], hidden
@@ -105,8 +117,9 @@ class Classifier(DiscoursePipe):
         return [relation for relation in ann.get_relations(doc) if relation.scheme == self.scheme]
 
     def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
-        self.require_gold((example.reference for example in get_examples()), "doc._.relations", "relations")
-        records = (record for eg in get_examples() for record in ann.stored(eg.reference, "relations") or ())
+        references = [example.reference for example in get_examples()]
+        self.require_gold(references, "doc._.relations", "relations")
+        records = (record for doc in references for record in ann.stored(doc, "relations") or ())
         seen = {(r["scheme"], r["label"], r["head"], r["nuclearity"]) for r in records}
         own = [found[1:] for found in seen if found[0] == self.scheme]
         if not own:
@@ -119,6 +132,7 @@ class Classifier(DiscoursePipe):
         roles = [{nuclearity for other, _, nuclearity in own if other == label} - {None} for label in self.labels]
         self.cfg["roles"] = ["both" if found == {"both"} else "head" if found else None for found in roles]
         self.cfg["directed"] = any(head for _, head, _ in own)
+        self.cfg["nested"] = self.cfg["directed"] and any(siblings(doc, self.gold(doc)) for doc in references)
         self.model.get_ref("output").set_dim("nO", len(self.labels), force=True)
         self.initialize_model(get_examples)
 
@@ -127,9 +141,10 @@ class Classifier(DiscoursePipe):
         for example, start in zip(examples, starts, strict=True):
             own = self.gold(example.reference) if with_gold(example, "relations") else []
             if own and len(outline(example.predicted).tokens):
-                parts.append(arguments(example.predicted, own))
+                spans = self._siblings(example.reference, own)
+                parts.append(arguments(gold_outline(example), own, spans))
                 offsets.append(start)
-                relations += own
+                relations += [*own, *(own[i] for i in spans)]
         if not parts:
             return None
         if unknown := {relation.label for relation in relations} - set(self.labels):
@@ -160,22 +175,26 @@ class Classifier(DiscoursePipe):
         return scores | {f"{self.scheme}_{key}": value for key, value in label_scores(gold, guesses).items()}
 
 
-def arguments(doc: Doc, pairs: Sequence[Pair | Relation]) -> Arguments:
-    """The model's query: two links for each pair, the first headed by arg1 and the second by arg2."""
-    layout = outline(doc)
-    units = sorted({unit.offsets for pair in pairs for unit in (pair.arg1, pair.arg2)})
+def arguments(layout: Outline, pairs: Sequence[Pair | Relation], spans: Siblings) -> Arguments:
+    """The model's query: two links, headed by arg1 and by arg2, for each pair and then for each two spans."""
+    sides = [*((Sibling(pair.arg1.offsets, 0), Sibling(pair.arg2.offsets, 0)) for pair in pairs), *spans.values()]
+    units = sorted({side.sample for both in sides for side in both})
     index = {unit: i for i, unit in enumerate(units)}
-    ends = np.array([[index[pair.arg1.offsets], index[pair.arg2.offsets]] for pair in pairs])
+    ends = np.array([[index[left.sample], index[right.sample]] for left, right in sides])
+    sizes = np.array([[left.size, right.size] for left, right in sides])
     placed = Placed(layout, units)
-    links = placed.links(ends[:, ::-1].ravel(), ends.ravel())
+    links = placed.links(
+        ends[:, ::-1].ravel(), ends.ravel(), *(size_bucket(s.ravel()) for s in (sizes[:, ::-1], sizes))
+    )
     return Arguments(placed.groups(), links, Placed.sentences(layout).groups(), placed.sentence)
 
 
 def join_arguments(parts: Sequence[Arguments], tokens: Sequence[int]) -> Arguments:
     starts = np.cumsum([0, *(len(part.sentences.lengths) for part in parts)])
+    unit_starts = np.cumsum([0, *(len(part.sentence_of) for part in parts[:-1])]).tolist()
     return Arguments(
         join_groups([part.units for part in parts], tokens),
-        join_links([part.links for part in parts], [len(part.sentence_of) for part in parts]),
+        join_links([part.links for part in parts], unit_starts),
         join_groups([part.sentences for part in parts], tokens),
         np.concatenate([part.sentence_of + start for part, start in zip(parts, starts, strict=False)]),
     )

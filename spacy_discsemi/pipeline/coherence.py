@@ -15,7 +15,7 @@ from thinc.api import Model
 
 from ..doc.annotations import store, stored
 from ..errors import AnnotationError, PipelineError
-from ..layout import outline
+from ..layout import ruled_outline
 from ..ml.cliques import BOUNDARY, Cliques
 from ..ml.geometry import bit_sets
 from ..plugins import required
@@ -49,7 +49,7 @@ class CoherenceScorer(DiscoursePipe):
         self.require_weights()
         predictions = []
         for doc in docs:
-            chances = np.ones(len(outline(doc).sentences))
+            chances = np.ones(len(ruled_outline(doc).sentences))
             if len(chances) > 1:
                 logits = self._judge(self.states(doc), material([doc], [0], whole=True).cliques)
                 chances = expit(np.log(len(self.samplers)) - logsumexp(-logits.astype(float), axis=1))
@@ -58,7 +58,7 @@ class CoherenceScorer(DiscoursePipe):
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[np.ndarray]) -> None:
         for doc, chances in zip(docs, predictions, strict=True):
-            sentences = outline(doc).units(outline(doc).opens_sentence)
+            sentences = ruled_outline(doc).units(ruled_outline(doc).opens_sentence)
             scores = np.maximum(chances, 1e-4).round(4).tolist()
             store(doc, coherence=[[*sentence, score] for sentence, score in zip(sentences, scores, strict=True)])
 
@@ -69,7 +69,7 @@ class CoherenceScorer(DiscoursePipe):
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None, resume: str | None = None
     ) -> None:
         """`resume` is the folder of a checkpoint whose weights, and place in the corpus, training starts from."""
-        if not any(len(outline(example.predicted).sentences) > 2 for example in islice(get_examples(), 1000)):
+        if not any(len(ruled_outline(example.predicted).sentences) > 2 for example in islice(get_examples(), 1000)):
             raise AnnotationError(
                 f"'{self.name}' learns from runs of three sentences, but the raw text is too short to give any. "
                 "Give whole documents, not a sentence a document."
@@ -129,7 +129,7 @@ def material(docs: Sequence[Doc], starts: Sequence[int], *, whole: bool = False)
     bags = []
     articles: list[int] = []
     for number, (doc, start) in enumerate(zip(docs, starts, strict=True)):
-        layout = outline(doc)
+        layout = ruled_outline(doc)
         count = len(layout.sentences)
         opens, closes = (not whole and stored(doc, "excerpt")) or (True, True)
         chain = [*[BOUNDARY] * opens, *range(len(articles), len(articles) + count), *[BOUNDARY] * closes]

@@ -1,5 +1,6 @@
 """The encoder as a spaCy tok2vec. It reads only the tokens' text and the layout, so every host gets the same states."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 
@@ -10,7 +11,8 @@ from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
 
-from ..layout import Outline, outline
+from ..layout import Outline, ruled_outline
+from ..ml.checkpoints import Checkpoint
 from ..ml.encoder import NO_PASSAGE, Frozen, Passage, WordEncoder, Words
 from ..ml.layers import Array
 from ..ml.pieces import piece_vectors
@@ -18,6 +20,7 @@ from ..ml.pieces import piece_vectors
 SLICE = 4000  # about how many words are encoded at once, which bounds memory
 HIDDEN_CASE = 0.4  # the share of sentences whose case training hides, as a multiple of the dropout rate
 
+_EMOJI = re.compile("[☀-➿\U0001f300-\U0001faff]")
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "…": "...", "–": "-", "\xad": None})
 
 
@@ -40,7 +43,32 @@ def build_frozen_transformer(
     """
     from ..ml.transformer import FrozenTransformer
 
-    return _encoder(width, depth, rows, FrozenTransformer(name, layers, digest, cache))
+    return _encoder(width, depth, rows, FrozenTransformer(Checkpoint(name, None, digest), layers, cache))
+
+
+@registry.architectures("discsemi.TunedTransformer.v1")
+def build_tuned_transformer(
+    width: int,
+    depth: int,
+    rows: int,
+    name: str,
+    revision: str | None,
+    digest: str | None,
+    frozen: int,
+    layers: int,
+    rank: int,
+    cache: str | None,
+) -> Model:
+    """The same over the lowest `layers` of a RoBERTa or BERT. Those above `frozen` learn updates of that `rank`.
+
+    Only the updates are saved. `cache` keeps the states of the frozen layers.
+    """
+    from ..ml.roberta import LowerLayers, UpperLayers
+
+    upper = UpperLayers(LowerLayers(Checkpoint(name, revision, digest), frozen, layers, cache), rank)
+    model = _encoder(width, depth, rows, upper.predict)
+    model.layers.append(upper)
+    return model
 
 
 def _encoder(width: int, depth: int, rows: int, frozen: Frozen) -> Model:
@@ -52,12 +80,14 @@ def _encoder(width: int, depth: int, rows: int, frozen: Frozen) -> Model:
 
 def init(model: Model, X: object = None, Y: object = None) -> None:
     nothing = np.zeros((0, 1), dtype=int)
+    for tuned in model.layers[1:]:
+        tuned.initialize()
     model.layers[0].initialize(X=Words(model.attrs["frozen"](NO_PASSAGE), nothing, nothing, nothing))
 
 
 def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array], Callable]:
     ops, network, frozen = model.ops, model.layers[0], model.attrs["frozen"]
-    outlines = [outline(doc) for doc in docs]
+    outlines = [ruled_outline(doc) for doc in docs]
     states: list[Array] = [ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs]
     if not is_train:
         # BLAS rounds differently for different shapes, so a document never shares a product with another.
@@ -65,13 +95,25 @@ def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array],
             for part in _slices(layout):
                 output[layout.tokens[part]] = network.predict(read_words(layout, frozen, part))
         return states, lambda d_states: []
-    Y, backprop_network = network(read_batch(outlines, frozen, model.attrs["dropout_rate"]), is_train)
+    tuning: list[tuple[int, Callable]] = []
+
+    def tuned(passage: Passage) -> np.ndarray:
+        vectors, backprop_vectors = model.layers[1].begin_update(passage)
+        tuning.append((len(vectors), backprop_vectors))
+        return vectors
+
+    words = read_batch(outlines, tuned if model.layers[1:] else frozen, model.attrs["dropout_rate"])
+    Y, backprop_network = network(words, is_train)
     ends = np.cumsum([len(layout.tokens) for layout in outlines])
     for layout, output, end in zip(outlines, states, ends, strict=True):
         output[layout.tokens] = Y[end - len(layout.tokens) : end]
 
     def backprop(d_states: list[Array]) -> list[Doc]:
-        backprop_network(ops.xp.concatenate([d[layout.tokens] for d, layout in zip(d_states, outlines, strict=True)]))
+        dY = ops.xp.concatenate([d[layout.tokens] for d, layout in zip(d_states, outlines, strict=True)])
+        d_vectors = backprop_network(dY)
+        for count, backprop_vectors in tuning:
+            backprop_vectors(d_vectors[:count])
+            d_vectors = d_vectors[count:]
         return []
 
     return states, backprop
@@ -99,6 +141,8 @@ def read_passage(layout: Outline, part: slice = slice(None)) -> Passage:
     for i, form in enumerate(forms):
         if form == '"':
             forms[i] = _curl(layout.text, starts[i])
+        elif form >= "☀" and _EMOJI.match(form):
+            forms[i] = "☺"
     spaced = starts > np.append(-1, layout.ends[part][:-1])
     return Passage(forms, spaced, layout.opens_sentence[part], layout.opens_block[part])
 
@@ -113,6 +157,7 @@ def read_words(layout: Outline, frozen: Frozen, part: slice = slice(None), *, hi
     if hide_case:
         cased &= np.random.random(len(cased)) >= hide_case
     place = 4 * layout.kind[part] + 2 * passage.opens_block + np.roll(layout.opens_block, -1)[part]
+    place += 16 * layout.marked[part]
     formal = np.stack([np.where(cased[sentence], shape, caseless_shape), place], axis=1)
     return Words(frozen(passage), np.stack([form, suffix], axis=1), formal, np.bincount(sentence))
 

@@ -24,7 +24,7 @@ def make_guest(nlp: Language, name: str, model: str) -> Any:
     "discsemi_segmenter",
     assigns=["doc._.edus"],
     default_config={
-        "model": {"@architectures": "discsemi.Segmenter.v1", "hidden": 64, "tok2vec": _ENCODER},
+        "model": {"@architectures": "discsemi.Segmenter.v2", "hidden": 64, "tok2vec": _ENCODER},
         "scorer": {"@scorers": "discsemi.segmenter_scorer.v1"},
     },
     default_score_weights={"edus_f": 1.0, "edus_p": None, "edus_r": None},
@@ -42,7 +42,7 @@ def make_segmenter(nlp: Language, name: str, model: Model, scorer: Callable | No
     assigns=["doc._.pairs"],
     default_config={
         "strategy": "tree",
-        "model": {"@architectures": "discsemi.Attacher.v1", "width": 192, "hidden": 96, "tok2vec": _ENCODER},
+        "model": {"@architectures": "discsemi.Attacher.v2", "width": 192, "hidden": 96, "tok2vec": _ENCODER},
         "scorer": {"@scorers": "discsemi.pairs_scorer.v1"},
     },
     default_score_weights={"attachment": 0.5, "links_f": 0.5, "links_p": None, "links_r": None},

@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Config
 
-from ..doc.annotations import copy_store
+from ..store import copy_store
 from .loading import load_pipeline
 
 _ZONE = RLock()  # memory zones of two threads must not overlap

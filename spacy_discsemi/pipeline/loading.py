@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,12 @@ from ..errors import DiscsemiError, PipelineError
 from .versions import check_format
 
 BUNDLED = Path(__file__).parents[1] / "models"
+
+_GLUE = (
+    r"&(?:[a-z]{2,6}|#\d{2,5}|#x[\da-fA-F]{2,4});|[<>\u200b\ufeff\u2060]",
+    r"(?<=[\w)\]\"”])[.!?,;:]+(?=[<&\u200b\ufeff\u2060¹²³⁰⁴-⁹]|\[\d)",
+    r"(?<=[\w)])[!?]+(?=[A-Z])|(?<=[\d)])\.(?=[A-Z][a-z])|(?<=[a-z]{2})[.,](?=\d)|(?<=[a-z])[;:](?=\(\w)",
+)
 
 
 def _folder(model: str | Path) -> Path:
@@ -39,6 +46,19 @@ def load_pipeline(model: str | Path, **overrides: Any) -> Language:
         raise PipelineError(f"The pipeline in {path} cannot be loaded; save or train it again. {error}") from error
     nlp.max_length = limits.DOCUMENT
     return bound_words(nlp)
+
+
+@util.registry.callbacks("discsemi.split_glued.v1")
+def make_splitter() -> Callable[[Language], Language]:
+    """For `[initialize.before_init]`. The trained pipeline's tokenizer keeps the rules."""
+    return split_glued
+
+
+def split_glued(nlp: Language) -> Language:
+    """Let the tokenizer split where a sentence may end without a space after it."""
+    if isinstance(nlp.tokenizer, Tokenizer):
+        nlp.tokenizer.infix_finditer = util.compile_infix_regex([*_GLUE, *(nlp.Defaults.infixes or ())]).finditer
+    return nlp
 
 
 def bound_words(nlp: Language) -> Language:
@@ -76,7 +96,7 @@ def load_for_coherence(model: str | Path) -> Language:
 
 def blank(lang: str) -> Language:
     try:
-        return bound_words(util.get_lang_class(lang)(max_length=limits.DOCUMENT))
+        return split_glued(bound_words(util.get_lang_class(lang)(max_length=limits.DOCUMENT)))
     except ImportError as error:
         raise PipelineError(
             f"spaCy cannot tokenise the language {lang!r}. Give a code such as en or de. {error}"

@@ -1,7 +1,8 @@
 """`discsemi_pairs`: which units belong together."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,27 @@ from spacy.training import Example
 from thinc.api import Model
 
 from ..doc import annotations as ann
-from ..doc.annotations import Pair, Range, Side, Unit
+from ..doc import trees
+from ..doc.annotations import Pair, Range, Relation, Unit
 from ..errors import AnnotationError, PipelineError
 from ..layout import outline
 from ..metrics.scoring import attachment
-from ..ml import tree
-from ..ml.geometry import Placed, join_groups, join_links
+from ..ml import oracle, tree
+from ..ml.geometry import Placed, join_groups, join_links, join_splits
+from ..ml.heads import Links
+from ..ml.levels import link_scores, log_probabilities
+from ..ml.splits import KINDS, make_tables, score_splits
 from ..plugins import Strategy, required
-from .base import DiscoursePipe, Loss, with_gold
+from .base import DiscoursePipe, Loss, gold_outline, with_gold
 from .strategies import given
+
+SPLIT_WEIGHT = 0.7  # of a split's loss beside a link's. There are more splits, since training adds wrong spans
+
+
+class NestedPairs(list[Pair]):
+    """The links of a tree, with each EDU's head and the height at which it joins that head."""
+
+    nesting: list[list[Any] | None] | None = None
 
 
 class PairBuilder(DiscoursePipe):
@@ -48,35 +61,51 @@ class PairBuilder(DiscoursePipe):
             if pairs is not None:
                 ann.set_pairs(doc, pairs)
                 ann.store(doc, proposed=self.strategy.build is not given)
+                if isinstance(pairs, NestedPairs):
+                    ann.store(doc, nesting=pairs.nesting)
 
     def attach(self, doc: Doc, edus: list[Range], certainty: list[float] | None = None) -> list[Pair]:
         """The links of the best tree over these EDUs. `certainty` is the probability of each EDU's start."""
         if len(edus) < 2 or not len(outline(doc).tokens):
             return []
-        placed = Placed(outline(doc), [(edu,) for edu in edus])
-        vectors = self.model.get_ref("units").predict((self.states(doc), placed.groups()))
-
-        def score(links: Any) -> np.ndarray:
-            used, index = np.unique(np.stack(links[:2]), return_inverse=True)
-            links = links._replace(dependents=index[0], heads=index[1])
-            return self.model.ops.to_numpy(self.model.get_ref("scorer").predict((vectors[used], links)))
-
-        heads, chances = tree.decode(placed, score)
+        heads, chances = self._decode(doc, Placed(outline(doc), [(edu,) for edu in edus]))
         owners: list[int] = []
         pieces = defaultdict(list)
         for i, head in enumerate(heads):
-            owners.append(owners[head[0]] if head and head[1] else i)
+            owners.append(owners[head.edu] if head and head.continues else i)
             pieces[owners[i]].append(edus[i])
-        units = {owner: Unit(doc, tuple(own)) for owner, own in pieces.items()}
-        pairs = []
-        for i, head in enumerate(heads):
-            if head and not head[1]:
-                j = owners[head[0]]
-                chance = chances[i] * (certainty[i] * certainty[j] if certainty else 1)
-                chance = expit(self.cfg["slope"] * logit(min(max(chance, 1e-6), 1 - 1e-6)) + self.cfg["intercept"])
-                side: Side = "arg1" if j < i else "arg2"
-                pairs.append(Pair(units[min(i, j)], units[max(i, j)], side, round(float(chance), 4)))
+        units = {owner: Unit(doc, tuple(offsets)) for owner, offsets in pieces.items()}
+        targets = [owners[head.edu] if head else 0 for head in heads]
+        scores = self._calibrated(chances * certainty * np.take(certainty, targets) if certainty else chances)
+        pairs = NestedPairs()
+        for i, (head, j, score) in enumerate(zip(heads, targets, scores, strict=True)):
+            if head and not head.continues:
+                pairs.append(Pair(units[min(i, j)], units[max(i, j)], "arg1" if j < i else "arg2", score))
+        if self.has_splitter:
+            pairs.nesting = [head and [head.edu, head.height] for head in heads]
         return pairs
+
+    @property
+    def has_splitter(self) -> bool:
+        return bool(self.model.has_ref("splitter"))
+
+    def _calibrated(self, chances: np.ndarray) -> list[float]:
+        logits = logit(chances.clip(1e-6, 1 - 1e-6))
+        return expit(self.cfg["slope"] * logits + self.cfg["intercept"]).round(4).tolist()
+
+    def _decode(self, doc: Doc, edus: Placed) -> tuple[list[tree.Head | None], np.ndarray]:
+        vectors, ops = self.model.get_ref("units").predict((self.states(doc), edus.groups())), self.model.ops
+
+        def score_links(links: Links) -> np.ndarray:
+            used, index = np.unique(np.stack(links[:2]), return_inverse=True)
+            links = links._replace(dependents=index[0], heads=index[1])
+            return ops.to_numpy(self.model.get_ref("scorer").predict((vectors[used], links)))
+
+        if not self.has_splitter:
+            return tree.decode(edus, score_links, None)
+        splitter = self.model.get_ref("splitter")
+        tables, _ = make_tables(splitter, vectors, False)
+        return tree.decode(edus, score_links, lambda cuts: ops.to_numpy(score_splits(splitter, tables, cuts, False)[0]))
 
     def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
         if self.strategy.learned:
@@ -89,31 +118,31 @@ class PairBuilder(DiscoursePipe):
             super().require_weights()
 
     def lesson(self, examples: list[Example], starts: list[int]) -> tuple[Any, Loss] | None:
-        groups, offsets, links, sizes, levels = [], [], [], [], []
+        groups, token_starts, links, splits, edu_starts, count = [], [], [], [], [], 0
         for example, start in zip(examples, starts, strict=True):
             if not (self.strategy.learned and with_gold(example, "edus") and len(outline(example.predicted).tokens)):
                 continue
-            edus, pairs = _gold(example.reference)
-            if any(heads := ann.edu_heads(edus, pairs)):
-                placed = Placed(outline(example.predicted), [(edu,) for edu in edus])
-                own = tree.gold_choices(placed, heads)
-                groups.append(placed.groups())
-                offsets.append(start)
-                links += [level[0] for level in own]
-                sizes += [0] * (len(own) - 1) + [len(edus)]
-                levels += [level[1:] for level in own]
-        if not levels:
+            if not any(gold := _gold_links(example.reference)):
+                continue
+            placed = Placed(gold_outline(example), [(edu,) for edu in ann.edu_offsets(example.reference)])
+            boundaries = oracle.boundaries(trees.build(example.reference, gold))
+            for level, targets in oracle.gold_levels(
+                placed, gold, tree.WINDOW if self.has_splitter else tree.LINKS_WINDOW
+            ):
+                links.append(oracle.gold_links(level, targets, gold))
+                splits.append(oracle.gold_splits(level, boundaries))
+                edu_starts.append(count)
+            groups.append(placed.groups())
+            token_starts.append(start)
+            count += len(placed)
+        if not groups:
             return None
-        may_continue, choices, answers = map(np.concatenate, zip(*levels, strict=True))
-
-        def loss(logits: np.ndarray) -> tuple[float, np.ndarray]:
-            scores = tree.log_probabilities(logits, choices, may_continue)
-            right = (2 * (choices.cumsum() - choices) + answers)[answers >= 0]
-            gradient = np.exp(scores) * np.repeat(answers >= 0, choices)[:, None]
-            gradient.ravel()[right] -= 1
-            return -float(scores.ravel()[right].sum()), gradient
-
-        return (join_groups(groups, offsets), join_links(links, sizes)), loss
+        query = join_groups(groups, token_starts), join_links([level[0] for level in links], edu_starts)
+        may_continue, link_answers = np.concatenate([level[1] for level in links]), _joined(links)
+        if not self.has_splitter:
+            return query, partial(_link_loss, may_continue, link_answers)
+        all_splits = join_splits([level[0] for level in splits], edu_starts)
+        return (*query, all_splits), partial(_tree_loss, may_continue, link_answers, _joined(splits))
 
     def update(self, examples: Iterable[Example], **options: Any) -> dict[str, float]:
         if self.strategy.learned:
@@ -126,13 +155,40 @@ class PairBuilder(DiscoursePipe):
         """The scorer's figures, and the attachment score over gold EDUs."""
         examples = list(examples)
         scores = super().score(examples, **options)
-        trees = []
+        compared = []
         for example in examples if self.strategy.learned else ():
             edus, pairs = _gold(example.reference)
             if edus and any(pair.head for pair in pairs):
-                trees.append((edus, pairs, self.attach(example.predicted, edus)))
-        return {**scores, "attachment": attachment(trees)}
+                compared.append((edus, pairs, self.attach(example.predicted, edus)))
+        return {**scores, "attachment": attachment(compared)}
 
 
 def _gold(doc: Doc) -> tuple[list[Range], list[Pair]]:
     return ann.edu_offsets(doc), ann.gold_pairs(doc)
+
+
+def _gold_links(doc: Doc) -> trees.Links:
+    """The gold pairs as a forest over the EDUs. Their relations, where they have any, tell which are lists."""
+    labelled = {(r.arg1, r.arg2): r for r in trees.tree_relations(doc)}
+    pairs = (pair for pair in ann.gold_pairs(doc) if pair.head)
+    return trees.get_links(
+        doc, [labelled.get((p.arg1, p.arg2)) or Relation(p.arg1, p.arg2, "link", head=p.head) for p in pairs]
+    )
+
+
+def _joined(levels: Sequence[tuple]) -> oracle.Decisions:
+    return oracle.Decisions(*map(np.concatenate, zip(*(level[-1] for level in levels), strict=True)))
+
+
+def _link_loss(may_continue: np.ndarray, links: oracle.Decisions, logits: np.ndarray) -> tuple[float, np.ndarray]:
+    return oracle.cross_entropy(link_scores(logits, links.choices, may_continue), links)
+
+
+def _tree_loss(
+    may_continue: np.ndarray, links: oracle.Decisions, splits: oracle.Decisions, logits: np.ndarray
+) -> tuple[float, np.ndarray]:
+    link_logits, split_logits = np.split(logits, [2 * len(may_continue)])
+    link_loss, d_links = _link_loss(may_continue, links, link_logits.reshape(-1, 2))
+    split_scores = log_probabilities(split_logits.reshape(-1, len(KINDS)), splits.choices)
+    split_loss, d_splits = oracle.cross_entropy(split_scores, splits)
+    return link_loss + SPLIT_WEIGHT * split_loss, np.append(d_links, SPLIT_WEIGHT * d_splits)[:, None]

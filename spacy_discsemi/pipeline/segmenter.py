@@ -1,6 +1,7 @@
-"""`discsemi_segmenter`: where EDUs begin, within the blocks of the layout."""
+"""`discsemi_segmenter`: where EDUs and sentences begin, within the blocks of the layout."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -10,35 +11,51 @@ from spacy.training import Example
 from spacy.util import logger
 
 from ..doc.annotations import Range, edu_offsets, set_edus, store, stored
-from ..layout import Outline, outline
+from ..layout import Outline, outline, ruled_outline
 from ..ml.geometry import neighbours
-from .base import DiscoursePipe, Loss, with_gold
+from .base import DiscoursePipe, Loss, gold_outline, with_gold
 
-Segments = tuple[list[Range], list[float]]
+
+class Segments(NamedTuple):
+    edus: list[Range]
+    certainty: list[float]  # the probability that each EDU begins where it does
+    sentence_starts: list[int] | None  # None from a model that finds no sentences
 
 
 class Segmenter(DiscoursePipe):
-    """Sets `doc._.edus`, unless the Doc has EDUs already."""
+    """Sets `doc._.edus` and the sentences that later components see, unless the Doc has them already."""
 
-    def predict(self, docs: Iterable[Doc]) -> list[Segments | None]:
+    def predict(self, docs: Iterable[Doc]) -> list[Segments]:
         self.require_weights()
-        return [self.segment(doc) if stored(doc, "edus") is None else None for doc in docs]
+        return [self.segment(doc) for doc in docs]
 
-    def set_annotations(self, docs: Iterable[Doc], predictions: list[Segments | None]) -> None:
+    def set_annotations(self, docs: Iterable[Doc], predictions: list[Segments]) -> None:
         for doc, segments in zip(docs, predictions, strict=True):
-            if segments is not None:
-                set_edus(doc, segments[0])
-                store(doc, certainty=segments[1])
+            if stored(doc, "edus") is None:
+                set_edus(doc, segments.edus)
+                store(doc, certainty=segments.certainty)
+            if segments.sentence_starts is not None and stored(doc, "sentence_starts") is None:
+                store(doc, sentence_starts=segments.sentence_starts)
+
+    @property
+    def outputs(self) -> int:
+        """One for EDUs, and perhaps one for sentences."""
+        return self.model.get_ref("body").layers[-1].get_dim("nO")
 
     def segment(self, doc: Doc) -> Segments:
-        """The EDUs, and the probability that each begins where it does."""
-        layout = outline(doc)
-        chances = layout.opens_block.astype(float)
+        """A sentence begins with an EDU, so EDUs that the Doc has already limit where."""
+        layout = ruled_outline(doc)
+        chances = np.repeat(layout.opens_block[:, None].astype(float), self.outputs, axis=1)
         if len(words := np.flatnonzero(_undecided(layout))):
             logits = self.model.get_ref("body").predict((self.states(doc), neighbours(layout, words)))
-            chances[words] = expit(self.model.ops.to_numpy(logits)[:, 0])
-        opens = chances > 0.5
-        return layout.units(opens), chances[opens].round(4).tolist()
+            chances[words] = expit(self.model.ops.to_numpy(logits))
+        chances[layout.marked, 0] = 1.0
+        opens = layout.without_fragments(chances[:, 0] > 0.5)
+        edus, starts = layout.units(opens), None
+        if self.outputs > 1:
+            possible = opens if stored(doc, "edus") is None else gold_starts(layout, edu_offsets(doc))[0]
+            starts = layout.starts[possible & (chances[:, 1] > 0.5) | layout.opens_block].tolist()
+        return Segments(edus, chances[opens, 0].round(4).tolist(), starts)
 
     def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
         examples = list(get_examples())
@@ -57,14 +74,14 @@ class Segmenter(DiscoursePipe):
         rows, answers = [], []
         for example, start in zip(examples, starts, strict=True):
             if with_gold(example, "edus") and edu_offsets(example.reference):
-                layout = outline(example.predicted)
+                layout = gold_outline(example)
                 opens, known = gold_starts(layout, edu_offsets(example.reference))
                 words = np.flatnonzero(known & _undecided(layout))
                 rows.append(start + neighbours(layout, words))
-                answers.append(opens[words])
+                answers.append(np.stack([opens, opens & layout.opens_sentence], axis=1)[words])
         if not sum(map(len, rows)):
             return None
-        truth = np.concatenate(answers)[:, None]
+        truth = np.concatenate(answers)[:, : self.outputs]
 
         def loss(logits: np.ndarray) -> tuple[float, np.ndarray]:
             return float(np.logaddexp(0, np.where(truth, -logits, logits)).sum()), expit(logits) - truth
@@ -75,12 +92,14 @@ class Segmenter(DiscoursePipe):
 def gold_starts(layout: Outline, edus: list[Range]) -> tuple[np.ndarray, np.ndarray]:
     """For each word, whether a gold EDU begins at it, and whether the gold tells.
 
-    It does not tell for a word outside all EDUs, or for the first word of an EDU that begins elsewhere than at it.
+    It does not tell for a word outside all EDUs, or for the first word of an EDU that begins inside the word before.
     """
-    starts, ends = np.array(edus).T
+    starts, ends = np.array(edus or [(0, 0)]).T
     edu = starts.searchsorted(layout.ends) - 1
     opens = np.diff(edu, prepend=-1) > 0
-    return opens, (edu >= 0) & (layout.starts < ends[edu]) & (~opens | (starts[edu] == layout.starts))
+    return opens, (edu >= 0) & (layout.starts < ends[edu]) & (
+        ~opens | (starts[edu] >= np.append(0, layout.ends[:-1])) & (starts[edu] <= layout.starts)
+    )
 
 
 def _undecided(layout: Outline) -> np.ndarray:

@@ -4,7 +4,8 @@ import pytest
 from spacy.tokens import Doc, DocBin
 
 from spacy_discsemi import DiscsemiError, Pair, Relation, Unit
-from spacy_discsemi.doc.annotations import STORE, edu_heads
+from spacy_discsemi.doc.annotations import edu_heads
+from spacy_discsemi.store import STORE
 
 
 @pytest.fixture

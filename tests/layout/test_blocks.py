@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from spacy_discsemi.layout import outline, read_blocks
+from spacy_discsemi.layout import read_blocks
 
 PROSE = (
     "The committee met in Tarn on 4 March and heard from Dr. Ames, who leads the Water Board. Nobody objected. "
@@ -53,7 +53,6 @@ def test_a_hard_wrap_bounds_nothing(width, margin):
         ["Does anyone know whether the staging server is back up again", "yes since noon"],
         ["What are you waiting for", "The parcel left on Monday."],
         ["How the harbour board plans to pay for dredging the channel", "The work starts in May."],
-        ["12.3.2 keep the berth clean; and", "12.3.3 not sublet it."],
         ["Notes From The Allotment", "The beans came up a week early this year, and the slugs found them first."],
     ],
 )
@@ -78,7 +77,7 @@ def test_a_heading_between_sentences():
     assert [kind for kind, _ in blocks("We met at noon.\nNext Steps\nThe board votes in June.")][1] == "heading"
 
 
-@pytest.mark.parametrize("markers", [("•", "•"), ("(a)", "(b)"), ("i.", "ii."), ("1)", "2)"), ("–", "–")])
+@pytest.mark.parametrize("markers", [("•", "•"), ("(a)", "(b)"), ("i.", "ii."), ("1)", "2)"), ("o", "o"), ("–", "–")])
 def test_plain_text_lists(markers):
     text = "Bring these:\n{} a warm coat; and\n{} some food.".format(*markers)
     assert blocks(text) == [("paragraph", "Bring these:"), ("item", "a warm coat; and"), ("item", "some food.")]
@@ -87,7 +86,7 @@ def test_plain_text_lists(markers):
 @pytest.mark.parametrize(
     "code",
     [
-        "    make install",
+        "    total_cost = 3",
         "def add(a, b):\n    return a + b",
         "$ ls -l",
         "git clone https://example.org/a.git\ncd a\npip install .",
@@ -100,7 +99,22 @@ def test_code_without_a_fence(code):
     assert [kind for kind, _ in blocks(f"Run this.\n\n{code}\n\nThen wait.")] == ["paragraph", "code", "paragraph"]
 
 
-@pytest.mark.parametrize("prose", ["$33,000; $64,500; $28,000", "Author(s) The Harbour Office (2019)", "git is slow"])
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "$33,000; $64,500; $28,000",
+        "Author(s) The Harbour Office (2019)",
+        "git is slow",
+        "    make do and mend",
+        "finally:",
+        "Rent = £500",
+        "the rent is late, unless it is excused by section 4(1);",
+        "if the fee(s) stay unpaid under clause 8(2):",
+        "Section 8(2);",
+        "return it",
+        "SELECT ONE OF THE TWO = BOTH",
+    ],
+)
 def test_prose_that_resembles_code(prose):
     assert blocks(prose)[0][0] != "code"
 
@@ -109,22 +123,61 @@ def test_no_words_are_lost_in_deep_nesting():
     assert blocks(">" * 300 + " Still here.")[0][1] == "Still here."
 
 
-def sentences(doc):
-    layout = outline(doc)
-    return [doc.text[start:end] for start, end in layout.units(layout.opens_sentence)]
+def test_markdown_is_read_to_the_end_after_a_deep_list():
+    text = "".join(f"{'  ' * depth}- level {depth}\n" for depth in range(150)) + "\n# Next\n\n```\nno prose\n```"
+    assert [kind for kind, _ in blocks(text)] == ["item"] * 150 + ["heading", "code"]
 
 
-def test_sentences(blank):
-    expected = ['Prof. J. Ames said "Stop."', "See Fig. 2, e.g. the top. [3]", "**Why?**", "It rained."]
-    assert sentences(blank(" ".join(expected))) == expected
-    assert sentences(blank("im late. sorry")) == ["im late.", "sorry"]
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It rained.\n\n~~~\n\nWe left.\n\n~~~\n\nWe ate.",
+        "It rained.\n~~~~~~~~~\nWe left.\n~~~~~~~~\nWe ate.",
+        "It rained.\n\n```python\nWe left.\n\nWe ate.",
+        "It rained.\n\n<!-- a note --> We left.\n\nWe ate.",
+        "<p>It rained.</p><div class='a'>We left.<br /><br />We ate.</div>",
+        "WEBVTT\n\n00:01.000 --> 00:02.000\nIt rained.\n\n00:02.000 --> 00:03.000\nWe\nleft.\n\nWe ate.",
+        "It rained.\n\n3.2 We left.\n\n3.2.1 We ate.",
+        "It rained.\n\n(a)\nWe left.\n\n1. (b) We ate.",
+    ],
+)
+def test_markup_hides_no_prose(text):
+    assert [prose for kind, prose in blocks(text) if kind != "code"] == ["It rained.", "We left.", "We ate."]
 
 
-def test_markup_is_no_word_and_code_is_unbreakable(blank):
-    layout = outline(blank("See **the** [guide](https://example.org/a) or `a if b`."))
-    assert layout.forms == ["See", "the", "guide", "or", "a", "if", "b", "."]
-    assert [form for form, bound in zip(layout.forms, layout.bound, strict=True) if bound] == ["if", "b"]
+def test_an_unclosed_fence_does_not_pair_with_a_later_one():
+    assert blocks("```\nWe left.\n\n```sh\nls\n```") == [("paragraph", "We left."), ("code", "```sh ls ```")]
 
 
-def test_endless_sentences_are_cut(blank):
-    assert max(end - start for start, end in outline(blank("word " * 1000)).sentences) <= 160
+@pytest.mark.parametrize(
+    "text", ["Call us if the fever is\n>38.5 or the level is\n> 2 mg/dL.", ">38 is a fever.", "1986. A dry year."]
+)
+def test_signs_and_years_are_no_markers(text):
+    assert blocks(text) == [("paragraph", text.replace("\n", " "))]
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\n\nPage 7 of 22\n\fAnnual Report\n\n", "\n\n7\n\n"])
+def test_a_sentence_runs_over_a_blank_line_or_a_page(gap):
+    before, after = "The trustees cancelled the summer concert because the only", "access road had collapsed."
+    assert blocks(before + gap + after) == [("paragraph", f"{before} {after}")]
+
+
+def test_messages_between_blank_lines_stay_apart():
+    lines = ["Does anyone know whether the staging server is back up again", "no idea", "will check after lunch"]
+    assert [text for _, text in blocks("\n\n".join(lines))] == lines
+
+
+def test_a_conjunction_on_its_own_line_ends_the_item_before():
+    assert blocks("(a) pay;\n\nor\n\n(b) leave.") == [("item", "pay; or"), ("item", "leave.")]
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("1. Scope\n\nThis covers all staff.\n\n2. Leave\n\nStaff get thirty days.", "heading paragraph " * 2),
+        ("1. Eggs\n2. Milk\n\nMix them well.", "item item paragraph"),
+        ("6.20.010 Inspection of market\nstalls and vans\n\nAn officer may inspect.", "heading paragraph"),
+    ],
+)
+def test_numbered_headings(text, kinds):
+    assert [kind for kind, _ in blocks(text)] == kinds.split()

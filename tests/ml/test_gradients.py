@@ -3,7 +3,7 @@ import pytest
 from distillation import regress
 from thinc.api import Model, set_dropout_rate
 
-from spacy_discsemi.ml import heads, lstm
+from spacy_discsemi.ml import heads, lstm, splits
 from spacy_discsemi.ml.cliques import Cliques, build_coherence
 from spacy_discsemi.ml.encoder import WordEncoder, Words
 from spacy_discsemi.ml.layers import Dense
@@ -13,6 +13,9 @@ UNITS = heads.Groups(
     np.array([0, 1, 4, 2, 3, 4, 5]), np.array([3, 1, 3]), np.array([[0, 5], [1, 5], [0, 6]]), np.array([2, 1])
 )
 LINKS = heads.Links(np.array([0, 0, 1, 2]), np.array([1, 0, 2, 0]), np.array([[0, 3], [1, 3], [1, 4], [0, 3]]))
+SPLITS = splits.Splits(
+    *np.array([[0, 0, 0, 1], [1, 2, 1, 2], [3, 3, 2, 3]]), np.array([[0, 3], [1, 3], [1, 4], [0, 3]])
+)
 
 
 def states(rows, width):
@@ -48,7 +51,7 @@ def test_word_encoder(check_gradients):
     words = Words(
         states(6, 3), np.random.randint(99, size=(6, 2)), np.random.randint(99, size=(6, 2)), np.array([2, 4])
     )
-    check_gradients(set_dropout_rate(WordEncoder(4, 2, 7).initialize(X=words), 0.3), words)
+    check_gradients(set_dropout_rate(WordEncoder(4, 2, 7).initialize(X=words), 0.3), words, words.vectors)
 
 
 @pytest.mark.parametrize(
@@ -56,6 +59,7 @@ def test_word_encoder(check_gradients):
     [
         (heads.build_segmenter, [5], np.array([[0, 1], [1, 2], [4, 5]])),
         (heads.build_attacher, [4, 5], (UNITS, LINKS)),
+        (splits.build_span_attacher, [4, 6], (UNITS, LINKS, SPLITS)),
         (heads.build_classifier, [4, 5, 6], heads.Arguments(UNITS, LINKS, UNITS, np.array([0, 0, 2]))),
     ],
 )

@@ -26,7 +26,7 @@ from .text import make_doc
 
 Record = dict[str, Any]
 
-LAYERS = ("edus", "pairs", "relations", "connectives", "nesting", "page_starts")
+LAYERS = ("edus", "pairs", "relations", "connectives", "nesting", "sentence_starts", "page_starts")
 
 
 def read(path: Path, nlp: Language) -> Iterator[Doc]:
@@ -168,6 +168,8 @@ def _set_layers(doc: Doc, record: Record, quotable: Quotable, remarks: Remarks) 
         ann.set_connectives(doc, [unit(item) for item in record["connectives"]])
     if record.get("page_starts") is not None:
         ann.store(doc, pages=sorted(map(int, record["page_starts"])))
+    if record.get("sentence_starts") is not None:
+        ann.store(doc, sentence_starts=sorted(map(int, record["sentence_starts"])))
     if record.get("nesting") is not None:
         nesting = [None if item is None else [int(item[0]), int(item[1])] for item in record["nesting"]]
         if not all(0 <= item[0] < len(nesting) for item in nesting if item):
@@ -278,6 +280,8 @@ def to_record(doc: Doc) -> Record:
         record["connectives"] = [unit(connective) for connective in ann.get_connectives(doc)]
     if nesting := ann.stored(doc, "nesting"):
         record["nesting"] = nesting
+    if starts := ann.stored(doc, "sentence_starts"):
+        record["sentence_starts"] = list(starts)
     if pages := ann.stored(doc, "pages"):
         record["page_starts"] = list(pages)
     return record

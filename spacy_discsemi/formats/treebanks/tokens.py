@@ -31,6 +31,7 @@ class Treebank:
     text: str = ""
     words: list[Range] = field(default_factory=list)
     edu_starts: list[int] = field(default_factory=list)  # indices into `words`
+    sentence_starts: list[int] = field(default_factory=list)  # likewise
     lines: list[int] = field(default_factory=list)  # of each word
     connectives: list[list[int]] | None = None  # the first and last word of each; None where the file has no such marks
 
@@ -155,6 +156,7 @@ def _join(sentences: list[_Sentence], name: str) -> Treebank:
     length = 0
     for before, sentence in zip([None, *sentences], sentences, strict=False):
         gap = _gap(before, sentence, marked) if before else ""
+        document.sentence_starts.append(len(document.words))
         for form in sentence.forms:
             parts += [gap, form.text]
             start, length = length + len(gap), length + len(gap) + len(form.text)

@@ -1,0 +1,58 @@
+"""The two spans of EDUs that each link of a nested tree joins."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spacy.tokens import Doc
+
+from . import annotations as ann
+from .annotations import Pair, Ranges, Relation
+
+Half = tuple[int, int, int]  # a span's first EDU, its head, and its last EDU
+
+
+class Sibling(NamedTuple):
+    sample: Ranges  # its first two EDUs, its head and its last
+    size: int  # in EDUs
+
+
+def siblings(doc: Doc, pairs: Sequence[Pair | Relation]) -> dict[int, tuple[Sibling, Sibling]]:
+    """By the index of the pair, the spans that it joins, in text order. Only where they are more than its units."""
+    edus, nesting = ann.edu_offsets(doc), ann.stored(doc, "nesting") or ()
+    if len(nesting) != len(edus):
+        return {}
+    index, halves, found = {edu: i for i, edu in enumerate(edus)}, _halves(nesting), {}
+    for number, pair in enumerate(pairs):
+        dependent, head = ann.dependent_and_head(pair)
+        at = index.get(dependent.offsets[0])
+        if pair.head and at in halves and edus[nesting[at][0]] in head.offsets:
+            left, right = (_sibling(edus, *half) for half in halves[at])
+            if (left.sample, right.sample) != (pair.arg1.offsets, pair.arg2.offsets):
+                found[number] = left, right
+    return found
+
+
+def _sibling(edus: Sequence[ann.Range], first: int, head: int, last: int) -> Sibling:
+    return Sibling(tuple(edus[i] for i in sorted({first, min(first + 1, last), head, last})), last - first + 1)
+
+
+def _halves(nesting: Sequence[Sequence[int] | None]) -> dict[int, list[Half]]:
+    """For each dependent, its own span and the one that it joins. A list's member joins the member before it."""
+    dependents = defaultdict(list)
+    for i, link in enumerate(nesting):
+        dependents[link[0] if link else None].append((link[1] if link else 0, i))
+    order = [i for _, i in dependents[None]]
+    for head in order:
+        order += [i for _, i in dependents[head]]
+    spans, halves = [(i, i, i) for i in range(len(nesting))], {}
+    for head in reversed(order):
+        before = None
+        for height, i in sorted(dependents[head], key=lambda item: (item[0], item[1] < head, abs(item[1] - head))):
+            listed = before and before[0] == height and head < before[1] < i
+            halves[i] = sorted([spans[before[1]] if before and listed else spans[head], spans[i]])
+            spans[head], before = (
+                (min(spans[head][0], spans[i][0]), head, max(spans[head][2], spans[i][2])),
+                (height, i),
+            )
+    return halves
