@@ -15,7 +15,7 @@ from typing import NamedTuple
 import conllu
 import spacy
 import typer
-from convert_gum import OPEN_GENRES, UNLICENSED, read_document, read_splits, unit
+from convert_gum import is_open, read_document, read_splits, unit
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -319,7 +319,7 @@ def main(cnc: Path, gum: Path, output: Path, genres: str = "all") -> None:
         raise SystemExit(f"--genres must be all or open, not {genres!r}.")
     nlp, names = spacy.blank("en"), read_splits(gum)["train"]
     if genres == "open":
-        names = [name for name in names if name.split("_")[1] in OPEN_GENRES and name != UNLICENSED]
+        names = list(filter(is_open, names))
     news = (respaced(doc, nlp) for doc in formats.read(cnc, nlp))
     formats.write(chain(news, *(gum_documents(gum, name, nlp) for name in names)), output)
 

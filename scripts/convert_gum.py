@@ -1,11 +1,12 @@
 """Turn GUM into a DocBin for each split: raw text with paragraphs, EDUs, the primary RST tree and the PDTB layer."""
 
+import random
 import re
 from dataclasses import replace
 from pathlib import Path
 
-import spacy
 import typer
+from roughening import roughen
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -14,9 +15,16 @@ from spacy_discsemi.doc.annotations import dependent_and_head
 from spacy_discsemi.files import read_text
 from spacy_discsemi.formats.tables.rels import Rels
 from spacy_discsemi.formats.treebanks.tokens import Treebank, read_treebank
+from spacy_discsemi.pipeline.loading import blank
+from spacy_discsemi.store import store
 
 OPEN_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")  # CC BY or CC BY-SA
-UNLICENSED = "GUM_court_carpet"  # of an open genre, but its source allows no derived works
+# Of an open genre, but from a source that is reported to forbid derived works (the first) or commercial use.
+RESTRICTED = ("GUM_court_carpet", "GUM_court_insanity", "GUM_court_negligence", "GUM_academic_eegimaa")
+
+
+def is_open(name: str) -> bool:
+    return name.split("_")[1] in OPEN_GENRES and name not in RESTRICTED
 
 
 def read_splits(gum: Path) -> dict[str, list[str]]:
@@ -30,6 +38,7 @@ def read_splits(gum: Path) -> dict[str, list[str]]:
 def read_document(gum: Path, name: str, nlp: Language) -> Doc:
     rsd, conllu = gum / f"rst/dependencies/{name}.rsd", gum / f"dep/{name}.conllu"
     (doc,), (source,) = formats.read(rsd, nlp), read_treebank(conllu)
+    store(doc, sentence_starts=[source.words[word][0] for word in source.sentence_starts])
     explicit = re.findall(r"(?:PDTB=|;)Explicit:[^:]*:[^:]*:([\d,-]+):", read_text(conllu))
     doc._.connectives = {unit(doc, source, numbers) for numbers in explicit}
     # A row of the .rsd file lists the discourse markers of its EDU's relation, by the numbers of their words.
@@ -63,14 +72,20 @@ def unit(doc: Doc, source: Treebank, numbers: str) -> Unit:
 
 
 def main(gum: Path, output: Path, genres: str = "all") -> None:
-    """With `--genres open`, train and dev keep the openly licensed genres alone."""
+    """With `--genres open`, train and dev keep the openly licensed documents alone.
+
+    `dev-rough` and `test-rough` hold a roughened copy of each document; `train-rough` holds the documents too.
+    """
     if genres not in ("all", "open"):
         raise SystemExit(f"--genres must be all or open, not {genres!r}.")
-    nlp = spacy.blank("en")
+    nlp = blank("en")
     for split, names in read_splits(gum).items():
         if genres == "open" and split != "test":
-            names = [name for name in names if name.split("_")[1] in OPEN_GENRES]
-        formats.write((read_document(gum, name, nlp) for name in names), output / f"{split}.spacy")
+            names = list(filter(is_open, names))
+        docs, chance = [read_document(gum, name, nlp) for name in names], random.Random(0)
+        rough = [roughen(nlp, doc, chance) for doc in docs]
+        formats.write(docs, output / f"{split}.spacy")
+        formats.write(docs + rough if split == "train" else rough, output / f"{split}-rough.spacy")
 
 
 if __name__ == "__main__":

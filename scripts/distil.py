@@ -1,30 +1,35 @@
 """One stage of the bundled models' training, on a mix of raw text, silver data and gold. See docs/training.md."""
 
 import random
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import distillation
+import numpy as np
 import spacy
 import typer
 from distillation import Batch
+from roughening import roughen
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training.initialize import init_nlp
 from spacy.util import fix_random_seed, load_config
+from states import frozen_layers
 
 from spacy_discsemi import formats
 from spacy_discsemi.corpora.calibration import calibrate
 from spacy_discsemi.corpora.corpus import read_corpus
 from spacy_discsemi.corpora.excerpts import excerpts
-from spacy_discsemi.layout import outline
+from spacy_discsemi.layout import ruled_outline
 from spacy_discsemi.ml.transformer import FrozenTransformer
 from spacy_discsemi.pipeline.pretrained import copy_weights
 
-TEACHER = Path("configs/en_trf.cfg")
+DUTY = re.compile(r"\b(?:must|shall|should|may not)\b", re.IGNORECASE)
 SCORER = "discsemi_coherence"
 TOKENS = 500  # the fewest in a batch, which is then most often one document
 RAW_TOKENS = 1200  # several excerpts, which serve each other as negatives
@@ -49,7 +54,7 @@ def assemble(config: Path, start: Path | None, paths: dict[str, Any]) -> Languag
 def groups(docs: Iterable[Doc], tokens: int) -> Iterator[list[Doc]]:
     waiting: list[Doc] = []
     for doc in docs:
-        waiting += [doc] * bool(len(outline(doc).tokens))
+        waiting += [doc] * bool(len(ruled_outline(doc).tokens))
         if sum(map(len, waiting)) >= tokens:
             yield waiting
             waiting = []
@@ -67,56 +72,70 @@ def epochs(own: Iterable[Batch]) -> Iterator[Batch]:
         yield from random.sample(kept, len(kept))
 
 
+def silver_batches(nlp: Language, folder: Path, teacher: Language, transformer: FrozenTransformer) -> Iterator[Batch]:
+    for path in sorted(folder.glob("*.spacy")):
+        states = np.load(path.with_suffix(".npy"), mmap_mode="r")
+        for docs in groups(formats.read(path, nlp), TOKENS):
+            batch = distillation.with_transformer(distillation.prepare(nlp, docs), transformer, docs)
+            yield distillation.with_teacher(batch, teacher, states[: len(batch.rows)])
+            states = states[len(batch.rows) :]
+
+
+def rough_docs(nlp: Language, folder: Path) -> Iterator[Doc]:
+    """Roughened silver, without end. Documents that speak of duties come three times as often as others."""
+    chance = random.Random(0)
+    for path in cycle(sorted(folder.glob("*.spacy"))):
+        for doc in formats.read(path, nlp):
+            if chance.random() < 1 / 3 or len(DUTY.findall(doc.text)) > 3:
+                yield roughen(nlp, doc, chance)
+
+
 def main(
     output: Path,
     mix: str,
     steps: int,
+    cache: Annotated[Path, typer.Option()],
+    raw: Annotated[Path, typer.Option()],
     config: Path = Path("configs/en.cfg"),
     start: Path | None = None,
-    raw: Path | None = None,
+    text: Path | None = None,
     silver: Path | None = None,
-    corpus: Path | None = None,
-    limit: int = 0,
-    cache: str = "",
     teacher: Path | None = None,
+    corpus: Path | None = None,
     rate: float = 0.003,
-    dropout: float = 0.1,
+    dropout: float = 0.3,
     gpu: int = -1,
 ) -> None:
-    """MIX is the order in which batches take turns, such as ssgr: s is --silver, g is --corpus and r is --raw.
+    """MIX is the order in which batches take turns, such as ssgr.
 
-    Raw text teaches coherence alone. With --cache, the folder of the teacher's states, the encoder also learns to
-    predict those for the silver and gold text. With --teacher, the targets in silver text are its probabilities.
-    --limit takes that many silver documents only.
+    t is --text, for which the encoder predicts RoBERTa's states in --cache. s is --silver, where it predicts those,
+    and the states and probabilities of --teacher. n is that silver roughened. g is --corpus, with --dropout. r is
+    --raw with paragraph breaks at random, which teaches coherence.
     """
     if gpu >= 0:
         spacy.require_gpu(gpu)
     fix_random_seed(0)
     train, dev = (corpus and corpus / f"{split}.spacy" for split in ("train", "dev"))
-    nlp = assemble(config, start, {"train": train, "dev": dev, "raw": raw})
-    frozen = load_config(TEACHER)["components"]["tok2vec"]["model"]
-    transformer = FrozenTransformer(frozen["name"], frozen["layers"], frozen["digest"], cache) if cache else None
-    guide, streams = spacy.load(teacher) if teacher else None, {}
+    nlp, transformer = assemble(config, start, {"train": train, "dev": dev, "raw": raw}), frozen_layers(cache)
 
-    def labelled(docs: Iterable[Doc], guide: Language | None) -> Iterator[Batch]:
+    def regressed(docs: Iterable[Doc]) -> Iterator[Batch]:
         for group in groups(docs, TOKENS):
-            batch = distillation.prepare(nlp, group, transformer, raw=False)
-            yield distillation.soften(batch, guide, group) if guide else batch
+            yield distillation.with_transformer(distillation.prepare(nlp, group), transformer, group)
 
-    if train:
-        gold = list(formats.read(train, nlp))
-        streams["g"] = epochs(labelled(random.sample(gold, len(gold)), None))
-    if silver:
-        streams["s"] = epochs(labelled(islice(formats.read(silver, nlp), limit or None), guide))
-    if raw:
-        plain = groups((excerpt.to_doc(nlp) for excerpt in excerpts(raw, 200)), RAW_TOKENS)
-        streams["r"] = epochs(distillation.prepare(nlp, group, None, raw=True) for group in plain)
+    reflowed = groups((excerpt.reflowed().to_doc(nlp) for excerpt in excerpts(raw, 200)), RAW_TOKENS)
+    streams = {"r": epochs(distillation.prepare(nlp, docs, raw=True) for docs in reflowed)}
+    if text:
+        streams["t"] = epochs(regressed(formats.read(text, nlp)))
+    if corpus:
+        gold = list(formats.read(corpus / "train-rough.spacy", nlp))
+        streams["g"] = epochs(replace(batch, dropout=dropout) for batch in regressed(random.sample(gold, len(gold))))
+    if silver and teacher:
+        streams["s"] = epochs(silver_batches(nlp, silver, spacy.load(teacher), transformer))
+        streams["n"] = (distillation.prepare(nlp, docs) for docs in groups(rough_docs(nlp, silver), TOKENS))
     mixed = (next(streams[letter]) for letter in islice(cycle(mix), steps))
     totals: Counter[str] = Counter()
     counts: Counter[str] = Counter()
-    for step, losses in enumerate(
-        distillation.train(nlp, mixed, transformer, steps=steps, rate=rate, dropout=dropout), 1
-    ):
+    for step, losses in enumerate(distillation.train(nlp, mixed, steps=steps, rate=rate), 1):
         totals.update(losses)
         counts.update(losses.keys())
         if step % 250 == 0:

@@ -1,11 +1,11 @@
-"""Training a pipeline on millions of words, beside regression onto a frozen transformer.
+"""Training a pipeline on millions of words, beside regression onto a transformer's and a teacher's states.
 
 `spacy train` takes one corpus and rebuilds every example in every epoch. Here a batch of any source is turned into
 arrays once, and each step runs the shared encoder and the bodies of the components that the batch can teach.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -15,17 +15,18 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Adam, Model, set_dropout_rate
 
-from spacy_discsemi.layout import outline
+from spacy_discsemi.layout import ruled_outline
 from spacy_discsemi.ml.encoder import Words
 from spacy_discsemi.ml.layers import Array, Dense, indices
-from spacy_discsemi.ml.transformer import FrozenTransformer, Pieces
+from spacy_discsemi.ml.transformer import FrozenTransformer
 from spacy_discsemi.pipeline.base import DiscoursePipe, Loss
 from spacy_discsemi.pipeline.coherence import CoherenceScorer, Material, material
 from spacy_discsemi.pipeline.encoder import read_batch, read_passage
 
 WARM_UP = 0.04  # the share of the steps over which the rate rises; it then falls to zero
-REGRESSION = 15.0  # the weight of the mean squared error beside the components' losses for ten tokens
+REGRESSION = 10.0  # the weight of a mean squared error beside the components' losses for ten tokens
 TEMPERATURE = 1.3  # a teacher is about this much surer than it should be
+HIDDEN_CASE = 0.25  # as a rate of dropout
 
 
 @dataclass
@@ -35,18 +36,19 @@ class Batch:
     rows: np.ndarray  # each word's token
     tokens: int
     lessons: dict[str, Any]  # by component: its query and loss, or its material
-    pieces: list[tuple[Pieces, int]]  # each document's word pieces, and its number of words
+    targets: dict[str, Callable[[], np.ndarray]] = field(default_factory=dict)  # to be predicted, a row a word
+    dropout: float = 0.0
 
 
-def prepare(nlp: Language, docs: Sequence[Doc], transformer: FrozenTransformer | None, *, raw: bool) -> Batch:
+def prepare(nlp: Language, docs: Sequence[Doc], *, raw: bool = False) -> Batch:
     """A batch of Docs that have words, are in `nlp`'s tokens, and carry their gold or silver.
 
     Only `raw` batches teach coherence: they have many documents, and are too many to be learned by heart.
     """
-    outlines = [outline(doc) for doc in docs]
+    outlines = [ruled_outline(doc) for doc in docs]
     *starts, tokens = np.cumsum([0, *map(len, docs)]).tolist()
     encoder: Any = nlp.get_pipe("tok2vec")
-    words = read_batch(outlines, encoder.model.attrs["frozen"], 0.25)
+    words = read_batch(outlines, encoder.model.attrs["frozen"], HIDDEN_CASE)
     _, firsts, distinct = np.unique(words.lexical[:, 0], return_index=True, return_inverse=True)
     lessons: dict[str, Any] = {}
     for name, pipe in nlp.pipeline:
@@ -54,24 +56,34 @@ def prepare(nlp: Language, docs: Sequence[Doc], transformer: FrozenTransformer |
             lessons[name] = material(docs, starts) if raw else None
         elif isinstance(pipe, DiscoursePipe):
             lessons[name] = pipe.lesson([Example(doc, doc) for doc in docs], starts)
-    pieces = [(transformer.pieces(read_passage(o)), len(o.tokens)) for o in outlines] if transformer else []
     rows = np.concatenate([start + layout.tokens for start, layout in zip(starts, outlines, strict=True)])
-    return Batch(
-        words._replace(vectors=words.vectors[firsts].astype("float16")), distinct, rows, tokens, lessons, pieces
-    )
+    return Batch(words._replace(vectors=words.vectors[firsts].astype("float16")), distinct, rows, tokens, lessons)
 
 
-def soften(batch: Batch, teacher: Language, docs: Sequence[Doc]) -> Batch:
-    """The batch with the teacher's probabilities as the targets of every decision, in place of the Docs' answers."""
+def with_transformer(batch: Batch, transformer: FrozenTransformer, docs: Sequence[Doc]) -> Batch:
+    """The batch with the transformer's vectors as targets. They are read from its cache for each step."""
+    passages = [read_passage(ruled_outline(doc)) for doc in docs]
+    pieces = [(transformer.pieces(passage), len(passage.forms)) for passage in passages]
+
+    def vectors() -> np.ndarray:
+        return np.concatenate([transformer.vectors(*document) for document in pieces])
+
+    return replace(batch, targets=batch.targets | {"transformer": vectors})
+
+
+def with_teacher(batch: Batch, teacher: Language, states: np.ndarray) -> Batch:
+    """The batch with the teacher's states as targets, and its probabilities in place of the Docs' answers."""
     pipes: dict[str, Any] = dict(teacher.components)
     ops, lessons = pipes["tok2vec"].model.ops, dict(batch.lessons)
-    states = ops.xp.concatenate(pipes["tok2vec"].predict(docs))
+    X = ops.alloc2f(batch.tokens, states.shape[1])
+    X[indices(ops, batch.rows)] = ops.xp.asarray(states)
     for name, lesson in batch.lessons.items():
         if lesson and name in pipes:
             query, get_loss = lesson
-            logits = ops.to_numpy(pipes[name].model.get_ref("body").predict((states, query)))
+            logits = ops.to_numpy(pipes[name].model.get_ref("body").predict((X, query)))
             lessons[name] = query, partial(_softened, get_loss, get_loss(logits / TEMPERATURE)[1].astype("float16"))
-    return replace(batch, lessons=lessons)
+    scale = np.float32(1 / float(X.std()))
+    return replace(batch, lessons=lessons, targets=batch.targets | {"teacher": lambda: scale * states})
 
 
 def _softened(get_loss: Loss, teachers: np.ndarray, logits: np.ndarray) -> tuple[float, np.ndarray]:
@@ -80,24 +92,16 @@ def _softened(get_loss: Loss, teachers: np.ndarray, logits: np.ndarray) -> tuple
     return loss - float((teachers * logits).sum()), gradient - teachers
 
 
-def train(
-    nlp: Language,
-    batches: Iterable[Batch],
-    transformer: FrozenTransformer | None,
-    *,
-    steps: int,
-    rate: float,
-    dropout: float,
-) -> Iterator[dict[str, float]]:
+def train(nlp: Language, batches: Iterable[Batch], *, steps: int, rate: float) -> Iterator[dict[str, float]]:
     """Update the pipeline in place, and yield each step's losses."""
     pipes: dict[str, Any] = dict(nlp.pipeline)
     network = pipes["tok2vec"].model.layers[0]
     bodies = {name: pipe.model.get_ref("body") for name, pipe in pipes.items() if isinstance(pipe, DiscoursePipe)}
     ops, optimizer = network.ops, Adam(rate, beta2=0.99, L2=0.02, grad_clip=0.0, use_averages=False)
-    regressor = None
-    for model in (network, *bodies.values()):
-        set_dropout_rate(model, dropout)
+    regressors: dict[str, Model] = {}
     for step, batch in enumerate(batches):
+        for model in (network, *bodies.values()):
+            set_dropout_rate(model, batch.dropout)
         losses, taught = {}, [network]
         vectors = ops.xp.asarray(batch.words.vectors).astype("float32")[indices(ops, batch.distinct)]
         states, backprop_network = network.begin_update(batch.words._replace(vectors=vectors))
@@ -112,12 +116,13 @@ def train(
                 losses[name] = loss * 10 / batch.tokens
                 taught.append(bodies[name])
         d_states = dX[rows]
-        if transformer and batch.pieces:
-            targets = ops.xp.asarray(np.concatenate([transformer.vectors(*own) for own in batch.pieces]))
-            regressor = regressor or Dense(targets.shape[1]).initialize(X=states)
-            losses["regression"], d_regression = regress(regressor, states, targets)
+        for name, get_targets in batch.targets.items():
+            targets = ops.xp.asarray(get_targets())
+            if name not in regressors:
+                regressors[name] = Dense(targets.shape[1]).initialize(X=states)
+            losses[name], d_regression = regress(regressors[name], states, targets)
             d_states += d_regression
-            taught.append(regressor)
+            taught.append(regressors[name])
         backprop_network(d_states)
         optimizer.learn_rate = rate * min((step + 1) / (WARM_UP * steps + 1), (steps - step) / ((1 - WARM_UP) * steps))
         for model in taught:
@@ -129,4 +134,6 @@ def regress(regressor: Model, states: Array, targets: Array) -> tuple[float, Arr
     """The weighted squared error against the targets, and its gradient for the states."""
     guesses, backprop = regressor.begin_update(states)
     errors = guesses - targets
-    return REGRESSION * float((errors**2).mean()), backprop(errors * (2 * REGRESSION / errors.size))
+    loss = REGRESSION * float(errors.ravel() @ errors.ravel()) / errors.size
+    errors *= 2 * REGRESSION / errors.size
+    return loss, backprop(errors)

@@ -9,7 +9,7 @@ import numpy as np
 import spacy
 import typer
 from bundle import round_weights, save
-from convert_gum import OPEN_GENRES, UNLICENSED, read_splits
+from convert_gum import is_open, read_splits
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -70,7 +70,7 @@ def main(pipeline: Path, gum: Path, output: Path, genres: str = "all", epochs: i
     fix_random_seed(0)
     nlp, splits = spacy.load(pipeline), read_splits(gum)
     if genres == "open":
-        splits["train"] = [name for name in splits["train"] if name.split("_")[1] in OPEN_GENRES and name != UNLICENSED]
+        splits["train"] = list(filter(is_open, splits["train"]))
     train, dev = ([read_example(gum / f"dep/{name}.conllu", nlp) for name in splits[part]] for part in ("train", "dev"))
     if NAME in nlp.component_names:
         nlp.remove_pipe(NAME)
