@@ -125,7 +125,7 @@ commands:
     script:
       - "python scripts/unquote.py scripts/causal_corpus.py '${vars.cnc}' '${vars.work}/assets/gum' '${vars.work}/${vars.corpus}/causal.jsonl' --genres ${vars.genres}"
       - "python scripts/unquote.py scripts/causal_sentences.py '${vars.work}/${vars.corpus}/verbs.jsonl' '${vars.raw}/health.jsonl.gz' '${vars.raw}/wikipedia.jsonl.gz'"
-      - "python scripts/unquote.py scripts/causal.py spacy_discsemi/models/${vars.model} spacy_discsemi/models/${vars.model} '${vars.work}/${vars.corpus}/causal.jsonl' ${vars.causal_options}"
+      - "python scripts/unquote.py scripts/causal.py spacy_discsemi/models/${vars.model} spacy_discsemi/models/${vars.model} '${vars.work}/${vars.corpus}/causal.jsonl' '${vars.work}/${vars.corpus}/verbs.jsonl' ${vars.causal_options}"
 
   - name: cliques
     help: "Pretrain encoders of the paper's sizes: each kind of negative on a small and a large corpus."

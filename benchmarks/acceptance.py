@@ -22,6 +22,7 @@ def check(nlp, records):
         starts = {edu.start_char for edu in doc._.edus}
         for at in record["starts"]:
             marker = re.search(r"(?m)^[ \t>|]*(?:[-*#]+|\(?\w{1,3}[.)])?[ \t]*\Z", text[:at])
+            marker = marker or re.search(r"(?:<[^<>]*>|&\w+;|[•\u200b] ?)+\Z", text[:at])
             found = starts & set(range(marker.start() if marker else at, at + 1))
             marks["boundaries"].append((f"{record['id']}: start at {text[at : at + 25]!r}", bool(found)))
         for at in record["no_starts"]:

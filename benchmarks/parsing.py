@@ -23,8 +23,9 @@ MEASURES = {
     "Class accuracy": "coarse_acc",
     "Class macro-F1": "coarse_macro_f",
     "Links": "links_f",
-    "Links with head": "directed_f",
     "Links with class": "labelled_coarse_f",
+    "Parseval, gold EDUs": "parseval_gold_full",
+    "Parseval, raw text": "parseval_raw_full",
 }
 
 

@@ -20,6 +20,7 @@ from spacy.tokens import Doc
 from spacy.training.initialize import init_nlp
 from spacy.util import fix_random_seed, load_config
 from states import frozen_layers
+from thinc.api import set_current_ops
 
 from spacy_discsemi import formats
 from spacy_discsemi.corpora.calibration import calibrate
@@ -72,11 +73,13 @@ def epochs(own: Iterable[Batch]) -> Iterator[Batch]:
         yield from random.sample(kept, len(kept))
 
 
-def silver_batches(nlp: Language, folder: Path, teacher: Language, transformer: FrozenTransformer) -> Iterator[Batch]:
+def silver_batches(
+    nlp: Language, folder: Path, teacher: Language, transformer: FrozenTransformer | None
+) -> Iterator[Batch]:
     for path in sorted(folder.glob("*.spacy")):
         states = np.load(path.with_suffix(".npy"), mmap_mode="r")
         for docs in groups(formats.read(path, nlp), TOKENS):
-            batch = distillation.with_transformer(distillation.prepare(nlp, docs), transformer, docs)
+            batch = distillation.prepare(nlp, docs, transformer)
             yield distillation.with_teacher(batch, teacher, states[: len(batch.rows)])
             states = states[len(batch.rows) :]
 
@@ -94,10 +97,10 @@ def main(
     output: Path,
     mix: str,
     steps: int,
-    cache: Annotated[Path, typer.Option()],
     raw: Annotated[Path, typer.Option()],
     config: Path = Path("configs/en.cfg"),
     start: Path | None = None,
+    cache: Path | None = None,
     text: Path | None = None,
     silver: Path | None = None,
     teacher: Path | None = None,
@@ -114,13 +117,16 @@ def main(
     """
     if gpu >= 0:
         spacy.require_gpu(gpu)
+    elif cache:
+        set_current_ops(distillation.MixedPrecisionOps())
     fix_random_seed(0)
     train, dev = (corpus and corpus / f"{split}.spacy" for split in ("train", "dev"))
-    nlp, transformer = assemble(config, start, {"train": train, "dev": dev, "raw": raw}), frozen_layers(cache)
+    nlp = assemble(config, start, {"train": train, "dev": dev, "raw": raw})
+    transformer = frozen_layers(cache) if cache else None
 
     def regressed(docs: Iterable[Doc]) -> Iterator[Batch]:
         for group in groups(docs, TOKENS):
-            yield distillation.with_transformer(distillation.prepare(nlp, group), transformer, group)
+            yield distillation.prepare(nlp, group, transformer)
 
     reflowed = groups((excerpt.reflowed().to_doc(nlp) for excerpt in excerpts(raw, 200)), RAW_TOKENS)
     streams = {"r": epochs(distillation.prepare(nlp, docs, raw=True) for docs in reflowed)}

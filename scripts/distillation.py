@@ -5,7 +5,7 @@ arrays once, and each step runs the shared encoder and the bodies of the compone
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -13,12 +13,12 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
-from thinc.api import Adam, Model, set_dropout_rate
+from thinc.api import Adam, Model, NumpyOps, set_dropout_rate
 
-from spacy_discsemi.layout import ruled_outline
+from spacy_discsemi.layout import Outline, ruled_outline
 from spacy_discsemi.ml.encoder import Words
 from spacy_discsemi.ml.layers import Array, Dense, indices
-from spacy_discsemi.ml.transformer import FrozenTransformer
+from spacy_discsemi.ml.transformer import FrozenTransformer, precision
 from spacy_discsemi.pipeline.base import DiscoursePipe, Loss
 from spacy_discsemi.pipeline.coherence import CoherenceScorer, Material, material
 from spacy_discsemi.pipeline.encoder import read_batch, read_passage
@@ -29,6 +29,18 @@ TEMPERATURE = 1.3  # a teacher is about this much surer than it should be
 HIDDEN_CASE = 0.25  # as a rate of dropout
 
 
+class MixedPrecisionOps(NumpyOps):
+    """Large products in bfloat16, through torch. Where the processor has that type, they take a third of the time."""
+
+    def product(self, X: np.ndarray, W: np.ndarray) -> np.ndarray:
+        import torch
+
+        dtype = precision(torch.device("cpu"))
+        if min(*X.shape[-2:], W.shape[-1]) < 96 or dtype == torch.float32:
+            return X @ W
+        return (torch.from_numpy(X).to(dtype) @ torch.from_numpy(W).to(dtype)).float().numpy()
+
+
 @dataclass
 class Batch:
     words: Words  # with a vector for each distinct word
@@ -36,11 +48,13 @@ class Batch:
     rows: np.ndarray  # each word's token
     tokens: int
     lessons: dict[str, Any]  # by component: its query and loss, or its material
-    targets: dict[str, Callable[[], np.ndarray]] = field(default_factory=dict)  # to be predicted, a row a word
+    targets: dict[str, Callable[[], np.ndarray]]  # to be predicted, a row a word
     dropout: float = 0.0
 
 
-def prepare(nlp: Language, docs: Sequence[Doc], *, raw: bool = False) -> Batch:
+def prepare(
+    nlp: Language, docs: Sequence[Doc], transformer: FrozenTransformer | None = None, *, raw: bool = False
+) -> Batch:
     """A batch of Docs that have words, are in `nlp`'s tokens, and carry their gold or silver.
 
     Only `raw` batches teach coherence: they have many documents, and are too many to be learned by heart.
@@ -57,18 +71,15 @@ def prepare(nlp: Language, docs: Sequence[Doc], *, raw: bool = False) -> Batch:
         elif isinstance(pipe, DiscoursePipe):
             lessons[name] = pipe.lesson([Example(doc, doc) for doc in docs], starts)
     rows = np.concatenate([start + layout.tokens for start, layout in zip(starts, outlines, strict=True)])
-    return Batch(words._replace(vectors=words.vectors[firsts].astype("float16")), distinct, rows, tokens, lessons)
+    targets = {"transformer": _cached_vectors(transformer, outlines)} if transformer else {}
+    words = words._replace(vectors=words.vectors[firsts].astype("float16"))
+    return Batch(words, distinct, rows, tokens, lessons, targets)
 
 
-def with_transformer(batch: Batch, transformer: FrozenTransformer, docs: Sequence[Doc]) -> Batch:
-    """The batch with the transformer's vectors as targets. They are read from its cache for each step."""
-    passages = [read_passage(ruled_outline(doc)) for doc in docs]
-    pieces = [(transformer.pieces(passage), len(passage.forms)) for passage in passages]
-
-    def vectors() -> np.ndarray:
-        return np.concatenate([transformer.vectors(*document) for document in pieces])
-
-    return replace(batch, targets=batch.targets | {"transformer": vectors})
+def _cached_vectors(transformer: FrozenTransformer, outlines: Sequence[Outline]) -> Callable[[], np.ndarray]:
+    """There are too many to hold, so each step reads its own from the transformer's cache."""
+    documents = [(transformer.pieces(read_passage(layout)), len(layout.tokens)) for layout in outlines]
+    return lambda: np.concatenate([transformer.vectors(*document) for document in documents])
 
 
 def with_teacher(batch: Batch, teacher: Language, states: np.ndarray) -> Batch:

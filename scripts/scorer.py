@@ -18,6 +18,7 @@ from spacy_discsemi.ml.layers import summarise
 from spacy_discsemi.pipeline.coherence import Material, material
 
 NAME = "discsemi_coherence"
+NEGATIVES = ["order", "topic", "distant"]
 BATCH = 12  # excerpts
 
 Encoded = tuple[np.ndarray, np.ndarray]  # for each sentence: three states with its first, mean and last; and its words
@@ -59,7 +60,7 @@ def fit(nlp: Language, encoded: list[Encoded], steps: int) -> None:
     config = nlp.get_pipe_config(NAME).copy()
     model = {**config["model"], "overlap": True}
     model["tok2vec"] = {**model["tok2vec"], "width": encoded[0][0].shape[2]}
-    scorer: Any = nlp.replace_pipe(NAME, NAME, config={"negatives": config["negatives"], "model": model})
+    scorer: Any = nlp.replace_pipe(NAME, NAME, config={"negatives": NEGATIVES, "model": model})
     scorer.model.initialize(X=[nlp.make_doc("Any text.")])
     body, optimizer = set_dropout_rate(scorer.model.get_ref("body"), 0.1), Adam(L2=0.02)
     for step, batch in enumerate(batches(encoded, steps)):

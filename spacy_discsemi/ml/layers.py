@@ -10,6 +10,11 @@ Array = Any  # numpy's or cupy's
 Backprop = Callable[[Array], Array]
 
 
+def product(ops: Ops, X: Array, W: Array) -> Array:
+    """`X @ W`, unless the backend has a `product` of its own, such as one in lower precision for long training."""
+    return ops.product(X, W) if hasattr(ops, "product") else X @ W
+
+
 def Dense(nO: int | None = None, *, relu: bool = False) -> Model:
     """An affine layer with dropout on its input. Its input width comes from the sample given to `initialize`."""
     return Model(
@@ -31,7 +36,7 @@ def _dense_init(model: Model, X: Array = None, Y: Array = None) -> None:
 def _dense_forward(model: Model, X: Array, is_train: bool) -> tuple[Array, Backprop]:
     W: Array = model.get_param("W")
     X, backprop_dropout = dropout(model, X, is_train)
-    Y = X @ W
+    Y = product(model.ops, X, W)
     Y += model.get_param("b")
     if model.attrs["relu"]:
         model.ops.xp.maximum(Y, 0, out=Y)
@@ -39,9 +44,9 @@ def _dense_forward(model: Model, X: Array, is_train: bool) -> tuple[Array, Backp
     def backprop(dY: Array) -> Array:
         if model.attrs["relu"]:
             dY = dY * (Y > 0)
-        model.inc_grad("W", X.T @ dY)
+        model.inc_grad("W", product(model.ops, X.T, dY))
         model.inc_grad("b", dY.sum(axis=0))
-        return backprop_dropout(dY @ W.T)
+        return backprop_dropout(product(model.ops, dY, W.T))
 
     return Y, backprop
 

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
-from thinc.api import Model, glorot_uniform_init
+from thinc.api import Model, Ops, glorot_uniform_init
 from thinc.compat import has_torch_cuda_gpu
 
 from .cudnn import run_packed
-from .layers import Array, dropout, ranges
+from .layers import Array, dropout, product, ranges
 
 # glibc hands freed arrays back to the system unless it has seen a larger one freed. Fetching their pages anew for each
 # document cost a tenth of the time. This one is never touched, so it takes no memory.
@@ -69,7 +69,7 @@ def fused_forward(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool
     return Y[back], lambda dY: backprop_dropout(backprop(dY[order])[back])
 
 
-def _project(X: Array, W: Array, b: Array, order: Array, *, repeats: bool) -> Array:
+def _project(ops: Ops, X: Array, W: Array, b: Array, order: Array, *, repeats: bool) -> Array:
     """Each direction's rows in its order, times its weights. With `repeats`, equal rows are multiplied once."""
     if repeats and isinstance(X, np.ndarray) and len(X) > 100:
         _, firsts, same = np.unique(X.view("int32")[:, ::8].sum(axis=1), return_index=True, return_inverse=True)
@@ -77,7 +77,7 @@ def _project(X: Array, W: Array, b: Array, order: Array, *, repeats: bool) -> Ar
             gates = distinct @ W
             gates += b
             return gates.reshape(2 * len(firsts), -1)[same[order] + [[0], [len(firsts)]]]
-    gates = X[order] @ W
+    gates = product(ops, X[order], W)
     gates += b
     return gates
 
@@ -92,7 +92,7 @@ def forward(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool) -> t
     rows, bounds = pack(inputs[1])
     order = xp.asarray(rows)
     steps = list(pairwise(bounds))
-    gates = _project(X, W, model.get_param("b"), order, repeats=model.attrs["repeats"] and not is_train)
+    gates = _project(model.ops, X, W, model.get_param("b"), order, repeats=model.attrs["repeats"] and not is_train)
     cells, hidden = xp.empty((2, 2, len(X), nH), dtype=X.dtype)
     before = 0
     for start, end in steps:
@@ -138,10 +138,10 @@ def forward(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool) -> t
             dG[:, :, 2] *= dH
             dG[:, :, 3] *= dC
             later_hidden, later_cells = flat[:, start:end] @ back, dC * f[:, start:end]
-        model.inc_grad("W", X[order].transpose(0, 2, 1) @ flat)
-        model.inc_grad("U", hidden[:, earlier].transpose(0, 2, 1) @ flat[:, first:])
+        model.inc_grad("W", product(model.ops, X[order].transpose(0, 2, 1), flat))
+        model.inc_grad("U", product(model.ops, hidden[:, earlier].transpose(0, 2, 1), flat[:, first:]))
         model.inc_grad("b", flat.sum(axis=1, keepdims=True))
-        d_packed = flat @ W.transpose(0, 2, 1)
+        d_packed = product(model.ops, flat, W.transpose(0, 2, 1))
         dX = xp.empty_like(X)
         dX[order[0]] = d_packed[0]
         dX[order[1]] += d_packed[1]

@@ -1,4 +1,4 @@
-"""The paper's two ways to corrupt a clique, as a plugin."""
+"""Ways to corrupt a clique, as a plugin: the paper's two, and a harder one."""
 
 from itertools import permutations
 
@@ -12,7 +12,7 @@ _SHUFFLES = np.array(list(permutations(range(3)))[1:])
 
 @hookimpl
 def discsemi_negative_samplers() -> dict[str, Sampler]:
-    return {"order": order, "topic": topic}
+    return {"order": order, "topic": topic, "distant": distant}
 
 
 def order(cliques: np.ndarray, articles: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -30,3 +30,13 @@ def topic(cliques: np.ndarray, articles: np.ndarray, random: np.random.Generator
     first, end = own.searchsorted(own[middle]), own.searchsorted(own[middle], "right")
     drawn = random.integers(len(own) - (end - first))
     return np.stack([cliques[:, 0], np.where(drawn < first, drawn, drawn + end - first), cliques[:, 2]], axis=1)
+
+
+def distant(cliques: np.ndarray, articles: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """The middle sentence replaced by the one half its document away, or as in `topic` where that is too near."""
+    middle = cliques[:, 1]
+    first, end = articles.searchsorted(articles[middle]), articles.searchsorted(articles[middle], "right")
+    opposite = first + (middle - first + (end - first) // 2) % (end - first)
+    corrupted = topic(cliques, articles, random)
+    corrupted[:, 1] = np.where(abs(opposite - middle) > 2, opposite, corrupted[:, 1])
+    return corrupted

@@ -8,7 +8,8 @@ from spacy.cli.train import train
 from spacy_discsemi import DiscsemiError, formats, load
 from spacy_discsemi.corpora.corpus import make_example
 from spacy_discsemi.layout import outline
-from spacy_discsemi.ml import transformer
+from spacy_discsemi.ml import checkpoints, roberta, transformer
+from spacy_discsemi.ml.checkpoints import Checkpoint, digest_of
 from spacy_discsemi.pipeline.encoder import read_passage
 
 TEXT = "The ferry stayed in port because the wind rose."
@@ -45,7 +46,7 @@ def corpus(gold, tmp_path_factory):
 def test_without_the_extra_the_message_gives_the_install_line(monkeypatch):
     monkeypatch.setattr(transformer, "find_spec", lambda name: None)
     with pytest.raises(DiscsemiError, match=r'pip install "\.\[transformers\]"'):
-        transformer.FrozenTransformer("FacebookAI/roberta-base", 8, None)
+        transformer.FrozenTransformer(Checkpoint("FacebookAI/roberta-base", None, None), 8)
 
 
 @pytest.mark.parametrize("config", ["transformer.cfg", "multilingual.cfg"])
@@ -79,7 +80,7 @@ def test_the_other_components_train_on_a_transformer(tiny, blank, factory):
 
 
 def test_frozen_states(tiny, blank, tmp_path):
-    frozen = transformer.FrozenTransformer(str(tiny), 1, transformer.digest_of(tiny), str(tmp_path))
+    frozen = transformer.FrozenTransformer(Checkpoint(str(tiny), None, digest_of(tiny)), 1, str(tmp_path))
     passage = read_passage(outline(blank(f"{TEXT} <s> 🌧 don't. " * 40 + "x" * 90 + " qzj" * 300)))
     pieces = frozen.pieces(passage)
     assert pieces.lengths.max() <= 512 and (pieces.ids == 0).sum() == len(pieces.lengths) > 1
@@ -91,11 +92,66 @@ def test_frozen_states(tiny, blank, tmp_path):
     assert np.array_equal(shouted, plain)
 
 
+@pytest.fixture
+def upper(tiny, monkeypatch):
+    """The second layer of the tiny transformer, in full precision and without dropout."""
+    import torch
+
+    for module in (transformer, roberta):
+        monkeypatch.setattr(module, "precision", lambda device: torch.float32)
+    monkeypatch.setattr(roberta, "DROPOUT", 0.0)
+    return roberta.UpperLayers(roberta.LowerLayers(Checkpoint(str(tiny), "full", None), 1, 2), 3).initialize()
+
+
+def test_before_any_update_our_layers_are_the_librarys(upper, blank):
+    passage = read_passage(outline(blank(f"{TEXT} " * 60)))
+    library = transformer.FrozenTransformer(upper.attrs["lower"].checkpoint, 2)
+    assert upper.predict(passage) == pytest.approx(library(passage), abs=1e-4)
+
+
+def test_the_updates_gradients(upper, blank):
+    random, passage = np.random.default_rng(0), read_passage(outline(blank(TEXT)))
+    for name in upper.param_names:
+        upper.set_param(name, random.normal(0, 0.5, upper.get_param(name).shape).astype("float32"))
+    Y, backprop = upper.begin_update(passage)
+    backprop(weights := random.normal(size=Y.shape).astype("float32"))
+    for name in upper.param_names:
+        param, direction, losses = upper.get_param(name), random.normal(size=upper.get_param(name).shape), []
+        for step in (0.01, -0.01):
+            upper.set_param(name, (param + step * direction).astype("float32"))
+            losses.append((upper.predict(passage) * weights).sum(dtype=float))
+        upper.set_param(name, param)
+        assert (losses[0] - losses[1]) / 0.02 == pytest.approx(
+            (upper.get_grad(name) * direction).sum(), rel=0.03, abs=2e-3
+        )
+
+
+def test_a_tuned_pipeline_learns_updates_and_saves_only_those(root, tiny, corpus, tmp_path):
+    model = {"name": str(tiny), "revision": None, "digest": None, "frozen": 1, "layers": 2}
+    overrides = {f"components.tok2vec.model.{key}": value for key, value in model.items()}
+    overrides |= {"paths.train": corpus, "paths.dev": corpus, "training.max_steps": 5}
+    overrides["nlp.pipeline"] = ["tok2vec", "discsemi_segmenter"]
+    train(root / "configs/en_trf.cfg", tmp_path, overrides=overrides)
+    upper = spacy.load(tmp_path / "model-last").get_pipe("tok2vec").model.layers[1]
+    assert len(upper.param_names) == 8 and all(upper.get_param(name).any() for name in upper.param_names)
+
+
+def test_roberta_is_fetched_at_its_pinned_revision(monkeypatch):
+    hub = pytest.importorskip("huggingface_hub")
+    revisions = []
+    monkeypatch.setattr(hub, "try_to_load_from_cache", lambda *_, **__: None)
+    monkeypatch.setattr(hub, "hf_hub_download", lambda name, file, revision: revisions.append(revision) or "missing/x")
+    with pytest.raises(DiscsemiError, match="cannot be fetched"):
+        checkpoints.folder_of(Checkpoint("FacebookAI/roberta-base", None, "0"))
+    assert set(revisions) == {"e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
+
+
 def test_en_trf():
     pytest.importorskip("transformers")
     from huggingface_hub import try_to_load_from_cache
 
-    if not isinstance(try_to_load_from_cache("FacebookAI/roberta-base", "model.safetensors"), str):
+    ((name, revision),) = checkpoints.PINNED.items()
+    if not isinstance(try_to_load_from_cache(name, "model.safetensors", revision=revision), str):
         pytest.skip("roberta-base has not been downloaded")
     (relation,) = load("en_trf")(TEXT)._.relations
     assert (relation.label, relation.connective) == ("causal-cause", "because")
@@ -103,4 +159,4 @@ def test_en_trf():
 
 def test_other_files_are_refused(tiny, blank):
     with pytest.raises(DiscsemiError, match="not the ones that this pipeline was trained on"):
-        transformer.FrozenTransformer(str(tiny), 1, "0" * 64)(read_passage(outline(blank(TEXT))))
+        transformer.FrozenTransformer(Checkpoint(str(tiny), None, "0" * 64), 1)(read_passage(outline(blank(TEXT))))

@@ -10,7 +10,7 @@ from spacy.util import fix_random_seed
 
 from spacy_discsemi.corpora.corpus import make_example
 from spacy_discsemi.corpora.excerpts import Excerpt
-from spacy_discsemi.layout import read_blocks
+from spacy_discsemi.layout import outline, read_blocks
 
 PARAGRAPH = "The harbour lies south of the lighthouse. It rained. We stayed in the village. Nobody came."
 LISTENER = {"model": {"tok2vec": {"@architectures": "spacy.Tok2VecListener.v1", "width": 48, "upstream": "*"}}}
@@ -26,6 +26,10 @@ def test_reshaping_gives_other_layouts():
     assert "captain" not in reshape(dialogue, 1, random.Random(0)).text
 
 
+def word_states(docs):
+    return np.concatenate([doc.tensor[outline(doc).tokens] for doc in docs])
+
+
 def test_a_student_learns_its_teachers_analysis(nlp, gold):
     fix_random_seed(0)
     student = spacy.blank("en")
@@ -38,15 +42,15 @@ def test_a_student_learns_its_teachers_analysis(nlp, gold):
     docs = [nlp(doc.text) for doc in gold]
     examples = [make_example(student, doc) for doc in docs]
     student.initialize(lambda: examples)
-    batch = distillation.soften(distillation.prepare(student, docs, None, raw=False), nlp, docs)
-    list(distillation.train(student, [batch] * 150, None, steps=150, rate=0.01, dropout=0))
+    batch = distillation.with_teacher(distillation.prepare(student, docs), nlp, word_states(docs))
+    list(distillation.train(student, [batch] * 150, steps=150, rate=0.01))
     scores = student.evaluate(examples)
     assert scores["links_f"] > 0.9 and scores["rst_coarse_acc"] > 0.85
 
 
 def test_soft_losses_are_least_at_the_teachers_probabilities(nlp, gold):
     docs = [nlp(doc.text) for doc in gold]
-    batch = distillation.soften(distillation.prepare(nlp, docs, None, raw=False), nlp, docs)
+    batch = distillation.with_teacher(distillation.prepare(nlp, docs), nlp, word_states(docs))
     states = np.concatenate([doc.tensor for doc in docs])
     assert len(batch.lessons) == 4
     for name, (query, loss) in batch.lessons.items():
@@ -67,8 +71,8 @@ def test_the_stages_run_one_after_another(root, tiny_gum, gold, tmp_path, monkey
     raw, encoder, student = (tmp_path / name for name in ("raw.jsonl", "encoder", "student"))
     raw.write_text("".join(json.dumps({"text": f"{gold[i % 4].text} Part {i}."}) + "\n" for i in range(40)))
     convert_gum.main(tiny_gum, tmp_path)
-    distil.main(encoder, "r", 2, config=root / "configs/coherence.cfg", raw=raw)
-    distil.main(student, "gr", 2, start=encoder, raw=raw, corpus=tmp_path)
+    distil.main(encoder, "r", 2, raw, config=root / "configs/coherence.cfg")
+    distil.main(student, "gr", 2, raw, start=encoder, corpus=tmp_path)
     scorer.main(student, raw, tmp_path / "done", steps=3)
     before, after = (spacy.load(path)(gold[0].text) for path in (student, tmp_path / "done"))
     assert before._.relations == after._.relations and before._.coherence != after._.coherence
