@@ -1,35 +1,106 @@
 """Plain data on a Doc, in the `attrs` of an empty span group.
 
-That is the one place on a Doc that survives `DocBin`, multiprocessing and retokenising.
+That is the one place on a Doc that survives `DocBin`, multiprocessing and retokenising. `Doc.from_docs` and
+`Doc.to_json` copy a group's spans and not its `attrs`, so to them the group shows one span that carries the data.
 """
 
+import json
+from collections.abc import Iterator
 from typing import Any
 
-from spacy.tokens import Doc, SpanGroup
+from spacy.tokens import Doc, Span, SpanGroup
 
 from .errors import AnnotationError
+from .joining import Entries, Part, join
 
 STORE = "discsemi"
 VERSION = 1
 
 
+class _Group(SpanGroup):
+    """It holds no span, which retokenising would corrupt, but makes one whenever it is iterated."""
+
+    def __iter__(self) -> Iterator[Span]:
+        if len(self.doc):
+            yield _Carrier(self.doc, 0, 1)
+
+
+class _Carrier(Span):
+    """Its id is a string, not a hash, so the data enters the vocabulary only if a Doc is made from it."""
+
+    @property
+    def kb_id(self) -> str:  # type: ignore[override]
+        data = {"length": len(self.doc.text), "entries": self.doc.spans[STORE].attrs}
+        return json.dumps(data, default=lambda value: value.tolist(), separators=(",", ":"))
+
+    kb_id_ = kb_id
+
+
 def stored(doc: Doc, key: str) -> Any:
     """One entry of the store, or None."""
-    if STORE not in doc.spans:
-        return None
-    data = doc.spans[STORE].attrs
-    if data.get("version", VERSION) > VERSION:
-        raise AnnotationError(f"This Doc's annotations have format {data['version']}. Upgrade spacy-discsemi.")
-    return data.get(key)
+    return _entries(doc).get(key)
 
 
 def store(doc: Doc, **entries: Any) -> None:
     """Replace entries of the store. Copies of a Doc may share the old data, so it is never changed in place."""
-    stored(doc, "version")  # refuses a newer one
-    data = doc.spans[STORE].attrs if STORE in doc.spans else {}
-    doc.spans[STORE] = SpanGroup(doc, name=STORE, attrs={**data, **entries, "version": VERSION})
+    doc.spans[STORE] = _Group(doc, name=STORE, attrs={**_entries(doc), **entries, "version": VERSION})
 
 
 def copy_store(source: Doc, target: Doc) -> None:
-    if stored(source, "version"):
-        store(target, **source.spans[STORE].attrs)
+    if entries := _entries(source):
+        store(target, **entries)
+
+
+def check_not_lost(doc: Doc) -> None:
+    """Refuse a Doc that spaCy made from others without their annotations, lest it seem to have none."""
+    if _entries(doc) or not len(doc):
+        return
+    if STORE in doc.spans:
+        raise AnnotationError(
+            "This Doc was copied or joined from Docs whose discourse annotations did not all come along. Run the "
+            "pipeline on it: nlp(doc). Or annotate every part, and if one comes from a DocBin, a copy or another "
+            "process, read its doc._.edus before you call Doc.from_docs or to_json."
+        )
+    if _is_cut(doc):
+        raise AnnotationError(
+            "Span.as_doc leaves discourse annotations behind. Run the pipeline on the new Doc: nlp(span.as_doc()). "
+            "Or read them from the whole Doc, span.doc."
+        )
+
+
+def _is_cut(doc: Doc) -> bool:
+    """`Span.as_doc` leaves two traces: the tensor is a view of another, and the vector is set beforehand."""
+    return getattr(doc.tensor, "base", None) is not None and doc._vector is not None  # type: ignore[attr-defined]
+
+
+def _entries(doc: Doc) -> Entries:
+    """The store's data. A plain group, as spaCy makes on loading or joining Docs, is turned into ours."""
+    if STORE not in doc.spans:
+        return {}
+    group = doc.spans[STORE]
+    entries = _checked(group.attrs or _carried(group))
+    if entries and not isinstance(group, _Group):
+        doc.spans[STORE] = _Group(doc, name=STORE, attrs=entries)
+    return entries
+
+
+def _checked(entries: Entries) -> Entries:
+    if entries.get("version", VERSION) > VERSION:
+        raise AnnotationError(f"This Doc's annotations have format {entries['version']}. Upgrade spacy-discsemi.")
+    return entries
+
+
+def _carried(group: SpanGroup) -> Entries:
+    """What the group's spans carry, or nothing if that does not cover the text."""
+    parts = []
+    for span in group:
+        data = json.loads(span.kb_id_)
+        parts.append(Part(span.start_char, data["length"], _checked(data["entries"])))
+    if not parts:
+        return {}
+    text = group.doc.text
+    ends = [0, *(part.start + part.length for part in parts)]
+    starts = [*(part.start for part in parts), len(text)]
+    if any(end > start or text[end:start].strip() for end, start in zip(ends, starts, strict=True)):
+        return {}
+    return join(parts)

@@ -13,7 +13,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..errors import AnnotationError
-from ..store import store, stored
+from ..store import check_not_lost, store, stored
 from .roles import role_sides
 
 Range = tuple[int, int]
@@ -215,8 +215,13 @@ def doc_id(doc: Doc) -> Any:
     return stored(doc, "id")
 
 
+def _layer(doc: Doc, key: str) -> Any:
+    check_not_lost(doc)
+    return stored(doc, key)
+
+
 def edu_offsets(doc: Doc) -> list[Range]:
-    return [(start, end) for start, end in stored(doc, "edus") or ()]
+    return [(start, end) for start, end in _layer(doc, "edus") or ()]
 
 
 def get_edus(doc: Doc) -> list[Span]:
@@ -235,7 +240,9 @@ def set_edus(doc: Doc, edus: Iterable[Span | Range] | None) -> None:
     if edus is not None:
         ranges = sorted(_trimmed(edu) if isinstance(edu, Span) else (int(edu[0]), int(edu[1])) for edu in edus)
         _check_ranges(doc, ranges, "EDUs")
-    if stored(doc, "edus") is not None and ranges != edu_offsets(doc):
+    if stored(doc, "edus") is not None:
+        if ranges == edu_offsets(doc) or ranges == [_trimmed(edu) for edu in get_edus(doc)]:
+            return
         store(doc, pairs=None, certainty=None, relations=None, nesting=None, sentence_starts=None)
     store(doc, edus=ranges)
 
@@ -249,17 +256,19 @@ def _record(pair: Pair | Relation) -> dict[str, Any]:
 
 def _fields(doc: Doc, key: str) -> Iterator[dict[str, Any]]:
     unit = cache(partial(Unit, doc))  # most units are in several records
-    for record in stored(doc, key) or ():
+    for record in _layer(doc, key) or ():
         yield record | {name: unit(tuple(map(tuple, record[name]))) for name in _UNITS if record.get(name)}
 
 
 def get_connectives(doc: Doc) -> list[Unit]:
-    return [Unit(doc, offsets) for offsets in stored(doc, "connectives") or ()]
+    return [Unit(doc, offsets) for offsets in _layer(doc, "connectives") or ()]
 
 
 def set_connectives(doc: Doc, connectives: Iterable[Unit | Span] | None) -> None:
     units = [unit if isinstance(unit, Unit) else Unit.from_spans(unit) for unit in connectives or ()]
-    store(doc, connectives=None if connectives is None else sorted(unit.offsets for unit in units))
+    offsets = None if connectives is None else sorted(unit.offsets for unit in units)
+    if stored(doc, "connectives") is None or offsets != [unit.offsets for unit in get_connectives(doc)]:
+        store(doc, connectives=offsets, proposed_connectives=None)
 
 
 def get_pairs(doc: Doc) -> list[Pair]:
@@ -267,9 +276,10 @@ def get_pairs(doc: Doc) -> list[Pair]:
 
 
 def set_pairs(doc: Doc, pairs: Iterable[Pair | tuple[Span, Span]] | None) -> None:
-    """Store pairs, or tuples of two spans; None removes them."""
-    records = None if pairs is None else [_record(p if isinstance(p, Pair) else Pair(*p)) for p in pairs]  # type: ignore[arg-type]
-    store(doc, pairs=records, proposed=None)
+    """Store pairs, or tuples of two spans; None removes them. The pairs that a model proposed remain its own."""
+    given = None if pairs is None else [p if isinstance(p, Pair) else Pair(*p) for p in pairs]  # type: ignore[arg-type]
+    if stored(doc, "pairs") is None or given != get_pairs(doc):
+        store(doc, pairs=None if given is None else [_record(pair) for pair in given], proposed=None)
 
 
 def get_relations(doc: Doc) -> list[Relation]:
@@ -282,12 +292,12 @@ def set_relations(doc: Doc, relations: Iterable[Relation] | None) -> None:
 
 def get_sentence_coherence(doc: Doc) -> list[tuple[Span, float]]:
     """Each sentence, with the probability that it and its two neighbours are coherent."""
-    return [(_span(doc, start, end), score) for start, end, score in stored(doc, "coherence") or ()]
+    return [(_span(doc, start, end), score) for start, end, score in _layer(doc, "coherence") or ()]
 
 
 def get_coherence_log_probability(doc: Doc) -> float | None:
     """The logarithm of the product of the sentences' scores, or None if the Doc was not scored."""
-    sentences = stored(doc, "coherence")
+    sentences = _layer(doc, "coherence")
     return None if sentences is None else round(math.fsum(math.log(score) for *_, score in sentences), 4)
 
 

@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 
 from ..errors import FileError
 from ..files import has_content, read_text, replacing
+from ..store import check_not_lost
 from .documents import brat
 from .folders import annotated_files, raw_files
 from .inputs import Inputs
@@ -57,8 +58,14 @@ def write(docs: Iterable[Doc], path: str | Path) -> Counter[str]:
     target = Path(path)
     writer = writer_of(target)
     with tallying() as losses, replacing(target, lambda scratch: _make_room(scratch, target)) as scratch:
-        writer(docs, scratch)
+        writer(_checked(docs), scratch)
     return losses
+
+
+def _checked(docs: Iterable[Doc]) -> Iterator[Doc]:
+    for doc in docs:
+        check_not_lost(doc)
+        yield doc
 
 
 def _make_room(scratch: Path, path: Path) -> None:

@@ -1,6 +1,7 @@
 """What the trainable components share: checks on their place in the pipeline, and the training step."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
@@ -15,12 +16,15 @@ from ..doc.annotations import stored, text_length
 from ..errors import AnnotationError, PipelineError
 from ..layout import Outline, outline
 from ..ml.layers import Array
+from .span_scores import span_scores
 
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 
 class DiscoursePipe(TrainablePipe):
     """A component whose model reads a tok2vec. It predicts Docs one by one, so no result depends on the batch."""
+
+    layer = ""  # what the names of its scores begin with, unless that is a scheme
 
     def __init__(self, nlp: Language, name: str, model: Model, scorer: Callable | None, **cfg: Any) -> None:
         self.vocab, self.name, self.model, self.scorer, self.cfg = nlp.vocab, name, model, scorer, cfg
@@ -55,7 +59,8 @@ class DiscoursePipe(TrainablePipe):
         self.require_weights()
         set_dropout_rate(self.model, drop)
         query, get_loss = self.lesson(examples, starts) or (None, None)
-        logits, backprop = self.model.begin_update((docs, query))
+        with self._listening(docs):
+            logits, backprop = self.model.begin_update((docs, query))
         gradient = None
         if get_loss:
             loss, d_logits = get_loss(self.model.ops.to_numpy(logits))
@@ -66,6 +71,31 @@ class DiscoursePipe(TrainablePipe):
         if sgd not in (None, False):
             self.finish_update(sgd)
         return losses
+
+    @contextmanager
+    def _listening(self, docs: list[Doc]) -> Iterator[None]:
+        """spaCy does not link a listener that was enabled after loading. It gets a pass of the encoder to itself."""
+        listener: Any = self.model.get_ref("tok2vec")
+        is_unserved = listener.name == "tok2vec-listener" and listener._batch_id is None
+        encoders = self._encoders_of(listener) if is_unserved and not all(doc.tensor.size for doc in docs) else []
+        if not encoders or listener in encoders[-1].listeners:
+            yield
+            return
+        listener.receive(listener.get_batch_id(docs), *encoders[-1].model.begin_update(docs))
+        try:
+            yield
+        finally:
+            listener.receive(None, None, None)
+
+    def _encoders_of(self, listener: Any) -> list[Any]:
+        return [pipe for name, pipe in self._upstream.items() if listener.upstream_name in ("*", name)]
+
+    def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
+        examples = list(examples)
+        scores = super().score(examples, **options)
+        if self.layer:
+            scores |= span_scores(scores, self.layer, examples, default=self.layer != "connectives")
+        return scores
 
     def initialize_model(self, get_examples: Callable[[], Iterable[Example]]) -> None:
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
@@ -102,7 +132,7 @@ class DiscoursePipe(TrainablePipe):
         """A listener reads `doc.tensor`, whoever wrote it. In another pipeline, see once that it is the right one."""
         heard = doc.tensor.shape == (len(doc), listener.get_dim("nO"))
         if heard and doc.vocab is not self._trusted:
-            pipes = [pipe for name, pipe in self._upstream.items() if listener.upstream_name in ("*", name)]
+            pipes = self._encoders_of(listener)
             heard = any(np.allclose(pipe.predict([doc])[0], doc.tensor, atol=1e-3) for pipe in pipes)
         if not heard:
             raise self._cut_off("tok2vec")

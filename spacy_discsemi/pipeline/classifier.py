@@ -19,6 +19,7 @@ from ..metrics.scoring import coarse, label_scores
 from ..ml.geometry import Placed, join_groups, join_links, size_bucket
 from ..ml.heads import Arguments, argument_vectors
 from .base import DiscoursePipe, Loss, gold_outline, with_gold
+from .span_scores import span_scores
 
 SIDES: tuple[Side, Side] = ("arg1", "arg2")
 RULED_OUT = -1e4
@@ -172,7 +173,8 @@ class Classifier(DiscoursePipe):
             gold += [relation.label for relation in relations]
             guesses += [relation.label for relation in self.label(example.predicted, pairs)]
         scores = super().score(examples, **options, scheme=self.scheme)
-        return scores | {f"{self.scheme}_{key}": value for key, value in label_scores(gold, guesses).items()}
+        scores |= {f"{self.scheme}_{key}": value for key, value in label_scores(gold, guesses).items()}
+        return scores | span_scores(scores, self.scheme, examples, default=True)
 
 
 def arguments(layout: Outline, pairs: Sequence[Pair | Relation], spans: Siblings) -> Arguments:

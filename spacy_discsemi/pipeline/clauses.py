@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
-from ..doc.annotations import set_edus, stored
+from ..doc.proposals import has_given_edus, propose_edus, propose_sentences
 from ..layout import outline
 
 MARKS = frozenset(",;:–—，；：،؛")
@@ -13,13 +13,14 @@ SHORTEST = 3  # words, with punctuation, on either side of a cut inside a senten
 
 
 class Clauses(Pipe):
-    """Sets `doc._.edus`, unless the Doc has EDUs: they begin at sentences, after commas or at openers."""
+    """Sets `doc._.edus`, unless a user gave EDUs: they begin at sentences, after commas or at openers."""
 
     def __init__(self, name: str, openers: Sequence[str]) -> None:
         self.name, self.openers = name, frozenset(openers)
 
     def __call__(self, doc: Doc) -> Doc:
-        if stored(doc, "edus") is None:
+        if not has_given_edus(doc):
+            propose_sentences(doc, None)
             layout = outline(doc)
             opens = layout.opens_sentence.copy()
             for start, end in layout.sentences.tolist():
@@ -27,5 +28,6 @@ class Clauses(Pipe):
                     marked = layout.forms[word - 1] in MARKS or layout.forms[word].lower() in self.openers
                     if marked and word - start >= SHORTEST and not layout.bound[word]:
                         opens[word], start = True, word
-            set_edus(doc, layout.units(opens))
+            edus = layout.units(opens)
+            propose_edus(doc, edus, [1.0] * len(edus))
         return doc

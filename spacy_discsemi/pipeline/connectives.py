@@ -13,6 +13,7 @@ from thinc.api import Model
 
 from ..doc import annotations as ann
 from ..doc.annotations import Ranges, Relation, Unit
+from ..doc.proposals import has_given_connectives, propose_connectives
 from ..layout import Outline, outline
 from ..metrics.scoring import coarse, link
 from ..ml.geometry import neighbours
@@ -23,7 +24,9 @@ LIKELY = 0.15  # a connective that fits no relation better than this is tied to 
 
 
 class ConnectiveFinder(DiscoursePipe):
-    """Sets `doc._.connectives`, unless the Doc has them already, and the connective of the relations before it."""
+    """Sets `doc._.connectives`, unless a user gave them, and the connective of the relations before it."""
+
+    layer = "connectives"
 
     def __init__(self, nlp: Language, name: str, model: Model, scorer: Callable | None) -> None:
         # `ties` counts, for each situation in training, how often the connective was the relation's and how often it
@@ -32,11 +35,12 @@ class ConnectiveFinder(DiscoursePipe):
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Unit]]:
         self.require_weights()
-        return [self.find(doc) if ann.stored(doc, "connectives") is None else doc._.connectives for doc in docs]
+        return [ann.get_connectives(doc) if has_given_connectives(doc) else self.find(doc) for doc in docs]
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[list[Unit]]) -> None:
         for doc, connectives in zip(docs, predictions, strict=True):
-            ann.set_connectives(doc, connectives)
+            if not has_given_connectives(doc):
+                propose_connectives(doc, connectives)
             if relations := ann.get_relations(doc):
                 ann.set_relations(doc, self.tie(connectives, relations))
 

@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Config
 
-from ..store import copy_store
+from ..store import copy_store, stored
 from .loading import load_pipeline
 
 _ZONE = RLock()  # memory zones of two threads must not overlap
@@ -46,9 +46,14 @@ class Guest(Pipe):
         return self.nlp(private)
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
-        private = [Example(self._analyse(example.predicted), example.reference) for example in examples]
+        """Scores on the examples that have discourse annotations. Those of the host's own spans are left to it."""
+        examples = list(examples)
+        annotated = [example for example in examples if stored(example.reference, "version")]
+        private = [Example(self._analyse(example.predicted), example.reference) for example in annotated]
         scored = [pipe.score(private) for _, pipe in self.nlp.pipeline if hasattr(pipe, "score")]
-        return {key: value for scores in scored for key, value in scores.items()}
+        merged = {key: value for scores in scored for key, value in scores.items()}
+        taken = tuple(f"spans_{key}_" for key in {key for example in examples for key in example.predicted.spans})
+        return {key: value for key, value in merged.items() if not key.startswith(taken)}
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         self.nlp.to_disk(path)

@@ -15,6 +15,7 @@ from thinc.api import Model
 from ..doc import annotations as ann
 from ..doc import trees
 from ..doc.annotations import Pair, Range, Relation, Unit
+from ..doc.proposals import has_given_pairs, propose_pairs
 from ..errors import AnnotationError, PipelineError
 from ..layout import outline
 from ..metrics.scoring import attachment
@@ -37,7 +38,9 @@ class NestedPairs(list[Pair]):
 
 
 class PairBuilder(DiscoursePipe):
-    """Sets `doc._.pairs`, unless the Doc has pairs already. Only a learned strategy needs training."""
+    """Sets `doc._.pairs`, unless a user gave pairs. Only a learned strategy needs training."""
+
+    layer = "links"
 
     def __init__(self, nlp: Language, name: str, model: Model, scorer: Callable | None, *, strategy: str) -> None:
         super().__init__(nlp, name, model, scorer, slope=1.0, intercept=0.0)
@@ -46,7 +49,10 @@ class PairBuilder(DiscoursePipe):
     def predict(self, docs: Iterable[Doc]) -> list[list[Pair] | None]:
         if self.strategy.learned:
             self.require_weights()
-        return [self._build(doc) if ann.stored(doc, "pairs") is None else None for doc in docs]
+        return [None if self._keeps_pairs(doc) else self._build(doc) for doc in docs]
+
+    def _keeps_pairs(self, doc: Doc) -> bool:
+        return ann.stored(doc, "pairs") is not None if self.strategy.build is given else has_given_pairs(doc)
 
     def _build(self, doc: Doc) -> list[Pair]:
         if len(doc) and self.strategy.needs_edus and ann.stored(doc, "edus") is None:
@@ -58,11 +64,14 @@ class PairBuilder(DiscoursePipe):
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[list[Pair] | None]) -> None:
         for doc, pairs in zip(docs, predictions, strict=True):
-            if pairs is not None:
+            if pairs is None:
+                continue
+            if self.strategy.build is given:
                 ann.set_pairs(doc, pairs)
-                ann.store(doc, proposed=self.strategy.build is not given)
-                if isinstance(pairs, NestedPairs):
-                    ann.store(doc, nesting=pairs.nesting)
+            else:
+                propose_pairs(doc, pairs)
+            if isinstance(pairs, NestedPairs):
+                ann.store(doc, nesting=pairs.nesting)
 
     def attach(self, doc: Doc, edus: list[Range], certainty: list[float] | None = None) -> list[Pair]:
         """The links of the best tree over these EDUs. `certainty` is the probability of each EDU's start."""

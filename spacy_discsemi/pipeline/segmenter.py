@@ -10,7 +10,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import logger
 
-from ..doc.annotations import Range, edu_offsets, set_edus, store, stored
+from ..doc.annotations import Range, edu_offsets
+from ..doc.proposals import has_given_edus, propose_edus, propose_sentences
 from ..layout import Outline, outline, ruled_outline
 from ..ml.geometry import neighbours
 from .base import DiscoursePipe, Loss, gold_outline, with_gold
@@ -23,7 +24,9 @@ class Segments(NamedTuple):
 
 
 class Segmenter(DiscoursePipe):
-    """Sets `doc._.edus` and the sentences that later components see, unless the Doc has them already."""
+    """Sets `doc._.edus` and the sentences that later components see, unless a user gave them."""
+
+    layer = "edus"
 
     def predict(self, docs: Iterable[Doc]) -> list[Segments]:
         self.require_weights()
@@ -31,11 +34,9 @@ class Segmenter(DiscoursePipe):
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Segments]) -> None:
         for doc, segments in zip(docs, predictions, strict=True):
-            if stored(doc, "edus") is None:
-                set_edus(doc, segments.edus)
-                store(doc, certainty=segments.certainty)
-            if segments.sentence_starts is not None and stored(doc, "sentence_starts") is None:
-                store(doc, sentence_starts=segments.sentence_starts)
+            if not has_given_edus(doc):
+                propose_edus(doc, segments.edus, segments.certainty)
+            propose_sentences(doc, segments.sentence_starts)
 
     @property
     def outputs(self) -> int:
@@ -43,17 +44,17 @@ class Segmenter(DiscoursePipe):
         return self.model.get_ref("body").layers[-1].get_dim("nO")
 
     def segment(self, doc: Doc) -> Segments:
-        """A sentence begins with an EDU, so EDUs that the Doc has already limit where."""
+        """A sentence begins with an EDU, so EDUs that a user gave limit where."""
         layout = ruled_outline(doc)
         chances = np.repeat(layout.opens_block[:, None].astype(float), self.outputs, axis=1)
         if len(words := np.flatnonzero(_undecided(layout))):
             logits = self.model.get_ref("body").predict((self.states(doc), neighbours(layout, words)))
-            chances[words] = expit(self.model.ops.to_numpy(logits))
+            chances[words] = expit(self.model.ops.to_numpy(logits)[:, : self.outputs])
         chances[layout.marked, 0] = 1.0
         opens = layout.without_fragments(chances[:, 0] > 0.5)
         edus, starts = layout.units(opens), None
         if self.outputs > 1:
-            possible = opens if stored(doc, "edus") is None else gold_starts(layout, edu_offsets(doc))[0]
+            possible = gold_starts(layout, edu_offsets(doc))[0] if has_given_edus(doc) else opens
             starts = layout.starts[possible & (chances[:, 1] > 0.5) | layout.opens_block].tolist()
         return Segments(edus, chances[opens, 0].round(4).tolist(), starts)
 

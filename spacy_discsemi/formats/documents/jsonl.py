@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -206,7 +207,7 @@ def _relation(doc: Doc, item: Record, quotable: Quotable, remarks: Remarks) -> R
     relation = Relation(
         pair.arg1,
         pair.arg2,
-        label=item["label"],
+        label=_label(item["label"]),
         scheme=item.get("scheme", "rst"),
         score=1.0 if relabelled else item.get("score", 1.0),
         head=pair.head,
@@ -215,6 +216,14 @@ def _relation(doc: Doc, item: Record, quotable: Quotable, remarks: Remarks) -> R
         kind=item.get("kind"),
     )
     return _with_roles(relation, {role: moved.get(side, side) for role, side in (item.get("roles") or {}).items()})
+
+
+def _label(value: Any) -> Any:
+    """A number names a class as it does in a table, where 1.0 is 1."""
+    if isinstance(value, bool) or not isinstance(value, Real | Decimal):
+        return value
+    number = str(value)
+    return number.partition(".")[0] if float(value).is_integer() else number
 
 
 def _argument(doc: Doc, value: str | Record, quotable: Quotable) -> Argument:

@@ -22,6 +22,7 @@ from ...linear.logistic import Linear, Method
 from ...metrics.findings import match, prf
 from ...metrics.scoring import label_scores
 from ..base_reader import BaseReader
+from ..span_scores import span_scores
 from . import first_guesses
 from .arguments import to_arguments
 from .decision import matched
@@ -169,6 +170,7 @@ class Finder(Pipe):
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         """F1 of the findings, and the scores for the labels of gold pairs. Keys begin with the scheme's name."""
+        examples = list(examples)
         counts, labels, guesses = np.zeros(3, dtype=int), [], []
         for example in examples:
             if ann.stored(example.reference, "relations") is None:
@@ -180,7 +182,8 @@ class Finder(Pipe):
             labels += [relation.label for relation in gold]
             guesses += [relation.label for relation in self.label(example.predicted, pairs)]
         scores = prf(*counts.tolist()) if labels else dict.fromkeys("prf")
-        return {f"{self.scheme}_{key}": value for key, value in (scores | label_scores(labels, guesses)).items()}
+        named = {f"{self.scheme}_{key}": value for key, value in (scores | label_scores(labels, guesses)).items()}
+        return named | span_scores(named, self.scheme, examples, default=True)
 
     def get_state(self) -> tuple[dict[str, Any], bytes]:
         """The settings as plain data, and the weights."""
