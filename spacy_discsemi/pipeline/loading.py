@@ -9,13 +9,16 @@ from typing import Any
 from spacy import util
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
+from thinc.api import Config
 
 from .. import __version__, limits
 from ..errors import DiscsemiError, PipelineError
+from .confinement import check_links, confine, is_inside
 from .versions import check_format
 
 BUNDLED = Path(__file__).parents[1] / "models"
 
+_DIGESTED = ("config.cfg", "cfg", "model", "theta", "tokenizer", "vectors", "key2row", "lookups.bin")
 _GLUE = (
     r"&(?:[a-z]{2,6}|#\d{2,5}|#x[\da-fA-F]{2,4});|[<>\u200b\ufeff\u2060]",
     r"(?<=[\w)\]\"”])[.!?,;:]+(?=[<&\u200b\ufeff\u2060¹²³⁰⁴-⁹]|\[\d)",
@@ -35,17 +38,33 @@ def _folder(model: str | Path) -> Path:
 
 
 def load_pipeline(model: str | Path, **overrides: Any) -> Language:
-    """A bundled pipeline by its name, or a saved one by its folder. No code is imported from the folder."""
+    """A bundled pipeline by its name, or a saved one by its folder. The overrides are those of `spacy.load`."""
     path = _folder(model)
+    load: Callable[..., Language] = util.load_model_from_path if path.parent == BUNDLED else _load_confined
     try:
-        check_format(util.get_model_meta(path))
-        nlp = util.load_model_from_path(path, **overrides)
+        nlp = load(path, **overrides)
     except DiscsemiError:
         raise
-    except (OSError, ValueError, KeyError) as error:
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, ImportError) as error:
         raise PipelineError(f"The pipeline in {path} cannot be loaded; save or train it again. {error}") from error
     nlp.max_length = limits.DOCUMENT
     return bound_words(nlp)
+
+
+def _load_confined(path: Path, *, config: dict[str, Any] | None = None, **options: Any) -> Language:
+    """As `spacy.load`, but the pipeline is built from the very config that was checked, with its variables filled."""
+    check_links(path)
+    meta = util.get_model_meta(path)
+    check_format(meta)
+    overrides = util.dict_to_dot(config or {}, for_overrides=True)
+    saved = util.load_config(path / "config.cfg", overrides=overrides)
+    filled = saved.interpolate()
+    confine(filled, path, overrides)
+    nlp = util.load_model_from_config(filled, meta=meta, **options)
+    for name in nlp.component_names:  # so that the pipeline is saved with its variables again
+        settings = nlp.get_pipe_config(name)
+        settings.update(Config(settings).merge(saved["components"][name]))
+    return nlp.from_disk(path, exclude=options.get("exclude", ()), overrides=overrides)
 
 
 @util.registry.callbacks("discsemi.split_glued.v1")
@@ -77,8 +96,9 @@ def portable(model: str) -> str:
 def fingerprint(model: str) -> str:
     """A digest of the pipeline's files and the package's version."""
     digest = hashlib.sha256(__version__.encode())
-    for path in sorted(filter(Path.is_file, _folder(model).rglob("*"))):
-        if path.name in ("config.cfg", "cfg", "model", "theta", "tokenizer", "vectors", "key2row", "lookups.bin"):
+    folder = _folder(model)
+    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+        if path.name in _DIGESTED and (folder.parent == BUNDLED or is_inside(path, folder)):
             digest.update(path.read_bytes())
     return digest.hexdigest()
 
