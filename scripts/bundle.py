@@ -11,6 +11,7 @@ from spacy.strings import StringStore
 from thinc.api import Model
 
 import spacy_discsemi
+from spacy_discsemi.pipeline.loading import BUNDLED, split_glued
 
 LICENCES = {"all": "CC BY-NC-SA 4.0", "open": "CC BY-SA 4.0"}
 GUM = {"name": "GUM V11.1.0", "url": "https://github.com/amir-zeldes/gum", "license": "CC BY 4.0 (annotations)"}
@@ -20,6 +21,20 @@ MINILM = {
     "license": "Apache 2.0",
 }
 ROBERTA = {"name": "roberta-base", "url": "https://huggingface.co/FacebookAI/roberta-base", "license": "MIT"}
+RAW_TEXT = [
+    {"name": "English Wikipedia", "license": "CC BY-SA 3.0"},
+    {"name": "Open American National Corpus", "license": "Open for any use"},
+    {"name": "Standard Ebooks", "license": "Public domain in the US; edits CC0"},
+    {"name": "State of the Union messages", "license": "US public domain"},
+    {"name": "9/11 Commission Report", "license": "US public domain"},
+    {"name": "NIST SP 800-63-3", "license": "US public domain"},
+    {"name": "MedQuAD", "license": "CC BY 4.0"},
+    {"name": "Open Source Guides", "license": "CC BY 4.0"},
+    {"name": "OneStopEnglish", "license": "CC BY-SA 4.0"},
+    {"name": "GitHub's site policies", "url": "https://github.com/github/site-policy", "license": "CC0"},
+]
+CAUSAL_NEWS = {"name": "Causal News Corpus", "url": "https://github.com/tanfiona/CausalNewsCorpus", "license": "CC0"}
+FURTHER_RATE = 0.0003  # the learning rate for training a finished pipeline further
 
 
 def rounded(weights: np.ndarray) -> np.ndarray:
@@ -34,29 +49,42 @@ def round_weights(model: Model) -> None:
             node.set_param(name, rounded(node.get_param(name)))  # type: ignore[arg-type]
 
 
+def allow_further_training(nlp: Language) -> None:
+    """`nlp.update` fills no variables in the optimizer's settings, and would stay at a warm-up's first rate, zero."""
+    nlp.config["training"]["optimizer"]["learn_rate"] = FURTHER_RATE
+
+
 def save(nlp: Language, output: Path) -> None:
+    if "causal" in nlp.component_names and CAUSAL_NEWS not in nlp.meta.setdefault("sources", []):
+        nlp.meta["sources"].append(CAUSAL_NEWS)
     if (output / "config.cfg").exists():
         shutil.rmtree(output)
     output.mkdir(parents=True, exist_ok=True)
     nlp.to_disk(output)
     StringStore().to_disk(output / "vocab" / "strings.json")  # the words of the corpus, which no component needs
+    if output.resolve() == (BUNDLED / "en").resolve():
+        shutil.copyfile(output / "meta.json", BUNDLED.parent / "meta.json")  # where `spacy info` looks
 
 
 def main(checkpoint: Path, output: Path, genres: str = "all", name: str = "discsemi", teacher: bool = False) -> None:
     """With --teacher, the pipeline runs RoBERTa or has learned from it."""
-    nlp = spacy.load(checkpoint)
+    nlp = split_glued(spacy.load(checkpoint))
     for optional in {"pdtb", "discsemi_coherence"} & set(nlp.pipe_names):
         nlp.disable_pipe(optional)
     for _, pipe in nlp.components:
         round_weights(pipe.model)  # type: ignore[attr-defined]
     nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
+    allow_further_training(nlp)
+    sources = [GUM] + [MINILM] * ("minilm" in nlp.config.to_str()) + [ROBERTA] * teacher
+    if "discsemi_coherence" in nlp.component_names:  # every pipeline that has read raw text has this scorer
+        sources += RAW_TEXT
     nlp.meta.pop("_sourced_vectors_hashes", None)
     nlp.meta.update(
         name=name,
         version=spacy_discsemi.__version__,
         description="Discourse units and their RST relations.",
         license=LICENCES[genres],
-        sources=[GUM] + [MINILM] * ("minilm" in nlp.config.to_str()) + [ROBERTA] * teacher,
+        sources=sources,
         spacy_version=">=3.8.7,<3.9",
         requirements=["spacy-discsemi"],
         performance={},

@@ -4,8 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from spacy.language import Language
 
+    from . import errors, features, files, formats, plugins, training  # noqa: F401
     from .analysis.central import central
     from .analysis.chunks import chunks
     from .analysis.records import records
@@ -29,15 +32,19 @@ _HOMES = {
     "render": "views.page",
     "train": "training.train",
 }
+_MODULES = {"errors", "features", "files", "formats", "plugins", "training"}
 
 
 def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        import_module(".training.assembly" if name == "training" else f".{name}", __name__)
+        return globals()[name]
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f".{_HOMES[name]}", __name__), name)
 
 
-def load(model: str = "en", **overrides: Any) -> "Language":
+def load(model: "str | Path" = "en", **overrides: Any) -> "Language":
     """A bundled pipeline by name, or a saved one by folder. `spacy.load("spacy_discsemi")` calls this."""
     from .pipeline.loading import load_pipeline
 
