@@ -3,20 +3,22 @@
 import pytest
 import spacy
 from spacy.cli.train import train
-from thinc.compat import has_cupy_gpu
+from thinc.compat import has_cupy_gpu, has_torch_cuda_gpu
 
 import spacy_discsemi
 from spacy_discsemi.corpora.corpus import make_example
 from spacy_discsemi.ml import lstm
+from spacy_discsemi.ml.checkpoints import Checkpoint
+from spacy_discsemi.ml.transformer import FrozenTransformer
 
 pytestmark = pytest.mark.skipif(not has_cupy_gpu, reason="no GPU")
 
 
 @pytest.fixture(autouse=True, params=[True, False], ids=["cuDNN", "cupy alone"])
 def back_to_the_cpu(request, monkeypatch):
-    if request.param:
-        pytest.importorskip("torch")
-    monkeypatch.setattr(lstm, "has_torch", request.param)
+    if request.param and not has_torch_cuda_gpu:
+        pytest.skip("torch has no CUDA")
+    monkeypatch.setattr(lstm, "has_torch_cuda_gpu", request.param)
     yield
     spacy.require_cpu()
 
@@ -51,6 +53,13 @@ def test_a_pipeline_from_the_gpu_runs_on_the_cpu(root, tiny_gum, gold, tmp_path,
     spacy.require_cpu()
     nlp = spacy.load(tmp_path / "model-last")
     assert nlp.evaluate([make_example(nlp, doc) for doc in gold])["rst_f"] > 0.5
+
+
+def test_the_transformer_follows_spacy():
+    pytest.importorskip("transformers")
+    for require, device in ((spacy.require_gpu, "cuda"), (spacy.require_cpu, "cpu")):
+        require()
+        assert FrozenTransformer(Checkpoint("FacebookAI/roberta-base", None, None), 1).device.type == device
 
 
 def test_own_labels(root):
