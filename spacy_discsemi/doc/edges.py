@@ -1,6 +1,7 @@
 """The edges of an extent, to the character: what is left off them, and where two clauses part inside an EDU."""
 
 import re
+from collections.abc import Sequence
 
 from .annotations import Range, Ranges
 
@@ -37,6 +38,19 @@ _LINKING = re.compile(
     re.IGNORECASE,
 )
 _BRACKET = re.compile(rf"(?<!\S){MARKER}|[()“”]")
+_MARKED_GAP = re.compile(rf" *({MARKER}) +", re.IGNORECASE)
+_LAST_CONJUNCTION = re.compile(r" (?:and/or|and|or|nor)\Z")
+
+
+def with_markers(text: str, edus: Sequence[Range]) -> list[str]:
+    """The EDUs' texts. An item inside a line has its marker, and before that the "and" that ends the EDU before."""
+    texts = [text[start:end] for start, end in edus]
+    for i in range(1, len(edus)):
+        if marker := _MARKED_GAP.fullmatch(text, edus[i - 1][1], edus[i][0]):
+            texts[i] = f"{marker[1]} {texts[i]}"
+            if conjunction := _LAST_CONJUNCTION.search(texts[i - 1]):
+                texts[i - 1 : i + 1] = texts[i - 1][: conjunction.start()], f"{conjunction[0].strip()} {texts[i]}"
+    return texts
 
 
 def trim(text: str, start: int, end: int) -> Range | None:

@@ -86,8 +86,7 @@ class TreeExtents:
         self.sentence_of = [-1 - i if n is None else n for i, n in enumerate(sentences)]  # outside prose, each is alone
         linking = [relation for relation in ann.get_relations(doc) if self._links_edus(relation)]
         tree = [relation for relation in linking if relation.scheme == "rst"] or linking
-        texts = [self.passages.text[start:end] for start, end in self.edus]
-        self.reach = Reach(texts, self.sentence_of, get_links(doc, tree))
+        self.reach = Reach(edges.with_markers(self.passages.text, self.edus), self.sentence_of, get_links(doc, tree))
         # A PDTB sense on an RST link has that link's extents.
         self.kinds = {(r.arg1.offsets, r.arg2.offsets): (r.label, r.nuclearity == "both") for r in reversed(tree)}
         self.known: dict[tuple[Any, ...], tuple[Ranges, Ranges] | None] = dict.fromkeys(map(_key, linking))
@@ -204,14 +203,15 @@ def _runs(numbers: Iterable[int]) -> list[list[int]]:
     return [[number for _, number in group] for _, group in groups]
 
 
-_known_passages: WeakKeyDictionary[Doc, Passages] = WeakKeyDictionary()
+_known_passages: WeakKeyDictionary[Doc, tuple[Any, Passages]] = WeakKeyDictionary()
 _known_extents: WeakKeyDictionary[Doc, TreeExtents] = WeakKeyDictionary()
 
 
 def _passages(doc: Doc) -> Passages:
-    if doc not in _known_passages:
-        _known_passages[doc] = Passages(outline(doc))
-    return _known_passages[doc]
+    starts = ann.stored(doc, "sentence_starts")
+    if doc not in _known_passages or _known_passages[doc][0] is not starts:
+        _known_passages[doc] = starts, Passages(outline(doc))
+    return _known_passages[doc][1]
 
 
 def _tree_extents(doc: Doc) -> TreeExtents:

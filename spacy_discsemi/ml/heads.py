@@ -98,8 +98,8 @@ def _init(sample: Any, model: Model, X: Any = None, Y: Any = None) -> None:
     model.get_ref("body").initialize(X=(model.ops.alloc2f(1, width), sample))
 
 
-def _forward(model: Model, inputs: tuple[list[Doc], Any], is_train: bool) -> tuple[Array, Callable]:
-    docs, query = inputs
+def _forward(model: Model, inputs: tuple[list[Doc], Any] | list[Doc], is_train: bool) -> tuple[Array, Callable]:
+    docs, query = inputs if isinstance(inputs, tuple) else (inputs, None)  # `spacy debug model` gives Docs alone
     states, backprop_states = model.get_ref("tok2vec")(docs, is_train)
     X = model.ops.xp.concatenate(states)
     Y, backprop_body = (None, None) if query is None else model.get_ref("body")((X, query), is_train)

@@ -93,14 +93,13 @@ class Segmenter(DiscoursePipe):
 def gold_starts(layout: Outline, edus: list[Range]) -> tuple[np.ndarray, np.ndarray]:
     """For each word, whether a gold EDU begins at it, and whether the gold tells.
 
-    It does not tell for a word outside all EDUs, or for the first word of an EDU that begins inside the word before.
+    It does not tell for a word outside all EDUs, or for the first word of an EDU that begins inside a word.
     """
     starts, ends = np.array(edus or [(0, 0)]).T
     edu = starts.searchsorted(layout.ends) - 1
     opens = np.diff(edu, prepend=-1) > 0
-    return opens, (edu >= 0) & (layout.starts < ends[edu]) & (
-        ~opens | (starts[edu] >= np.append(0, layout.ends[:-1])) & (starts[edu] <= layout.starts)
-    )
+    aligned = (starts[edu] >= np.append(0, layout.ends[:-1])) & (starts[edu] <= layout.starts)
+    return opens, (edu >= 0) & (layout.starts < ends[edu]) & (~opens | aligned)
 
 
 def _undecided(layout: Outline) -> np.ndarray:

@@ -7,10 +7,12 @@ import sys
 import bundle
 import pytest
 import spacy
+from spacy.cli import app
 from spacy.cli.debug_data import debug_data
 from spacy.cli.evaluate import evaluate
 from spacy.cli.info import info
 from spacy.cli.train import train
+from typer.testing import CliRunner
 
 import spacy_discsemi
 from spacy_discsemi import Relation, formats
@@ -75,6 +77,12 @@ def test_debug_data(corpus, capsys):
     with pytest.raises(SystemExit):  # it finds four documents too few
         debug_data(BUNDLED / "en/config.cfg", config_overrides=paths, silent=False, no_format=False)
     assert "4 training docs" in capsys.readouterr().out
+
+
+def test_debug_model(corpus):
+    paths = ["--paths.train", str(corpus), "--paths.dev", str(corpus)]
+    result = CliRunner().invoke(app, ["debug", "model", str(BUNDLED / "en/config.cfg"), "discsemi_pairs", *paths])
+    assert "model looks good" in result.output, result.exception
 
 
 def test_evaluate_prints_the_relations_or_another_layer(nlp, corpus, gold, capsys):
