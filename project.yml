@@ -13,7 +13,7 @@ vars:
   excerpts: 5700  # of raw text, of about 750 words each
   encoder_steps: 7500
   teacher_steps: 1416
-  silver_files: 0  # how many files of 100 excerpts the teacher labels; 0 is all
+  silver_files: 34  # how many files of 100 excerpts the teacher labels; 0 is all
   student_mix: "ssgsnssgsr"
   student_steps: 8000
   scorer_options: ""  # further arguments of scripts/scorer.py

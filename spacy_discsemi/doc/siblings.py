@@ -1,4 +1,4 @@
-"""The two spans of EDUs that each link of a nested tree joins."""
+"""The two spans of EDUs that each link of a nested tree joins, and the links that make a list."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,17 +19,37 @@ class Sibling(NamedTuple):
 
 def siblings(doc: Doc, pairs: Sequence[Pair | Relation]) -> dict[int, tuple[Sibling, Sibling]]:
     """By the index of the pair, the spans that it joins, in text order. Only where they are more than its units."""
+    if not (dependents := _dependents(doc, pairs)):
+        return {}
+    edus, halves, found = ann.edu_offsets(doc), _halves(ann.stored(doc, "nesting")), {}
+    for number, edu in dependents.items():
+        if edu in halves:
+            left, right = (_sibling(edus, *half) for half in halves[edu])
+            if (left.sample, right.sample) != (pairs[number].arg1.offsets, pairs[number].arg2.offsets):
+                found[number] = left, right
+    return found
+
+
+def lists(doc: Doc, pairs: Sequence[Pair]) -> list[list[int]]:
+    """The indices of the pairs that add the later members to a list of three or more."""
+    nesting, members = ann.stored(doc, "nesting"), defaultdict(list)
+    for number, edu in _dependents(doc, pairs).items():
+        if pairs[number].head == "arg1":
+            members[tuple(nesting[edu])].append(number)
+    return [numbers for numbers in members.values() if len(numbers) > 1]
+
+
+def _dependents(doc: Doc, pairs: Sequence[Pair | Relation]) -> dict[int, int]:
+    """By the index of each pair that the Doc's nesting has, its dependent's first EDU."""
     edus, nesting = ann.edu_offsets(doc), ann.stored(doc, "nesting") or ()
     if len(nesting) != len(edus):
         return {}
-    index, halves, found = {edu: i for i, edu in enumerate(edus)}, _halves(nesting), {}
+    index, found = {edu: i for i, edu in enumerate(edus) if nesting[i]}, {}
     for number, pair in enumerate(pairs):
         dependent, head = ann.dependent_and_head(pair)
-        at = index.get(dependent.offsets[0])
-        if pair.head and at in halves and edus[nesting[at][0]] in head.offsets:
-            left, right = (_sibling(edus, *half) for half in halves[at])
-            if (left.sample, right.sample) != (pair.arg1.offsets, pair.arg2.offsets):
-                found[number] = left, right
+        edu = index.get(dependent.offsets[0])
+        if pair.head and edu is not None and edus[nesting[edu][0]] in head.offsets:
+            found[number] = edu
     return found
 
 

@@ -18,7 +18,7 @@ BEAM = log(0.1)  # how much less likely than the greedy choices a path through t
 DETOUR = log(0.6)  # what leaving the likeliest split costs at the least, which bounds the forest
 CUTS = 3  # the most splits of a span that are followed
 HEADS = 3  # that are kept for each span
-LINK_WEIGHT = 1.0  # beside that of the splits
+LINK_WEIGHT = 1.5  # beside that of the splits
 
 Span = tuple[int, int]  # a first node and the one after the last
 

@@ -12,7 +12,7 @@ from thinc.api import Model
 
 from ..doc import annotations as ann
 from ..doc.annotations import Pair, Relation, Side
-from ..doc.siblings import Sibling, siblings
+from ..doc.siblings import Sibling, lists, siblings
 from ..errors import AnnotationError, PipelineError
 from ..layout import Outline, outline
 from ..metrics.scoring import coarse, label_scores
@@ -60,25 +60,33 @@ class Classifier(DiscoursePipe):
                     f"'{self.name}' labels pairs, but the Doc has none. "
                     "Add 'discsemi_pairs' ahead of it, or set doc._.pairs."
                 )
-            pairs = ann.get_pairs(doc)
-            predictions.append(self.label(doc, pairs, self._siblings(doc, pairs)))
+            predictions.append(self.label(doc, ann.get_pairs(doc), nested=self.reads_nesting))
         return predictions
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[list[Relation]]) -> None:
         for doc, relations in zip(docs, predictions, strict=True):
             ann.set_relations(doc, [r for r in ann.get_relations(doc) if r.scheme != self.scheme] + relations)
 
-    def _siblings(self, doc: Doc, pairs: Sequence[Pair | Relation]) -> Siblings:
-        return siblings(doc, pairs) if self.cfg.get("nested") else {}
+    @property
+    def reads_nesting(self) -> bool:
+        """Whether it learned from nested trees."""
+        return bool(self.cfg.get("nested"))
 
-    def label(self, doc: Doc, pairs: Sequence[Pair], spans: Siblings | None = None) -> list[Relation]:
-        """A relation for each pair. The likeliest coarse class is chosen first, then its likeliest label."""
+    def label(self, doc: Doc, pairs: Sequence[Pair], *, nested: bool = False) -> list[Relation]:
+        """A relation for each pair. The likeliest coarse class is chosen first, then its likeliest label.
+
+        If the pairs are the links of the Doc's `nested` tree, the members of a list get one multinuclear label.
+        """
         if not pairs:
             return []
-        logits, _ = self.judge(doc, pairs, spans)
+        logits, _ = self.judge(doc, pairs, siblings(doc, pairs) if nested else {})
         chances = softmax(logits / self.cfg["temperature"], axis=(1, 2))
         classes = np.array([coarse(label) for label in self.labels])
         totals = softmax(logits, axis=(1, 2)).sum(axis=1)
+        multinuclear = np.array([role == "both" for role in self.cfg["roles"]])
+        for members in lists(doc, pairs) if nested and multinuclear.any() else ():
+            shared = totals[members].mean(axis=0) * multinuclear
+            totals[members] = shared / shared.sum()
         class_totals = totals @ (classes[:, None] == classes)
         best = np.where(class_totals >= class_totals.max(axis=1, keepdims=True) - 1e-9, totals, -1).argmax(axis=1)
         relations = []
@@ -142,7 +150,7 @@ class Classifier(DiscoursePipe):
         for example, start in zip(examples, starts, strict=True):
             own = self.gold(example.reference) if with_gold(example, "relations") else []
             if own and len(outline(example.predicted).tokens):
-                spans = self._siblings(example.reference, own)
+                spans = siblings(example.reference, own) if self.reads_nesting else {}
                 parts.append(arguments(gold_outline(example), own, spans))
                 offsets.append(start)
                 relations += [*own, *(own[i] for i in spans)]

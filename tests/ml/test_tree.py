@@ -5,7 +5,7 @@ import pytest
 
 from spacy_discsemi.doc import annotations as ann
 from spacy_discsemi.doc import trees
-from spacy_discsemi.doc.siblings import siblings
+from spacy_discsemi.doc.siblings import lists, siblings
 from spacy_discsemi.doc.trees import Link
 from spacy_discsemi.layout import outline
 from spacy_discsemi.ml import forest, oracle, tree
@@ -69,6 +69,7 @@ def test_siblings(rule):
     found = {i: [side.size for side in sides] for i, sides in siblings(rule, rule._.relations).items()}
     assert found == {0: [1, 3], 2: [1, 1], 3: [4, 1]}
     assert siblings(rule, rule._.relations)[2][0].sample == ((22, 27),)
+    assert lists(rule, rule._.relations) == [[1, 2]]
 
 
 def test_the_work_is_linear_though_no_split_stands_out(blank):
