@@ -208,3 +208,21 @@ def test_acceptance_texts(nlp, shared, root, monkeypatch):
     marks = acceptance.check(nlp, records)
     assert np.mean([right for _, right in marks["boundaries"]]) >= 0.97
     assert np.mean([right for _, right in marks["links"]]) >= 0.85
+
+
+def test_texts_that_other_segmenters_get_wrong(nlp, root, monkeypatch):
+    monkeypatch.syspath_prepend(root / "benchmarks")
+    import acceptance
+
+    lines = (root / "tests/fixtures/hard_texts.jsonl").read_text(encoding="utf-8").splitlines()
+    marks = acceptance.check(nlp, map(json.loads, lines))
+    assert np.mean([right for kind in marks.values() for _, right in kind]) >= 0.95
+
+
+@pytest.mark.parametrize("gap", [" ", "\n", "\n\n"])
+def test_a_rule_under_a_lead_in(nlp, gap):
+    items = f"(a) repair the damage within a week; or{gap}(b) pay for the repair."
+    doc = nlp(f"If a window breaks, the tenant must:{gap}{items}")
+    assert [edu.text for edu in doc._.edus][2:] == ["repair the damage within a week; or", "pay for the repair."]
+    (roles,) = (r.roles for r in doc._.relations if r.label == "contingency-condition")
+    assert roles["consequence"].text == f"the tenant must:{gap}{items[:-1]}"

@@ -168,3 +168,9 @@ def test_an_encoder_that_does_not_fit_the_weights():
     nlp.add_pipe("tok2vec", config={"model": block})
     with pytest.raises(DiscsemiError, match="does not fit the pretrained weights in en"):
         nlp.initialize()
+
+
+def test_distant_negatives_come_from_the_same_document_if_it_is_long_enough():
+    articles = np.repeat([0, 1], [8, 3])
+    corrupted = samplers.distant(np.array([[0, 1, 2], [5, 6, 7], [8, 9, 10]]), articles, np.random.default_rng(0))
+    assert corrupted[:2].tolist() == [[0, 5, 2], [5, 2, 7]] and articles[corrupted[2]].tolist() == [1, 0, 1]

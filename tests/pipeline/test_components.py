@@ -6,8 +6,10 @@ import spacy
 
 from spacy_discsemi import DiscsemiError, Pair, Relation, formats
 from spacy_discsemi.corpora.corpus import make_example
-from spacy_discsemi.layout import outline
+from spacy_discsemi.layout import outline, ruled_outline
+from spacy_discsemi.metrics.parseval import parseval
 from spacy_discsemi.pipeline.segmenter import gold_starts
+from spacy_discsemi.store import store, stored
 
 NAMES = ["discsemi_segmenter", "discsemi_pairs", "discsemi_classifier"]
 STOCK = {
@@ -152,3 +154,31 @@ def test_a_pair_without_direction_gets_one(nlp):
     doc._.pairs = [Pair(doc[:5], doc[5:])]
     (relation,) = nlp(doc)._.relations
     assert (relation.label, relation.nucleus.text) == ("contingency-condition", "call your doctor.")
+
+
+def test_a_trained_tree_keeps_the_gold_nesting(embedded, gold):
+    nlp, _ = embedded
+    parsed = [nlp(doc.text) for doc in gold]
+    assert all(stored(doc, "nesting") for doc in parsed)
+    assert parseval(zip(parsed, gold, strict=True))["full"] == 1
+
+
+def test_a_tree_is_learned_from_bare_dependencies_over_a_users_edus(fit, gold):
+    references = [doc.copy() for doc in gold]
+    for doc in references:
+        doc._.pairs = [Pair(r.arg1, r.arg2, r.head) for r in doc._.relations]
+        store(doc, relations=None, nesting=None)
+    nlp, examples = fit({"discsemi_pairs": None}, references, given=["edus"])
+    assert nlp.evaluate(examples)["attachment"] == 1
+
+
+def test_the_segmenter_learns_sentences_that_the_rules_get_wrong(fit, blank):
+    doc = blank("Ask Supt. Ames about the tide we sail when it turns.")
+    doc._.edus = [(0, 29), (30, 37), (38, 52)]
+    store(doc, sentence_starts=[0, 30])
+    nlp, _ = fit({"discsemi_segmenter": None}, [doc], steps=30)
+    assert ruled_outline(doc).starts[ruled_outline(doc).opens_sentence].tolist() == [0, 10]
+    assert stored(nlp(doc.text), "sentence_starts") == [0, 30]
+    given = nlp.make_doc(doc.text)
+    given._.edus = [(0, 37), (38, 52)]
+    assert stored(nlp(given), "sentence_starts") == [0]
