@@ -1,4 +1,4 @@
-"""Judgements on neighbouring blocks: a sentence that runs over a blank line or a page, and numbered headings."""
+"""What neighbouring blocks show: sentences that run over a blank line or a page, and numbered headings and clauses."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,9 +7,10 @@ from dataclasses import replace
 from . import lines as plain
 from .block import Block
 
+LONGEST_LONE_TITLE = plain.NARROWEST_PAGE + 10
 FURNITURE = 4  # the most blocks of page numbers, headers and footers that a sentence runs over
 
-_PAGE_NUMBER = re.compile(r"(?i:\bpage \d{1,4}\b|^[-–\[( ]*\d{1,4}(?: ?(?:/|of) ?\d{1,4})?[-–\]) ]*$)")
+_PAGE_NUMBER = re.compile(r"(?i:[-–\[( ]*(?:page \d{1,4}(?: ?(?:/|of) ?\d{1,4})?|\d{1,4} ?(?:/|of) ?\d{1,4})[-–\]) ]*)")
 _CONJUNCTION = re.compile(r"(?i:and|or|and/or)[,;:]?")
 _OPEN_END = re.compile(r"[^\W_][,\xad-]?\Z")
 _SECTION_NUMBER = re.compile(r"(?<![\w(])(?:\d{1,3}|[IVX]{1,5})[.)]\s+\Z")
@@ -39,7 +40,7 @@ def _continuation(text: str, blocks: Sequence[Block], at: int, first: Block) -> 
     for following in range(at + 1, min(at + 2 + FURNITURE, len(blocks))):
         block, gap = blocks[following], text[blocks[at].end : blocks[following].start]
         skipped = [text[b.start : b.end] for b in blocks[at + 1 : following]]
-        turned = "\f" in gap or any(map(_PAGE_NUMBER.search, skipped))
+        turned = "\f" in gap or any(map(_PAGE_NUMBER.fullmatch, skipped))
         opening = text[slice(*block.lines[0])]
         if block.kind not in ("paragraph", "heading") or _is_marked_heading(text, block):
             return None
@@ -53,14 +54,25 @@ def _continuation(text: str, blocks: Sequence[Block], at: int, first: Block) -> 
 def _runs_on(text: str, blocks: Sequence[Block], at: int, last_line: str, gap: str) -> bool:
     """Whether `blocks[at]` takes up a sentence that broke off in `last_line`."""
     opening = text[slice(*blocks[at].lines[0])]
-    if _PAGE_NUMBER.fullmatch(opening) or (blocks[at].kind == "heading" and not plain.is_dangling(last_line)):
+    if (
+        _PAGE_NUMBER.fullmatch(opening)
+        or opening.isdecimal()
+        or (blocks[at].kind == "heading" and not plain.is_dangling(last_line))
+    ):
         return False
     if "-->" in gap:  # between subtitles
         return opening[0].islower() or plain.is_dangling(last_line)
     ahead = [text[slice(*line)] for block in blocks[at : at + plain.REACH] for line in block.lines[: plain.REACH]]
+    if not re.search(r"\f|\w", gap) and _is_lone_title(blocks[at - 1], last_line):
+        return False
     if not plain.breaks_off(last_line, opening) or (blocks[at].kind == "heading" and "\f" in gap):
         return False
     return plain.is_closed(text[slice(*blocks[at].lines[-1])]) or plain.ends(ahead, 0)
+
+
+def _is_lone_title(block: Block, last_line: str) -> bool:
+    """A line by itself that is too short to have been broken off at a margin."""
+    return block.kind == "heading" and len(last_line) < LONGEST_LONE_TITLE and not plain.is_dangling(last_line)
 
 
 def _is_marked_heading(text: str, block: Block) -> bool:
@@ -88,3 +100,15 @@ def _is_numbered_title(text: str, block: Block) -> bool:
 def _is_section_text(text: str, block: Block) -> bool:
     closed = plain.is_closed(text[slice(*block.lines[-1])])
     return block.kind in ("paragraph", "item") and closed and not _is_numbered(text, block)
+
+
+def without_clause_numbers(text: str, blocks: Sequence[Block]) -> Iterator[Block]:
+    """A paragraph's `3.2` is a marker if the text counts up to it or on from it. Otherwise it may be any number."""
+    numbers = [plain.series_of(text[slice(*block.lines[0])][:30]) for block in blocks]
+    known = set(numbers)
+    for block, number in zip(blocks, numbers, strict=True):
+        neighbours = {(*number[:-1], number[-1] + step) for step in (-1, 1)} if number else set()
+        if block.kind == "paragraph" and known & (neighbours | {(*number, 1), number[:-1]}) - {()}:
+            (start, end), *others = block.lines
+            block = replace(block, lines=((start + plain.clause_number(text[start:end]), end), *others))
+        yield block

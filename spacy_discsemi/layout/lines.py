@@ -11,6 +11,8 @@ REACH = 12  # how many lines a wrapped sentence is followed in either direction
 _BULLET = re.compile(r"(?:[•◦▪▫■□●○‣⁃∙·►▶➤➢→✓✔☐☑☒\uf0a7\uf0b7]\s*|(?:[-*+–]|\[[ xX]\])\s+)+(?=\S)")
 _NUMBER = re.compile(r"(?:\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})\)|(?:\d{1,3}|[a-z]|[ivx]{1,5})\.)\s+(?=\S)")
 _MARKERS = re.compile(rf"(?:{_BULLET.pattern}|{_NUMBER.pattern})(?:(?=\(){_NUMBER.pattern})*")
+_ABBREVIATION = re.compile(r"(?:c|pp?)\. \d")  # circa, page
+_FIRST_NUMBER = re.compile(r"\(?(?:1|[aAiI])[.)]")
 _CLAUSE_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3})+\.?\s+(?=\w)")
 _LISTING = re.compile(r"(?:[;:]|[;,] (?:and|or))$")
 _LABEL = re.compile(r"\[?\d{1,2}:\d\d[\d: APMapm]{0,6}[\]\s]|<\w+> |[^\W\d][\w.'-]{0,20}(?: [A-Z][\w.'-]{0,20}){0,2}: ")
@@ -37,7 +39,7 @@ OPENERS = frozenset(
 def marker(line: str) -> int:
     """The length of the bullets or numbers that open a list item, or 0."""
     match = _MARKERS.match(line)
-    return match.end() if match else 0
+    return match.end() if match and not _ABBREVIATION.match(line) else 0
 
 
 def is_marker(line: str) -> bool:
@@ -51,10 +53,9 @@ def clause_number(line: str) -> int:
     return match.end() if match else 0
 
 
-def opens_clause(line: str) -> bool:
-    """Whether the line begins with a clause's number, and not with a decimal such as `2.4 GHz` or `1.5 million`."""
-    length = clause_number(line)
-    return bool(length) and (line[:length].count(".") > 1 or bool(re.match(r"[A-Z](?:[a-z]+\b| )", line[length:])))
+def series_of(line: str) -> tuple[int, ...]:
+    """The parts of the number that opens the line; none if it has no such number."""
+    return tuple(map(int, re.findall(r"\d+", line[: clause_number(line)])))
 
 
 def is_closed(line: str) -> bool:
@@ -78,7 +79,7 @@ def breaks_off(before: str, after: str) -> bool:
     if is_listing(before) or _LABEL.match(after) or first.rstrip(",.!") in _REPLIES | OPENERS:
         return False
     if last in _DANGLING:
-        return True
+        return first[0].islower() or len(before) >= NARROWEST_PAGE
     if not (first[0].islower() and first.islower()):
         return False
     return last in _OPEN or last[-1] in "-\xad" or (len(before) >= NARROWEST_PAGE and not _is_title_case(before))
@@ -129,6 +130,8 @@ def is_wrap(lines: Sequence[str], at: int, *, item: bool) -> bool:
         return False
     if is_wrapped_title(lines) and not _NUMBER.match(after):
         return True
+    if _NUMBER.match(after) and not _is_counted(lines, at) and not item and not is_listing(before):
+        return ends(lines, at)  # "within thirty / (30) days"
     clause = clause_number(after)
     if _NUMBER.match(after) or (clause and (after[clause].isupper() or _LISTING.search(before[-6:]))):
         return full and width >= NARROWEST_PAGE and last not in ("and", "or") and last[-1].isalpha() and ends(lines, at)
@@ -156,6 +159,12 @@ def is_wrap(lines: Sequence[str], at: int, *, item: bool) -> bool:
     if len(before) >= NARROWEST_PAGE and before.rsplit(None, 1)[-1].istitle() and _SENTENCE_END.search(after[:15]):
         return True  # the end of a name
     return full and (len(before) >= NARROWEST_PAGE or _is_wrapped(lines, at, width))
+
+
+def _is_counted(lines: Sequence[str], at: int) -> bool:
+    """Whether that line's number could begin a list, or another line nearby has one too."""
+    others = [*lines[max(at - REACH, 0) : at], *lines[at + 1 : at + REACH]]
+    return bool(_FIRST_NUMBER.match(lines[at])) or any(map(_NUMBER.match, others))
 
 
 def _is_full(line: str, following: str, width: int, share: float) -> bool:

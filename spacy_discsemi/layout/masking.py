@@ -20,6 +20,8 @@ _BLOCK_TAG = re.compile(
 _MENTION = re.compile(r"[a-z] <\w+> [a-z]")
 _COMPARISON = re.compile(r"[ \t]*>(?:=|( ?)[-+$€£]?\.?\d(?!\d?[.)] ))")
 _YEAR = re.compile(r"[ \t>]*+\d{4,9}(?=[.)])")
+_SENTENCE = re.compile(r"[\"“‘]?[A-Z][^=(){}<>_]* [^=(){}<>_]*")
+_MINUS = re.compile(r"[ \t]*[-+] \d")
 _LETTER_O = re.compile(r"[ \t]*o[ \t]+\S")
 
 
@@ -50,14 +52,16 @@ def _fenced(lines: Sequence[str]) -> Iterator[range]:
         if matches and not language:
             yield range(opened, i + 1)
             opening = ""
-        elif (matches or not opening) and i in closable and (marks[0] == "`" or language or _opens_code(lines, i)):
+        elif (matches or not opening) and i in closable and (marks[0] == "`" or _opens_code(lines, i, language)):
             opened, opening = i, marks
 
 
-def _opens_code(lines: Sequence[str], at: int) -> bool:
-    """Bare tildes also underline titles and divide scenes."""
-    before = lines[at - 1].strip() if at else ""
-    return (not before or before.endswith(":")) and bool(lines[at + 1].strip())
+def _opens_code(lines: Sequence[str], at: int, language: str) -> bool:
+    """Tildes also underline titles and divide scenes, so they need a language's name or something that is no prose."""
+    if language:
+        return not language[0].isupper() or " " not in language
+    before, after = lines[at - 1].strip() if at else "", lines[at + 1].strip()
+    return before.endswith(":") or (not before and bool(after) and not _SENTENCE.fullmatch(after))
 
 
 def is_fence(line: str) -> bool:
@@ -82,12 +86,14 @@ def without_html(text: str) -> str:
 
 
 def unambiguous(lines: Sequence[str]) -> list[str]:
-    """The lines with `>38.5` as no quotation, `1986.` as no item's number, and the bullet `o` as a bullet."""
+    """The lines with `>38.5` as no quotation, `- 5` and `1986.` as no items, and the bullet `o` as a bullet."""
     masked: list[str] = []
     for i, line in enumerate(lines):
         before, after = masked[-1] if i else "", lines[i + 1] if i + 1 < len(lines) else ""
         if (comparison := _COMPARISON.match(line)) and _compares(before, after, spaced=bool(comparison[1])):
             line = line.replace(">", "≥", 1)
+        elif _MINUS.match(line) and _is_sign(before, after):
+            line = re.sub("[-+]", "±", line, count=1)
         elif year := _YEAR.match(line):
             line = line[: year.end() - 1] + "x" + line[year.end() :]
         elif _LETTER_O.match(line) and _is_bullet(line, masked[-2:], lines[i + 1 : i + 3]):
@@ -101,6 +107,12 @@ def _compares(before: str, after: str, *, spaced: bool) -> bool:
         return False
     quoted_on = after.lstrip().startswith(">") and not _COMPARISON.match(after)
     return bool(before.strip() and not plain.is_closed(before.rstrip())) or not (spaced or quoted_on)
+
+
+def _is_sign(before: str, after: str) -> bool:
+    """Whether a minus lies in a wrapped sentence, and not in a list."""
+    is_open = len(before) >= plain.NARROWEST_PAGE and not plain.is_listing(before.rstrip())
+    return is_open and not plain.marker(before.lstrip()) and not plain.marker(after.lstrip())
 
 
 def _is_bullet(line: str, earlier: Sequence[str], later: Sequence[str]) -> bool:

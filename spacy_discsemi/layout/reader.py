@@ -11,7 +11,7 @@ from . import lines as plain
 from . import masking
 from .block import Block
 from .code import is_code
-from .joining import rejoined, with_numbered_headings
+from .joining import rejoined, with_numbered_headings, without_clause_numbers
 
 DEEPEST = 48  # columns of indentation and markers. The parser gives up on a text that is nested more deeply
 
@@ -57,7 +57,8 @@ def read_blocks(text: str) -> list[Block]:
         if role != "markup":
             blocks.extend(_split(role, list(run)))
     blocks.sort(key=lambda block: block.start)
-    return list(with_numbered_headings(text, list(rejoined(text, blocks))))
+    blocks = list(with_numbered_headings(text, list(rejoined(text, blocks))))
+    return list(without_clause_numbers(text, blocks))
 
 
 def _lines(text: str) -> list[_Line]:
@@ -168,8 +169,6 @@ def _split(role: str, lines: list[_Line]) -> Iterator[Block]:
             kind = "code"
         elif (last == first + 1 and plain.is_title(texts, first)) or plain.is_wrapped_title(texts):
             kind = "heading"
-        elif plain.opens_clause(line.text) and plain.is_listing(texts[last - 1]):
-            line.narrow(line.text[plain.clause_number(line.text) :])
         yield _block(kind, lines[first:last])
 
 

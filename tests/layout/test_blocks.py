@@ -18,7 +18,7 @@ def blocks(text):
 def test_markdown(ending):
     text = (
         "---\ntitle: x\n---\n## Plan ##\nWe go.\n\nCosts\n-----\n1. Pack\n   the bags\n   - [x] Socks\n\n"
-        "> Stay\n>\n> dry.\n\n***\n\na | b\n--|--\n1 | 2\n\n~~~\nIf so, stop.\n\nGo.\n~~~"
+        "> Stay\n>\n> dry.\n\n***\n\na | b\n--|--\n1 | 2\n\n~~~text\nIf so, stop.\n\nGo.\n~~~"
     )
     assert blocks(text.replace("\n", ending)) == [
         ("code", "--- title: x ---"),
@@ -31,7 +31,7 @@ def test_markdown(ending):
         ("paragraph", "dry."),
         ("row", "a | b"),
         ("row", "1 | 2"),
-        ("code", "~~~ If so, stop. Go. ~~~"),
+        ("code", "~~~text If so, stop. Go. ~~~"),
     ]
 
 
@@ -105,6 +105,11 @@ def test_code_without_a_fence(code):
         "$33,000; $64,500; $28,000",
         "Author(s) The Harbour Office (2019)",
         "git is slow",
+        "WHERE rent is late:",
+        "if any child(ren) live here:",
+        "party(ies)",
+        "import duties",
+        "$ amounts exclude tax",
         "    make do and mend",
         "finally:",
         "Rent = £500",
@@ -132,6 +137,7 @@ def test_markdown_is_read_to_the_end_after_a_deep_list():
     "text",
     [
         "It rained.\n\n~~~\n\nWe left.\n\n~~~\n\nWe ate.",
+        "It rained.\n\n~~~\nWe left.\n\n~~~\nWe ate.",
         "It rained.\n~~~~~~~~~\nWe left.\n~~~~~~~~\nWe ate.",
         "It rained.\n\n```python\nWe left.\n\nWe ate.",
         "It rained.\n\n<!-- a note --> We left.\n\nWe ate.",
@@ -150,16 +156,42 @@ def test_an_unclosed_fence_does_not_pair_with_a_later_one():
 
 
 @pytest.mark.parametrize(
-    "text", ["Call us if the fever is\n>38.5 or the level is\n> 2 mg/dL.", ">38 is a fever.", "1986. A dry year."]
+    "text",
+    [
+        "Call us if the fever is\n>38.5 or the level is\n> 2 mg/dL.",
+        ">38 is a fever.",
+        "1986. A dry year.",
+        "3.5 Tesla magnets are used.",
+        "2.0.1 fixes the crash.",
+        "c. 1500 the town grew.",
+        "The tenant shall give notice within thirty\n(30) days of the end.",
+        "In the last week of that winter the mercury fell as far as\n- 5 degrees at noon.",
+    ],
 )
 def test_signs_and_years_are_no_markers(text):
     assert blocks(text) == [("paragraph", text.replace("\n", " "))]
 
 
-@pytest.mark.parametrize("gap", ["\n\n", "\n\nPage 7 of 22\n\fAnnual Report\n\n", "\n\n7\n\n"])
+@pytest.mark.parametrize("gap", ["\n\n", "\n\nPage 7 of 22\n\fAnnual Report\n\n", "\n\n7\n\f"])
 def test_a_sentence_runs_over_a_blank_line_or_a_page(gap):
     before, after = "The trustees cancelled the summer concert because the only", "access road had collapsed."
     assert blocks(before + gap + after) == [("paragraph", f"{before} {after}")]
+
+
+@pytest.mark.parametrize(
+    "paragraphs",
+    [
+        ["Choose plan a", "Payment is due monthly."],
+        ["What the tenant must do before moving out of the flat", "keys must be returned."],
+        [
+            "You must not keep any animal in the flat or in the garden",
+            "Breach ends it (see page 4)",
+            "unless we agree.",
+        ],
+    ],
+)
+def test_paragraphs_that_only_look_broken_stay_apart(paragraphs):
+    assert [text for _, text in blocks("\n\n".join(paragraphs))] == paragraphs
 
 
 def test_messages_between_blank_lines_stay_apart():

@@ -65,6 +65,11 @@ def units(doc):
         ("Leave if:(i) it floods; or (ii) it burns.", "Leave if:|it floods; or|it burns."),
         ("To brew it: 1. Boil water. 2. Warm the pot.", "To brew it:|Boil water.|Warm the pot."),
         ("1) Boil water; 2) warm the pot.", "Boil water;|warm the pot."),
+        ("You must: (c) pay rent (d) leave.", "You must:|pay rent|leave."),
+        ("You must: a. pay; b. leave.", "You must:|pay;|leave."),
+        ("Send it, for example (I) by post, or (II) by hand.", "Send it, for example|by post, or|by hand."),
+        ("We may (a) enter if (a) above applies, or (b) inspect.", "We may|enter if (a) above applies, or|inspect."),
+        ("A person who (a) is ill, and (b) has a note, may stay.", "A person who|is ill, and|has a note, may stay."),
         ("Rooms • Sea view • Free wifi", "Rooms|Sea view|Free wifi"),
     ],
 )
@@ -76,6 +81,10 @@ def test_a_marker_inside_a_paragraph_is_in_no_unit(blank, text, expected):
     "text",
     [
         "Clauses (a) and (b) apply.",
+        "The duty in (a) is strict, but (b) is not.",
+        "The odds were 2:1. Later they were 3:2. Nobody bet.",
+        "You may keep one (1) dog or (2) cats.",
+        "As shown in (1) it falls, and (2) follows.",
         "Wait one (1) day or two (2) days.",
         "See paragraph (a) of this rule, and paragraph (b) too.",
         "We scored 1. They scored 2. It ended there.",
