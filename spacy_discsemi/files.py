@@ -24,10 +24,19 @@ PART = 1 << 20  # bytes that are read at once
 ENCODING: ContextVar[str] = ContextVar("encoding", default="utf-8")  # of the text files that are not Unicode
 _PROTECTED: ContextVar[frozenset[Path]] = ContextVar("protected", default=frozenset())
 # Bytes that stand for the same letters and marks in any Western European text, but not three letters in a row.
+# The others are letters further east, as in Noč, že and był, so they count only where the West has them.
 _WESTERN = re.compile(
-    rb"(?:[\x00-\x7f\x80\x84\x85\x91-\x97\x99\xa0\xa7\xa9\xab\xad\xae\xb0\xb1\xb5\xb7\xbb\xd7]|\xa3(?=\d)"
-    rb"|(?:[\xc4\xc9\xd6\xdc\xdf-\xe2\xe4\xe7\xe9-\xeb\xed-\xef\xf1\xf3\xf4\xf6\xfa\xfc]|\xe8(?![aeiouk]))"
-    rb"(?![\xc0-\xff]{2}))*+"
+    rb"""(?: [\x00-\x7f\x80\x84\x85\x91-\x97\x99\xa0\xa7\xa9\xab\xad\xae\xb0\xb1\xb5\xb7\xbb\xd7]
+    | [\xc4\xc9\xd6\xdc\xdf-\xe2\xe4\xe7\xe9-\xeb\xed-\xef\xf1\xf3\xf4\xf6\xfa\xfc] (?![\xc0-\xff]{2})
+    | (?<=[\w\xe9]) \xe8 (?=s\b|(?:[b-df-hl-np-tv-z]{1,2}|[gq]u)e)  # e grave: tres, mere
+    | (?<![\w\xc0-\xff]) \xe8 (?=\ )  # the Italian word
+    | (?:(?<=aff)|(?<=[Cc]io)) \xe8 | (?:(?<=\b[Oo])|(?<=\b[Pp]i)) \xf9  # caffe, cioe; ou, piu
+    | (?:(?<=o)|(?<=\bd)) \xfb (?=t|\W)  # u circumflex: gout, du
+    | (?<![\w\xc0-\xff]) (?: \xa1(?=[A-Za-z\xc9]) | \xbf(?=[A-Z\xc9]|qu|c[u\xf3]|d\xf3n|por|no\b|verdad) )  # Spanish
+    | \xa3(?=\d) | (?<![A-Za-z\xc0-\xff]) [\xa3\xbc-\xbe] (?![A-Za-z\xc0-\xff])  # pounds and fractions
+    | (?:(?<=\d)|(?<=[\W\d]m)|(?<=[cdkm]m)|(?<=ft)) [\xb2\xb3] (?![A-Za-z\xc0-\xff])  # squares and cubes
+    )*+""",
+    re.VERBOSE,
 )
 
 

@@ -25,7 +25,8 @@ def records(folder):
 
 def as_written(doc, record):
     """The Doc's record, less what is worked out from the rest and was not yet written when `record` was."""
-    later = {"extent1", "extent2", "roles", "predicted"} - {key for relation in record["relations"] for key in relation}
+    later = {"extent1", "extent2", "roles", "predicted", "checksums"}
+    later -= {key for relation in record["relations"] for key in relation}
     found = to_record(doc)
     return found | {"relations": [{key: r[key] for key in r.keys() - later} for r in found["relations"]]}
 

@@ -57,7 +57,7 @@ def annotate(
     from ..workers import Workers
 
     documents = raw_inputs(inputs, text_column)
-    check_output(output, documents.files, force)
+    check_output(output, documents.files, force, documents.skipped)
     written = output_format(output) if output and output != STDIN else None
     if (central or chunks) and output and written and not written.extras:
         raise FileError(output, "cannot hold a summary or chunks. Write .jsonl, or leave out -o.")

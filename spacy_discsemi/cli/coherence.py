@@ -29,7 +29,7 @@ def coherence(
     if output and output != STDIN and output.suffix.lower() != ".jsonl":
         raise FileError(output, "`coherence` writes .jsonl files.")
     documents = raw_inputs(inputs, text_column)
-    check_output(output, documents.files, force)
+    check_output(output, documents.files, force, documents.skipped)
     nlp, tally = load_for_coherence(model), Tally()
 
     def scored() -> Iterator[dict[str, Any]]:

@@ -73,11 +73,14 @@ def raw_inputs(paths: Sequence[Path], text_column: str) -> "Inputs":
     from ..formats.folders import raw_files
     from ..formats.inputs import Inputs
 
+    others: list[Path] = []
+
     def skipped(file: Path, reason: str) -> None:
+        others.append(file)
         say(f"discsemi: skipped {name_of(file)}: {reason}")
 
     files = [file for path in paths for file in raw_files(path, text_column, skipped)]
-    return Inputs(files, text_column, root_of(paths))
+    return Inputs(files, text_column, root_of(paths), others)
 
 
 def root_of(paths: Sequence[Path]) -> Path | None:
@@ -116,14 +119,18 @@ class Tally:
             raise typer.Exit(PARTIAL)
 
 
-def check_output(output: Path | None, inputs: Sequence[Path], force: bool) -> None:
+def check_output(output: Path | None, inputs: Sequence[Path], force: bool, skipped: Sequence[Path] = ()) -> None:
     """Refuse to write over an input, or unasked over anything, now or when the run ends: it may hold labels."""
     from ..files import STDIN, has_content, protect
+    from ..formats.earlier import is_replaceable
 
     if output is None or output == STDIN:
         return
     if output.exists() and any(_is_same(output, path) for path in inputs):
         raise FileError(output, "is also an input. Write to another file.")
+    is_skipped = output.is_file() and has_content(output) and any(_is_same(output, path) for path in skipped)
+    if is_skipped and not is_replaceable(output):
+        raise FileError(output, "is also an input: it is in the folder and may hold labels. Write to another file.")
     if not force:
         if has_content(output):
             raise FileError(output, "exists already. Choose another name, or replace it with --force.")

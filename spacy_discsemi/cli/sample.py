@@ -56,7 +56,7 @@ def sample(
         raise FileError(output, f"a sheet must end in {' or '.join(sheets.EXTENSIONS)}.")
     seeds = read_seeds(seed)
     documents, tally = raw_inputs(texts, text_column), Tally()
-    check_output(output, [*documents.files, *(skip or ())], force)
+    check_output(output, [*documents.files, *(skip or ())], force, documents.skipped)
     skipped = {pair_key(row.texts) for path in skip or () for row in Table(path).rows}
     finder = sampling.load_sampler(model, lang)
     picks = sampling.sample(finder, tally.texts(documents), n, unit=unit, seeds=seeds, skip=skipped, track=progress)

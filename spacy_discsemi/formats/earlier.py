@@ -1,13 +1,20 @@
 """Telling the outputs that a run left in its input folder from the documents there."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path, PurePath
+from typing import Any
 
+from ..doc.annotations import Relation, Unit
+from ..errors import FileError
+from ..files import extension
+from ..views.page import is_page
+from .documents import corrections
 from .documents.jsonl import Record
+from .documents.remarks import other_keys
 from .inputs import Inputs
-from .registry import input_format
+from .registry import input_format, readable
 
 COMPARED = 100  # of a file's first documents
 
@@ -25,11 +32,42 @@ def earlier_outputs(files: Sequence[Path], text_column: str) -> list[Path]:
     return [file for file in marks if file not in unmatched]
 
 
+def is_replaceable(file: Path) -> bool:
+    """Whether a file is a picture, a page of the viewer, or results in which nothing is a person's."""
+    if extension(file) in (".html", ".htm"):
+        return is_page(file)
+    found = readable().get(extension(file))
+    if not found or not found.lines:
+        return extension(file) == ".svg"
+    return _holds_only(file, lambda record: _is_result(record) and _is_untouched(record))
+
+
+def _holds_only(file: Path, wanted: Callable[[Record], bool]) -> bool:
+    faults: list[FileError] = []
+    return all(wanted(record) for _, record in Inputs([file]).records(faults.append)) and not faults
+
+
+def _is_untouched(record: Record) -> bool:
+    relations, edus = record.get("relations") or [], record.get("edus") or []
+    if "pairs" in record or not isinstance(relations, list) or not isinstance(edus, list):
+        return False
+    return all(map(_is_a_models, relations)) and not any(other_keys(tuple, edu) for edu in edus)
+
+
+def _is_a_models(item: Any) -> bool:
+    if not isinstance(item, dict) or not corrections.can_tell(item) or corrections.is_corrected(item):
+        return False
+    noted = other_keys(Relation, item).keys() - {"page"} or any(other_keys(Unit, item.get(k)) for k in ("arg1", "arg2"))
+    return item.get("score", 1) != 1 and not noted
+
+
 def _marks_of_output(file: Path) -> set[str]:
     """The texts in what may be an output, and the names of the files that they came from."""
     if file.suffix == ".txt" and file.with_suffix(".ann").is_file():
         return {record["text"] for record in _first_records(file, "text", 1)}
     if not input_format(file).lines or not any(map(_is_result, _first_records(file, "text", 1))):
+        return set()
+    if not _holds_only(file, _is_result):
         return set()
     records = _first_records(file, "text", COMPARED)
     origins = (PurePath(re.sub(r":\d+$", "", str(record["id"]))) for record in records)

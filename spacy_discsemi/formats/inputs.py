@@ -27,6 +27,7 @@ class Inputs:
     files: Sequence[Path]
     text_column: str = "text"
     root: Path | None = None  # a folder that is left out of the ids that are paths
+    skipped: Sequence[Path] = ()  # what the folders hold besides the files
 
     def sources(self, get_nlp: Callable[[], Language]) -> Iterator[Source]:
         """Every document or fault. The pipeline is asked for only by formats whose annotations need tokens."""

@@ -201,3 +201,38 @@ def test_no_output_tells_where_the_input_is_kept(cli, tmp_path, command, name):
     assert cli(command, tmp_path / "in", "-o", name).returncode == 0
     written = Path(name).read_text(encoding="utf-8")
     assert "in/notes.txt" in written and tmp_path.name not in written
+
+
+@pytest.mark.parametrize(("command", "name"), [("sample", "l.csv"), ("annotate", "l.csv"), ("coherence", ".l.jsonl")])
+def test_force_never_replaces_a_skipped_file_of_the_folder(cli, command, name):
+    Path("in/a.txt").write_text(TEXT)
+    Path("in", name).write_text(labelled := "arg1,arg2,label\na,b,c\n")
+    assert "is also an input" in cli(command, "in", "-o", f"in/{name}", "--force").stderr
+    assert Path("in", name).read_text() == labelled
+
+
+@pytest.mark.parametrize(
+    ("change", "added"),
+    [({"label": "mine"}, ""), ({"nucleus": None}, ""), ({"note": "ok"}, ""), ({}, '{"text": "New."}'), ({}, "{")],
+)
+def test_force_never_replaces_an_output_that_was_worked_on(cli, change, added):
+    write_lines("in/a.jsonl", [{"text": TEXT}] * 2)
+    cli("annotate", "in", "-o", "in/out.jsonl")
+    records = read_lines("in/out.jsonl")
+    records[1]["relations"][0] |= change
+    Path("in/out.jsonl").write_text(edited := "\n".join([*map(json.dumps, records), added]))
+    assert "is also an input" in cli("annotate", "in", "-o", "in/out.jsonl", "--force").stderr
+    assert Path("in/out.jsonl").read_text() == edited
+
+
+def test_force_replaces_a_page_of_the_viewer_in_the_folder(cli):
+    Path("in/a.txt").write_text(TEXT)
+    assert [cli("annotate", "in", "-o", "in/page.html", "--force").returncode for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize("key", ["nesting", "sentence_starts", "page_starts"])
+@pytest.mark.parametrize("value", [[10**30], [-1], ["a"], "12", 3, [1.5], [True], [[0, 10**30]], [[0]], [[1, 0]]])
+def test_a_bad_layer_is_named(cli, key, value):
+    write_lines("a.jsonl", [{"text": TEXT, key: value}])
+    result = cli("convert", "a.jsonl", "-o", "a.spacy")
+    assert result.returncode == 1 and f'line 1: "{key}" must' in result.stderr

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from spacy_discsemi import DiscsemiError, files, formats
+from spacy_discsemi.formats.documents.corrections import checksums
 from spacy_discsemi.tasks import annotate as annotating
 from spacy_discsemi.training.saving import save
 
@@ -55,8 +56,77 @@ def test_a_corrected_relation_stays(cli, change):
 
 def test_a_models_relation_is_replaced(cli):
     first = run(cli, "annotate", {"text": TEXT})
-    assert "causal-cause" in first
-    assert labels(run(cli, "annotate", first.replace("causal-cause", "purpose-goal"))) == labels(first)
+    record = json.loads(first)
+    item = record["relations"][0]
+    item |= {"label": "topic-question", "predicted": "topic-question", "roles": {}}
+    item["checksums"] = checksums(item)
+    assert labels(run(cli, "annotate", record)) == labels(first)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"head": "arg2", "nucleus": "arg2"},
+        {"nucleus": "both"},
+        {"arg2": {"text": "it rained.", "spans": [[16, 26]]}},
+        {"roles": {"deed": "arg1", "excuse": "arg2"}},
+    ],
+)
+def test_any_correction_stays(cli, change):
+    record = json.loads(run(cli, "annotate", {"text": TEXT[:26]}))
+    record["relations"][0] |= change
+    for _ in range(2):
+        record = json.loads(run(cli, "annotate", record))
+        (relation,) = record["relations"]
+        assert relation == relation | change | {"score": 1}
+
+
+@pytest.mark.parametrize(
+    ("change", "roles"),
+    [
+        ({"label": "purpose-goal"}, {"action": "arg1", "goal": "arg2"}),
+        ({"label": "mine"}, {}),
+        ({"head": "arg2", "nucleus": "arg2"}, {"cause": "arg1", "effect": "arg2"}),
+        ({"label": "mine", "roles": {"a": "arg1", "b": "arg2"}}, {"a": "arg1", "b": "arg2"}),
+    ],
+)
+def test_roles_follow_a_correction(cli, change, roles):
+    given = {"label": "causal-cause", "score": 0.5, "head": "arg1", "nucleus": "arg1"}
+    line = run(cli, "convert", {"text": TEXT, "relations": [given | {"arg1": "We left", "arg2": "because it rained"}]})
+    record = json.loads(line)
+    record["relations"][0] |= change
+    assert json.loads(run(cli, "convert", record))["relations"][0]["roles"] == roles
+
+
+@pytest.mark.parametrize("same_model", [True, False])
+def test_a_correction_in_an_older_output_is_known_by_its_score(cli, same_model):
+    first = run(cli, "annotate", {"text": TEXT})
+    record = json.loads(first)
+    for item in record["relations"]:
+        del item["predicted"], item["checksums"], item["roles"]
+        item["score"] /= 1 if same_model else 2
+    record["relations"][0]["label"] = "topic-question"
+    assert labels(run(cli, "annotate", record)) == labels(json.dumps(record) if same_model else first)
+
+
+def test_a_note_on_a_pair_stays(cli):
+    pair = {"arg1": {"spans": [[0, 7]]}, "arg2": {"spans": [[8, 26]]}, "note": "why?"}
+    record = json.loads(run(cli, "annotate", run(cli, "annotate", {"text": TEXT, "pairs": [pair]})))
+    assert record["pairs"][0]["note"] == "why?" and record["relations"]
+
+
+@pytest.mark.parametrize("text", [TEXT, "We left."])
+def test_text_that_was_added_to_an_output_is_refused(cli, text):
+    record = json.loads(run(cli, "annotate", {"text": text}))
+    run(cli, "annotate", record | {"text": f"{text}\n\n```\nx = 1\n```\n"})
+    Path("edited.jsonl").write_text(json.dumps(record | {"text": f"{text} Nobody paid."}))
+    result = cli("annotate", "edited.jsonl")
+    assert result.returncode == 1 and "line 1: " in result.stderr and "No EDU holds 'Nobody paid.'" in result.stderr
+
+
+def test_a_persons_edus_may_leave_prose_out(cli):
+    once = run(cli, "annotate", {"text": TEXT, "edus": HAND["edus"][:2]})
+    assert run(cli, "annotate", once) == once
 
 
 def test_a_whole_gold_tree_gains_no_link(cli, gold, summary, blank):

@@ -85,3 +85,26 @@ def test_lines_are_streamed(tmp_path, monkeypatch):
     assert (first, last) == ("é", "last") and "line 2: a byte" in stray and "line 3: the line is longer" in long
     with files.encoded_as("cp1252"), pytest.raises(DiscsemiError, match="line 3: the line is longer"):
         list(files.read_lines(tmp_path / "a.jsonl"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Il sait où aller. Où est sa mère? Très tôt, l'élève a dû payer le coût du chèque.",
+        "¿Qué pasó? ¡Nada! Y tú, ¿cómo estás?",
+        "It costs £ 5, or £4. Add ½ cup and 1¾ more for 3 m² or 2 cm³.",
+        "Il caffè è più caro.",
+    ],
+)
+def test_western_text_needs_no_encoding(tmp_path, text):
+    (tmp_path / "a.txt").write_bytes(text.encode("cp1252"))
+    assert files.read_text(tmp_path / "a.txt") == text
+
+
+@pytest.mark.parametrize(
+    "text", ["Noč je, več ni.", "Točno.", "Viz č. 5", "Jdi domů.", "Wiesz, że tak?", "On był tu.", "PAWEŁ ma", "Cieľ."]
+)
+def test_eastern_text_is_not_taken_for_western(tmp_path, text):
+    (tmp_path / "a.txt").write_bytes(text.encode("cp1250"))
+    with pytest.raises(DiscsemiError, match="--encoding"):
+        files.read_text(tmp_path / "a.txt")

@@ -100,6 +100,11 @@ def test_html_keeps_the_prose_and_nothing_around_it(read, markup):
     assert read(html, markup.format(PROSE)) == PROSE + "\n"
 
 
+def test_html_keeps_short_sentences_beside_the_main_part(read):
+    markup = f"<header>Be calm.</header><main>{PROSE * 9}</main><p>Stop if a rash appears.</p><footer>Ours.</footer>"
+    assert read(html, markup) == f"Be calm.\n\n{PROSE * 9}\n\nStop if a rash appears.\n"
+
+
 @pytest.mark.parametrize(("declared", "encoding"), [("", "utf-8"), ("", "utf-16"), ("<meta charset=koi8-r>", "koi8-r")])
 def test_html_encodings(read, declared, encoding):
     assert read(html, f"{declared}<p>Паром</p>".encode(encoding)) == "Паром\n"

@@ -17,8 +17,6 @@ from ...files import ENCODING, codec_of, encoded_as, read_bytes, read_text
 from .markdown import BULLET, Element, numeral, table_row, tidy, to_markdown
 from .text import make_doc
 
-SHORTEST_LEAD = 40  # characters of a sentence that is kept though it stands in the header or beside the main part
-
 _UNSEEN = frozenset(
     "annotation audio canvas datalist del dialog iframe noembed noframes rp rt script select style svg template "
     "textarea title video".split()
@@ -274,8 +272,7 @@ def _main_text(found: list[_Found]) -> Iterator[Element]:
         if block.zone in zones:
             wanted = not _is_menu(found, i)
         else:
-            is_lead = block.zone != "frame" and len(block.element.text) > SHORTEST_LEAD
-            wanted = is_title or (_is_prose(block) and (marks_mislead or is_lead))
+            wanted = is_title or (_is_prose(block) and (marks_mislead or block.zone != "frame"))
         if wanted:
             yield block.element
 

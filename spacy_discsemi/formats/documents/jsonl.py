@@ -20,7 +20,7 @@ from ...plugins import Source
 from ..arguments import OTHER_SIDE, Argument, Faults, UnplacedError, in_text_order, place, without_faults
 from ..json_text import from_json, parse_json, to_json
 from ..losses import left_out, skip
-from . import prodigy
+from . import corrections, prodigy
 from .remarks import Remarks
 from .stale import check_edus, check_quotation
 from .text import make_doc
@@ -28,6 +28,7 @@ from .text import make_doc
 Record = dict[str, Any]
 
 LAYERS = ("edus", "pairs", "relations", "connectives", "nesting", "sentence_starts", "page_starts")
+HIGHEST = 10**9  # link of a tree
 
 
 def read(path: Path, nlp: Language) -> Iterator[Doc]:
@@ -167,17 +168,34 @@ def _set_layers(doc: Doc, record: Record, quotable: Quotable, remarks: Remarks) 
         ann.set_pairs(doc, [pair(item) for item in record["pairs"]])
     if record.get("connectives") is not None:
         ann.set_connectives(doc, [unit(item) for item in record["connectives"]])
-    if record.get("page_starts") is not None:
-        ann.store(doc, pages=sorted(map(int, record["page_starts"])))
-    if record.get("sentence_starts") is not None:
-        ann.store(doc, sentence_starts=sorted(map(int, record["sentence_starts"])))
+    for key, layer in (("page_starts", "pages"), ("sentence_starts", "sentence_starts")):
+        if record.get(key) is not None:
+            ann.store(doc, **{layer: _offsets(record[key], key, len(quotable.text))})
     if record.get("nesting") is not None:
-        nesting = [None if item is None else [int(item[0]), int(item[1])] for item in record["nesting"]]
-        if not all(0 <= item[0] < len(nesting) for item in nesting if item):
-            raise AnnotationError('A head in "nesting" is no EDU.')
-        ann.store(doc, nesting=nesting)
+        ann.store(doc, nesting=_nesting(record["nesting"]))
     if extra := {key: value for key, value in record.items() if key not in ("id", "text", *LAYERS)}:
         ann.store(doc, extra=to_json(extra))
+
+
+def _offsets(values: Any, key: str, length: int) -> list[int]:
+    if not isinstance(values, list | tuple) or not all(_is_whole(value, length) for value in values):
+        raise AnnotationError(f'"{key}" must be a list of offsets in the text, from 0 to {length}.')
+    return sorted(map(int, values))
+
+
+def _nesting(links: Any) -> list[list[int] | None]:
+    def is_link(link: Any) -> bool:
+        is_pair = isinstance(link, list | tuple) and len(link) == 2
+        return is_pair and _is_whole(link[0], len(links) - 1) and _is_whole(link[1], HIGHEST)
+
+    if not isinstance(links, list | tuple) or not all(link is None or is_link(link) for link in links):
+        raise AnnotationError('"nesting" must list null or [head, height] for each EDU, and each head must be an EDU.')
+    return [link and [int(link[0]), int(link[1])] for link in links]
+
+
+def _is_whole(value: Any, most: int) -> bool:
+    is_number = isinstance(value, Real | Decimal) and not isinstance(value, bool)
+    return is_number and 0 <= value <= most and value == int(value)
 
 
 def _set_relations(doc: Doc, items: list[Record], quotable: Quotable, remarks: Remarks) -> Faults:
@@ -187,6 +205,8 @@ def _set_relations(doc: Doc, items: list[Record], quotable: Quotable, remarks: R
     for number, item in enumerate(items, 1):
         try:
             relations.append(remarks.note(_relation(doc, item, quotable, remarks), item))
+            if relations[-1].score < 1 and not corrections.can_tell(item):
+                ann.store(doc, maybe_corrected=True)
         except UnplacedError as error:
             faults.append(f"relation {number}: {error}")
         except AnnotationError as error:
@@ -201,7 +221,6 @@ def _relation(doc: Doc, item: Record, quotable: Quotable, remarks: Remarks) -> R
     given = item["arg1"], item.get("arg2") or item["arg1"]
     placed = place(quotable, *(_argument(doc, value, quotable) for value in given))
     first, second = (remarks.note(Unit(doc, offsets), value) for offsets, value in zip(placed, given, strict=True))
-    relabelled = item.get("predicted", item["label"]) != item["label"]
     pair = in_text_order(first, second, item.get("head") or None)
     moved: dict[Any, Any] = {} if pair.arg1 is first else OTHER_SIDE
     relation = Relation(
@@ -209,13 +228,14 @@ def _relation(doc: Doc, item: Record, quotable: Quotable, remarks: Remarks) -> R
         pair.arg2,
         label=_label(item["label"]),
         scheme=item.get("scheme", "rst"),
-        score=1.0 if relabelled else item.get("score", 1.0),
+        score=1.0 if corrections.is_corrected(item) else item.get("score", 1.0),
         head=pair.head,
         nuclearity=moved.get(item.get("nucleus"), item.get("nucleus")),
         marker=_connective(doc, item["connective"], pair, quotable) if item.get("connective") else None,
         kind=item.get("kind"),
     )
-    return _with_roles(relation, {role: moved.get(side, side) for role, side in (item.get("roles") or {}).items()})
+    roles: dict[str, str] = corrections.current_roles(item)
+    return _with_roles(relation, {role: moved.get(side, side) for role, side in roles.items()})
 
 
 def _label(value: Any) -> Any:
@@ -270,20 +290,20 @@ def to_record(doc: Doc) -> Record:
 
     def relation(r: Relation) -> Record:
         optional = {"kind": r.kind, "page": r.page, "predicted": r.label if r.score < 1 else None}
-        return (
+        item = (
             {"scheme": r.scheme, "label": r.label, "nucleus": r.nuclearity, **link(r)}
             | {"connective": r.marker and unit(r.marker)}
             | {"extent1": unit(r.extent1), "extent2": unit(r.extent2), "roles": r.role_sides}
             | {key: value for key, value in optional.items() if value}
-            | remarks.on(r)
         )
+        return item | ({"checksums": corrections.checksums(item)} if r.score < 1 else {}) | remarks.on(r)
 
     record = {"id": ann.doc_id(doc), "text": text, **extra_keys(doc)}
     if ann.stored(doc, "edus") is not None:
         record["edus"] = [{"start": edu[0], "end": edu[1]} | remarks.on(edu) for edu in ann.edu_offsets(doc)]
     if ann.stored(doc, "relations") is not None:
         record["relations"] = [relation(r) for r in ann.get_relations(doc)]
-    elif ann.stored(doc, "pairs") is not None:
+    if ann.stored(doc, "pairs") is not None and ("relations" not in record or remarks.has_pairs(doc)):
         record["pairs"] = [link(pair) | remarks.on(pair) for pair in ann.get_pairs(doc)]
     if ann.stored(doc, "connectives") is not None:
         record["connectives"] = [unit(connective) for connective in ann.get_connectives(doc)]

@@ -13,12 +13,19 @@ Item = Range | Unit | Pair | Relation
 T = TypeVar("T", Range, Unit, Pair, Relation)
 
 _PAIR_KEYS = {"arg1", "arg2", "head", "score"}
-_KNOWN_KEYS = {
+_LABEL_KEYS = set("scheme label nucleus connective kind extent1 extent2 roles predicted checksums".split())
+_KNOWN_KEYS: dict[type, set[str]] = {
     tuple: {"start", "end"},
     Unit: {"text", "spans"},
     Pair: _PAIR_KEYS,
-    Relation: _PAIR_KEYS | set("scheme label nucleus connective kind extent1 extent2 roles predicted".split()),
+    Relation: _PAIR_KEYS | _LABEL_KEYS,
 }
+
+
+def other_keys(kind: type, given: Any) -> dict[str, Any]:
+    """A user's keys in the object that an item of this kind is read from."""
+    known = _KNOWN_KEYS[kind]
+    return {key: value for key, value in given.items() if key not in known} if isinstance(given, dict) else {}
 
 
 class Remarks:
@@ -33,15 +40,18 @@ class Remarks:
 
     def note(self, item: T, given: Any) -> T:
         """Keep the unknown keys of the object that the item was read from. Returns the item."""
-        known = _KNOWN_KEYS[type(item)]
+        others = other_keys(type(item), given)
         if isinstance(item, Relation) and item.page:
-            known = known | {"page"}
-        if isinstance(given, dict) and (others := {key: value for key, value in given.items() if key not in known}):
+            others.pop("page", None)
+        if others:
             self._by_place.setdefault(_place(item), []).append(others)
         return item
 
     def has(self, item: Item) -> bool:
         return bool(self._by_place) and _place(item) in self._by_place
+
+    def has_pairs(self, doc: Doc) -> bool:
+        return bool(self._by_place) and any(map(self.has, ann.get_pairs(doc)))
 
     def on(self, item: Item) -> dict[str, Any]:
         """The item's keys. Equal items, such as one relation from each of two people, get theirs in turn."""

@@ -1,9 +1,13 @@
 """Noticing offsets that were made for a text that has been edited since."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
-from ...doc.annotations import Range, Ranges
+from spacy.tokens import Doc
+
+from ...doc.annotations import Range, Ranges, edu_offsets
 from ...errors import AnnotationError
+from ...layout import ruled_outline
 from ...layout.quotations import Quotable, letters
 
 _ADVICE = "If the text was edited, remove its annotations or mend their offsets."
@@ -29,6 +33,20 @@ def check_edus(edus: Sequence[Range], text: str) -> None:
         if 0 < edge < len(text) and _is_cased(text[edge - 1]) and _is_cased(text[edge]):
             around = f"{text[max(edge - 15, 0) : edge]}|{text[edge : edge + 15]}"
             raise AnnotationError(f"an EDU begins or ends inside a word, at {edge}: {around!r}. {_ADVICE}")
+
+
+def prose_outside_edus(doc: Doc) -> int | None:
+    """The offset of the first word of prose that no EDU touches."""
+    layout, edus = ruled_outline(doc), edu_offsets(doc)
+    for form, start, end in zip(layout.forms, layout.starts.tolist(), layout.ends.tolist(), strict=True):
+        at = bisect_left(edus, (end, 0))
+        if (not at or edus[at - 1][1] <= start) and any(map(str.isalnum, form)):
+            return start
+    return None
+
+
+def added_prose(text: str, at: int) -> AnnotationError:
+    return AnnotationError(f"No EDU holds {text[at : at + 40]!r}, at {at}. {_ADVICE}")
 
 
 def _is_cased(letter: str) -> bool:
