@@ -15,7 +15,7 @@ vars:
   teacher_steps: 1416
   silver_files: 34  # how many files of 100 excerpts the teacher labels; 0 is all
   student_mix: "ssgsnssgsr"
-  student_steps: 8000
+  student_steps: 7500
   scorer_options: ""  # further arguments of scripts/scorer.py
   cnc: ""  # the train split of the Causal News Corpus as JSONL, for the workflow `finders`
   syntax_options: ""  # further arguments of scripts/syntax.py

@@ -11,7 +11,7 @@ from typing import Any
 from spacy.tokens import Doc, Span, SpanGroup
 
 from .errors import AnnotationError
-from .joining import Entries, Part, join
+from .store_joining import Entries, Part, join
 
 STORE = "discsemi"
 VERSION = 1

@@ -67,12 +67,10 @@ def _halves(nesting: Sequence[Sequence[int] | None]) -> dict[int, list[Half]]:
         order += [i for _, i in dependents[head]]
     spans, halves = [(i, i, i) for i in range(len(nesting))], {}
     for head in reversed(order):
-        before = None
+        last_height, last = None, head
         for height, i in sorted(dependents[head], key=lambda item: (item[0], item[1] < head, abs(item[1] - head))):
-            listed = before and before[0] == height and head < before[1] < i
-            halves[i] = sorted([spans[before[1]] if before and listed else spans[head], spans[i]])
-            spans[head], before = (
-                (min(spans[head][0], spans[i][0]), head, max(spans[head][2], spans[i][2])),
-                (height, i),
-            )
+            is_listed = height == last_height and head < last < i
+            halves[i] = sorted([spans[last if is_listed else head], spans[i]])
+            spans[head] = min(spans[head][0], spans[i][0]), head, max(spans[head][2], spans[i][2])
+            last_height, last = height, i
     return halves

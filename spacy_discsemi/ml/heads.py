@@ -41,8 +41,8 @@ class Arguments(NamedTuple):
 
 
 _ONE = np.zeros(1, dtype=int)
-SAMPLE_GROUP = Groups(_ONE, _ONE + 1, _ONE[:, None], _ONE + 1)
-SAMPLE_LINK = Links(_ONE, _ONE, _ONE[:, None])
+_GROUP = Groups(_ONE, _ONE + 1, _ONE[:, None], _ONE + 1)
+_LINK = Links(_ONE, _ONE, _ONE[:, None])
 
 
 @registry.architectures("discsemi.Segmenter.v1")
@@ -74,7 +74,7 @@ def build_attacher(tok2vec: Model, width: int, hidden: int, context: bool = True
     """
     units, scorer = GroupEncoder(width, context=context), LinkScorer(hidden, 2)
     body: Model = Model("attacher", _attach, init=_init_attacher, layers=[units, scorer])
-    return on_tok2vec(tok2vec, body, (SAMPLE_GROUP, SAMPLE_LINK), units=units, scorer=scorer)
+    return on_tok2vec(tok2vec, body, (_GROUP, _LINK), units=units, scorer=scorer)
 
 
 @registry.architectures("discsemi.Classifier.v1")
@@ -83,7 +83,7 @@ def build_classifier(tok2vec: Model, width: int, hidden: int, context: int) -> M
     scorer = LinkScorer(hidden, None)
     layers = [GroupEncoder(width, context=False), GroupEncoder(context, context=True), scorer]
     body: Model = Model("classifier", _classify, init=_init_classifier, layers=layers)
-    return on_tok2vec(tok2vec, body, Arguments(SAMPLE_GROUP, SAMPLE_LINK, SAMPLE_GROUP, _ONE), output=scorer.layers[-1])
+    return on_tok2vec(tok2vec, body, Arguments(_GROUP, _LINK, _GROUP, _ONE), output=scorer.layers[-1])
 
 
 def on_tok2vec(tok2vec: Model, body: Model, sample: Any, **refs: Model) -> Model:
@@ -199,7 +199,7 @@ def _score_links(model: Model, inputs: tuple[Array, Links], is_train: bool) -> t
 def _init_attacher(model: Model, X: Any = None, Y: Any = None) -> None:
     units, scorer = model.layers
     units.initialize(X=X)
-    scorer.initialize(X=(model.ops.alloc2f(1, units.get_dim("nO")), SAMPLE_LINK))
+    scorer.initialize(X=(model.ops.alloc2f(1, units.get_dim("nO")), _LINK))
 
 
 def _attach(model: Model, inputs: tuple[Array, tuple[Groups, Links]], is_train: bool) -> tuple[Array, Callable]:
@@ -213,7 +213,7 @@ def _init_classifier(model: Model, X: Any = None, Y: Any = None) -> None:
     units, sentences, scorer = model.layers
     units.initialize(X=X)
     sentences.initialize(X=X)
-    scorer.initialize(X=(model.ops.alloc2f(1, units.get_dim("nO") + sentences.get_dim("nO")), SAMPLE_LINK))
+    scorer.initialize(X=(model.ops.alloc2f(1, units.get_dim("nO") + sentences.get_dim("nO")), _LINK))
 
 
 def argument_vectors(model: Model, inputs: tuple[Array, Arguments], is_train: bool) -> tuple[Array, Callable]:

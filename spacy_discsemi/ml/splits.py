@@ -7,7 +7,7 @@ import numpy as np
 from spacy.util import registry
 from thinc.api import Model
 
-from .heads import FEATURE_ROWS, SAMPLE_GROUP, SAMPLE_LINK, GroupEncoder, Groups, Links, LinkScorer, on_tok2vec
+from .heads import FEATURE_ROWS, GroupEncoder, Groups, Links, LinkScorer, on_tok2vec
 from .layers import Array, Dense, look_up, take
 
 LEFT, RIGHT, FLAT = KINDS = range(3)  # which half holds the head; FLAT is LEFT for a further member of a list
@@ -34,16 +34,12 @@ class Tables(NamedTuple):
     right_sums: Array
 
 
-_SPLIT = Splits(*np.zeros((3, 0), dtype=int), np.zeros((0, 1), dtype=int))
-
-
 @registry.architectures("discsemi.Attacher.v2")
 def build_span_attacher(tok2vec: Model, width: int, hidden: int) -> Model:
     """(docs, (EDUs, links, splits)) -> a column of logits: two for each link, as in v1, then three for each split."""
     units, scorer, splitter = GroupEncoder(width, context=True), LinkScorer(hidden, 2), SplitScorer(hidden)
     body: Model = Model("span_attacher", _attach, init=_init_attacher, layers=[units, scorer, splitter])
-    sample = SAMPLE_GROUP, SAMPLE_LINK, _SPLIT
-    return on_tok2vec(tok2vec, body, sample, units=units, scorer=scorer, splitter=splitter)
+    return on_tok2vec(tok2vec, body, None, units=units, scorer=scorer, splitter=splitter)
 
 
 def _init_attacher(model: Model, X: Any = None, Y: Any = None) -> None:
