@@ -72,7 +72,7 @@ def fit(nlp: Language, encoded: list[Encoded], steps: int) -> None:
         body.finish_update(optimizer)
 
 
-def main(start: Path, raw: Path, output: Path, limit: int = 16_000, steps: int = 12_000) -> None:
+def main(start: Path, raw: Path, output: Path, limit: int = 12_000, steps: int = 8000) -> None:
     fix_random_seed(0)
     nlp = spacy.load(start)
     fit(nlp, list(encode(nlp, raw, limit)), steps)

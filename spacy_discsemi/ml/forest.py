@@ -5,16 +5,16 @@ that share their spans, and the best tree in it is found from the bottom, with a
 """
 
 from collections.abc import Callable
-from heapq import nlargest
+from itertools import product
 from math import log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .levels import Level, log_probabilities
 from .splits import FLAT, LEFT, RIGHT, Splits
 
-BEAM = log(0.1)  # how much less likely than the greedy choices a path through the forest may be
+BEAM = log(0.2)  # how much less likely than the greedy choices a path through the forest may be
 DETOUR = log(0.6)  # what leaving the likeliest split costs at the least, which bounds the forest
 CUTS = 3  # the most splits of a span that are followed
 HEADS = 3  # that are kept for each span
@@ -71,11 +71,8 @@ def grow(level: Level, score: Callable[[Splits], np.ndarray]) -> Forest:
     return forest
 
 
-class _Tree(NamedTuple):
-    score: float
-    head: int
-    halves: "tuple[_Tree, _Tree] | None" = None
-    kind: int = LEFT
+# A tree over a span: its score, its head, the kind of its top split, and its halves. Plain tuples are much quicker.
+_Tree = tuple[float, int, int, Any, Any]
 
 
 def best_joins(forest: Forest, start: int, links: np.ndarray) -> list[Join]:
@@ -83,38 +80,38 @@ def best_joins(forest: Forest, start: int, links: np.ndarray) -> list[Join]:
 
     `links[d, h]` scores head `h` for dependent `d`, and `links[d, d]` scores `d` as the root.
     """
-    size, links = len(links), LINK_WEIGHT * links
-    as_root = links.diagonal()[:, None]
-    # What a node can still get for its own link, to the left of each position or from that position on.
-    leftward = np.maximum.accumulate(np.hstack([as_root, links]), axis=1).tolist()
-    rightward = np.maximum.accumulate(np.hstack([links, as_root])[:, ::-1], axis=1)[:, ::-1].tolist()
-    link = links.tolist()
-    chart = {(node, node + 1): [_Tree(0.0, node)] for node in range(size)}
+    link = (LINK_WEIGHT * links).tolist()
+    chart: dict[Span, list[_Tree]] = {(node, node + 1): [(0.0, node, LEFT, None, None)] for node in range(len(link))}
 
-    def best(first: int, end: int) -> list[_Tree]:
-        if (first, end) in chart:
-            return chart[first, end]
+    def promise(tree: _Tree, first: int, end: int) -> float:
+        """The tree's score with the best that its head can still get, outside the span or as the root."""
+        choices = link[tree[1]]
+        return tree[0] + max([choices[tree[1]], *choices[:first], *choices[end:]])
+
+    def fill(first: int, end: int) -> list[_Tree]:
         found: dict[int, _Tree] = {}
-        for middle, left_score, right_score, flat in forest[start + first, start + end]:
-            rights = best(middle - start, end)
-            for left in best(first, middle - start):
-                for right in rights:
-                    below = left.score + right.score
-                    score = below + left_score + link[right.head][left.head]
-                    if left.head not in found or score > found[left.head].score:
-                        found[left.head] = _Tree(score, left.head, (left, right), FLAT if flat else LEFT)
-                    score = below + right_score + link[left.head][right.head]
-                    if right.head not in found or score > found[right.head].score:
-                        found[right.head] = _Tree(score, right.head, (left, right), RIGHT)
-        chart[first, end] = nlargest(
-            HEADS, found.values(), lambda tree: tree.score + max(leftward[tree.head][first], rightward[tree.head][end])
-        )
-        return chart[first, end]
+        for middle, left_cut, right_cut, flat in forest[start + first, start + end]:
+            lefts = chart.get((first, middle - start)) or fill(first, middle - start)
+            rights = chart.get((middle - start, end)) or fill(middle - start, end)
+            for left, right in product(lefts, rights):
+                below, left_head, right_head = left[0] + right[0], left[1], right[1]
+                score = below + left_cut + link[right_head][left_head]
+                if left_head not in found or score > found[left_head][0]:
+                    found[left_head] = score, left_head, FLAT if flat else LEFT, left, right
+                score = below + right_cut + link[left_head][right_head]
+                if right_head not in found or score > found[right_head][0]:
+                    found[right_head] = score, right_head, RIGHT, left, right
+        trees = list(found.values())
+        if len(trees) > HEADS:
+            trees = sorted(trees, key=lambda tree: -promise(tree, first, end))[:HEADS]
+        chart[first, end] = trees
+        return trees
 
-    joins, trees = [], best(0, size)[:1]
-    for tree in trees:
-        if tree.halves:
-            dependent = tree.halves[tree.kind != RIGHT]
-            joins.append(Join(start + dependent.head, start + tree.head, tree.kind))
-            trees += tree.halves
+    joins, trees = [], [max(fill(0, len(link)), key=lambda tree: promise(tree, 0, len(link)))]
+    for _, head, kind, left, right in trees:
+        if left:
+            dependent = left if kind == RIGHT else right
+            joins.append(Join(start + dependent[1], start + head, kind))
+            trees += left, right
+    chart.clear()  # `fill` refers to itself, so the chart would wait for the garbage collector
     return joins[::-1]

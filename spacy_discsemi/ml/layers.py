@@ -82,7 +82,7 @@ def add_rows(ops: Ops, count: int, index: Array, values: Array) -> Array:
 def take(ops: Ops, X: Array, rows: np.ndarray) -> tuple[Array, Backprop]:
     """`X[rows]`. A row that is taken twice gets both gradients."""
     index = indices(ops, rows)
-    return X[index], lambda dY: add_rows(ops, len(X), index, dY)
+    return X.take(index, axis=0), lambda dY: add_rows(ops, len(X), index, dY)
 
 
 def look_up(model: Model, name: str, ids: np.ndarray) -> tuple[Array, Callable[[Array], None]]:

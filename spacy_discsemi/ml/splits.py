@@ -105,7 +105,7 @@ def make_tables(model: Model, X: Array, is_train: bool) -> tuple[Tables, Callabl
         d_salience = d_weights * weights * SALIENCE * (1 - squashed**2)
         return backprop_projected(xp.hstack([*d_tables[:4], *(d[:, :-1] * weights for d in d_weighted), d_salience]))
 
-    return Tables(*edges, *sums), backprop
+    return Tables(*map(xp.ascontiguousarray, edges), *sums), backprop
 
 
 def score_splits(model: Model, tables: Tables, splits: Splits, is_train: bool) -> tuple[Array, Callable]:
