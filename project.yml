@@ -13,7 +13,7 @@ vars:
   excerpts: 5700  # of raw text, of about 750 words each
   encoder_steps: 7500
   teacher_steps: 1416
-  silver_files: 34  # how many files of 100 excerpts the teacher labels; 0 is all
+  silver_files: 34  # how many files of 100 excerpts the teacher labels whole; 0 is all
   student_mix: "ssgsnssgsr"
   student_steps: 7500
   scorer_options: ""  # further arguments of scripts/scorer.py
@@ -97,7 +97,7 @@ commands:
     help: "Train the parser on the pretrained encoder, with silver data, gold and raw text in turn."
     script:
       - "python scripts/unquote.py scripts/distil.py '${vars.work}/training/${vars.genres}/student' ${vars.student_mix} ${vars.student_steps} --start '${vars.work}/training/encoder' --raw '${vars.raw}' --silver '${vars.work}/training/${vars.genres}/silver' --teacher '${vars.work}/training/${vars.genres}/teacher/model-last' --corpus '${vars.work}/${vars.corpus}' --cache '${vars.work}/training/states' --gpu ${vars.gpu}"
-    deps: ["configs/en.cfg"]
+    deps: ["configs/en.cfg", "${vars.work}/training/encoder", "${vars.work}/training/${vars.genres}/teacher/model-last"]
     outputs: ["${vars.work}/training/${vars.genres}/student"]
 
   - name: scorer
@@ -125,7 +125,7 @@ commands:
     script:
       - "python scripts/unquote.py scripts/causal_corpus.py '${vars.cnc}' '${vars.work}/assets/gum' '${vars.work}/${vars.corpus}/causal.jsonl' --genres ${vars.genres}"
       - "python scripts/unquote.py scripts/causal_sentences.py '${vars.work}/${vars.corpus}/verbs.jsonl' '${vars.raw}/health.jsonl.gz' '${vars.raw}/wikipedia.jsonl.gz'"
-      - "python scripts/unquote.py scripts/causal.py spacy_discsemi/models/${vars.model} spacy_discsemi/models/${vars.model} '${vars.work}/${vars.corpus}/causal.jsonl' '${vars.work}/${vars.corpus}/verbs.jsonl' ${vars.causal_options}"
+      - "python scripts/unquote.py scripts/causal.py spacy_discsemi/models/${vars.model} spacy_discsemi/models/${vars.model} '${vars.work}/${vars.corpus}/causal.jsonl' '${vars.work}/${vars.corpus}/verbs.jsonl' --genres ${vars.genres} ${vars.causal_options}"
 
   - name: cliques
     help: "Pretrain encoders of the paper's sizes: each kind of negative on a small and a large corpus."

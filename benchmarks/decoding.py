@@ -17,17 +17,19 @@ from spacy_discsemi.doc import annotations as ann
 from spacy_discsemi.metrics.parseval import parseval
 from spacy_discsemi.metrics.scoring import attachment
 from spacy_discsemi.ml import forest
+from spacy_discsemi.pipeline import classifier
 from spacy_discsemi.pipeline.pairs import PairBuilder
 from spacy_discsemi.pipeline.segmenter import Segmenter
 
 
-def variants(nlp):
+def variants():
     return {
         "As bundled": [],
-        "Links alone, nested by layout": [patch.object(PairBuilder, "has_splitter", False)],
         "Splits alone": [patch.object(forest, "LINK_WEIGHT", 0.0)],
         "Greedy splits, heads by both": [patch.object(forest, "CUTS", 1)],
-        "Labels from the head units alone": [patch.dict(nlp.get_pipe("discsemi_classifier").cfg, nested=False)],
+        "Links alone, so no nesting to label by": [patch.object(PairBuilder, "has_splitter", False)],
+        "Labels from the head units alone": [patch.object(classifier, "siblings", lambda doc, pairs: {})],
+        "A list's members labelled one by one": [patch.object(classifier, "lists", lambda doc, pairs: [])],
         "Sentences by rule": [patch.object(Segmenter, "outputs", 1)],
     }
 
@@ -45,7 +47,7 @@ def main(corpus: Path, model: str = "en"):
     gold = list(formats.read(corpus, nlp))
     encoded = [nlp.get_pipe("tok2vec")(make_example(nlp, doc, ["edus"]).predicted) for doc in gold]
     rows = []
-    for name, patches in variants(nlp).items():
+    for name, patches in variants().items():
         with ExitStack() as stack:
             for change in patches:
                 stack.enter_context(change)

@@ -54,6 +54,12 @@ def allow_further_training(nlp: Language) -> None:
     nlp.config["training"]["optimizer"]["learn_rate"] = FURTHER_RATE
 
 
+def check_licence(nlp: Language, *others: str) -> None:
+    """An open pipeline may learn only from what has its licence."""
+    if nlp.meta["license"] == LICENCES["open"] and set(others) != {LICENCES["open"]}:
+        raise SystemExit("This pipeline is openly licensed, so it needs --genres open and no teacher that is not.")
+
+
 def save(nlp: Language, output: Path) -> None:
     if "causal" in nlp.component_names and CAUSAL_NEWS not in nlp.meta.setdefault("sources", []):
         nlp.meta["sources"].append(CAUSAL_NEWS)

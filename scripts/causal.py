@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import spacy
 import typer
-from bundle import rounded, save
+from bundle import LICENCES, check_licence, rounded, save
 
 from spacy_discsemi.linear.logistic import Method
 from spacy_discsemi.pipeline.finder.component import Finder
@@ -32,8 +32,10 @@ def main(
     teacher: Annotated[Path | None, typer.Option(help="A pipeline that has the finder already.")] = None,
     raw: Annotated[list[Path] | None, typer.Option(help="Text for the teacher. Each file gives an equal part.")] = None,
     characters: int = 600_000,
+    genres: Annotated[str, typer.Option(help="Those of GUM that the corpora have.")] = "all",
 ) -> None:
-    nlp = spacy.load(pipeline)
+    nlp, larger = spacy.load(pipeline), spacy.load(teacher) if teacher else None
+    check_licence(nlp, LICENCES[genres], (larger or nlp).meta["license"])
     if NAME in nlp.component_names:
         nlp.remove_pipe(NAME)
     finder: Any = nlp.add_pipe("discsemi_finder", NAME, config={"scheme": NAME})
@@ -41,9 +43,9 @@ def main(
     finder.labeller.scheme.vectors = False  # there is one label, so nothing to tell apart
     cases, _ = read_cases(finder, read_examples(corpora, nlp))
     fit_finder(finder.labeller, finder.finding, TrainingSet(finder.labeller, cases), Method())
-    if teacher and raw:
+    if larger and raw:
         texts = [passage.text for path in raw for passage in sample_text([path], characters // len(raw))[0]]
-        teachers: Any = spacy.load(teacher).get_pipe(NAME)
+        teachers: Any = larger.get_pipe(NAME)
         teach(finder, cases, teachers, texts, Method())
     round_finder(finder)
     nlp.disable_pipe(NAME)

@@ -1,7 +1,6 @@
 """One stage of the bundled models' training, on a mix of raw text, silver data and gold. See docs/training.md."""
 
 import random
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -14,6 +13,7 @@ import numpy as np
 import spacy
 import typer
 from distillation import Batch
+from label import speaks_of_duties
 from roughening import roughen
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -30,7 +30,6 @@ from spacy_discsemi.layout import ruled_outline
 from spacy_discsemi.ml.transformer import FrozenTransformer
 from spacy_discsemi.pipeline.pretrained import copy_weights
 
-DUTY = re.compile(r"\b(?:must|shall|should|may not)\b", re.IGNORECASE)
 SCORER = "discsemi_coherence"
 TOKENS = 500  # the fewest in a batch, which is then most often one document
 RAW_TOKENS = 1200  # several excerpts, which serve each other as negatives
@@ -73,10 +72,16 @@ def epochs(own: Iterable[Batch]) -> Iterator[Batch]:
         yield from random.sample(kept, len(kept))
 
 
+def silver_files(folder: Path) -> list[Path]:
+    """Shuffled, since the later ones are of one kind."""
+    paths = sorted(folder.glob("*.spacy"))
+    return random.Random(0).sample(paths, len(paths))
+
+
 def silver_batches(
     nlp: Language, folder: Path, teacher: Language, transformer: FrozenTransformer | None
 ) -> Iterator[Batch]:
-    for path in sorted(folder.glob("*.spacy")):
+    for path in silver_files(folder):
         states = np.load(path.with_suffix(".npy"), mmap_mode="r")
         for docs in groups(formats.read(path, nlp), TOKENS):
             batch = distillation.prepare(nlp, docs, transformer)
@@ -87,9 +92,9 @@ def silver_batches(
 def rough_docs(nlp: Language, folder: Path) -> Iterator[Doc]:
     """Roughened silver, without end. Documents that speak of duties come three times as often as others."""
     chance = random.Random(0)
-    for path in cycle(sorted(folder.glob("*.spacy"))):
+    for path in cycle(silver_files(folder)):
         for doc in formats.read(path, nlp):
-            if chance.random() < 1 / 3 or len(DUTY.findall(doc.text)) > 3:
+            if chance.random() < 1 / 3 or speaks_of_duties(doc):
                 yield roughen(nlp, doc, chance)
 
 

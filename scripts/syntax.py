@@ -8,7 +8,7 @@ import conllu
 import numpy as np
 import spacy
 import typer
-from bundle import round_weights, save
+from bundle import LICENCES, check_licence, round_weights, save
 from convert_gum import is_open, read_splits
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -69,6 +69,7 @@ def attachment(reader: Any, examples: list[Example]) -> float:
 def main(pipeline: Path, gum: Path, output: Path, genres: str = "all", epochs: int = 20) -> None:
     fix_random_seed(0)
     nlp, splits = spacy.load(pipeline), read_splits(gum)
+    check_licence(nlp, LICENCES[genres])
     if genres == "open":
         splits["train"] = list(filter(is_open, splits["train"]))
     train, dev = ([read_example(gum / f"dep/{name}.conllu", nlp) for name in splits[part]] for part in ("train", "dev"))

@@ -10,7 +10,7 @@ from .forest import Join, best_joins, grow
 from .geometry import Placed
 from .heads import Links
 from .levels import Level, link_scores
-from .splits import FLAT, Splits
+from .splits import FLAT, RIGHT, Splits
 
 WINDOW = 96  # about the most nodes that are decoded together
 LINKS_WINDOW = 56  # the same without splits, where Eisner's algorithm takes cubic time
@@ -31,6 +31,7 @@ def decode(
     """
     heads: list[Head | None] = [None] * len(edus)
     certainty, as_root, heights = np.ones(len(edus)), np.ones(len(edus)), [0] * len(edus)
+    may_list = [False] * len(edus)  # whether a head's last dependent follows it, as a list's member would
     level: Level | None = Level.lowest(edus, WINDOW if score_splits else LINKS_WINDOW)
     while level:
         for batch in level.batches():
@@ -45,7 +46,8 @@ def decode(
             as_root[batch.nodes[roots]] *= chances[roots]
             nodes, continues = batch.nodes.tolist(), chosen.argmax(axis=1).astype(bool).tolist()
             for dependent, head, kind in joins:
-                heights[nodes[head]] += kind != FLAT
+                heights[nodes[head]] += not (kind == FLAT and may_list[nodes[head]])
+                may_list[nodes[head]] = kind != RIGHT
                 height = heights[nodes[head]] if score_splits else None
                 heads[nodes[dependent]] = Head(nodes[head], continues[dependent], height)
         level = level.above(np.array([node for node in level.nodes.tolist() if heads[node] is None]))

@@ -23,6 +23,7 @@ from .span_scores import span_scores
 
 SIDES: tuple[Side, Side] = ("arg1", "arg2")
 RULED_OUT = -1e4
+LISTABLE = 0.15  # the least probability of a multinuclear label with which a link counts as a member of a list
 
 Siblings = dict[int, tuple[Sibling, Sibling]]
 
@@ -84,9 +85,10 @@ class Classifier(DiscoursePipe):
         classes = np.array([coarse(label) for label in self.labels])
         totals = softmax(logits, axis=(1, 2)).sum(axis=1)
         multinuclear = np.array([role == "both" for role in self.cfg["roles"]])
-        for members in lists(doc, pairs) if nested and multinuclear.any() else ():
-            shared = totals[members].mean(axis=0) * multinuclear
-            totals[members] = shared / shared.sum()
+        for links in lists(doc, pairs) if nested else ():
+            if len(members := [i for i in links if totals[i] @ multinuclear >= LISTABLE]) > 1:
+                shared = totals[members].mean(axis=0) * multinuclear
+                totals[members] = shared / shared.sum()
         class_totals = totals @ (classes[:, None] == classes)
         best = np.where(class_totals >= class_totals.max(axis=1, keepdims=True) - 1e-9, totals, -1).argmax(axis=1)
         relations = []

@@ -65,28 +65,31 @@ def build_tuned_transformer(
     """
     from ..ml.roberta import LowerLayers, UpperLayers
 
-    upper = UpperLayers(LowerLayers(Checkpoint(name, revision, digest), frozen, layers, cache), rank)
-    model = _encoder(width, depth, rows, upper.predict)
-    model.layers.append(upper)
+    model = _encoder(width, depth, rows, None)
+    model.layers.append(UpperLayers(LowerLayers(Checkpoint(name, revision, digest), frozen, layers, cache), rank))
     return model
 
 
-def _encoder(width: int, depth: int, rows: int, frozen: Frozen) -> Model:
+def _encoder(width: int, depth: int, rows: int, frozen: Frozen | None) -> Model:
     # thinc leaves an attribute that is no data, such as `frozen`, out of the saved model.
     attrs = {"frozen": frozen, "dropout_rate": 0.0}
     layers = [WordEncoder(width, depth, rows)]
     return Model("discsemi_encoder", forward, init=init, layers=layers, dims={"nO": width}, attrs=attrs)
 
 
+def _word_vectors(model: Model) -> Frozen:
+    return model.layers[1].predict if model.layers[1:] else model.attrs["frozen"]
+
+
 def init(model: Model, X: object = None, Y: object = None) -> None:
     nothing = np.zeros((0, 1), dtype=int)
     for tuned in model.layers[1:]:
         tuned.initialize()
-    model.layers[0].initialize(X=Words(model.attrs["frozen"](NO_PASSAGE), nothing, nothing, nothing))
+    model.layers[0].initialize(X=Words(_word_vectors(model)(NO_PASSAGE), nothing, nothing, nothing))
 
 
 def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array], Callable]:
-    ops, network, frozen = model.ops, model.layers[0], model.attrs["frozen"]
+    ops, network, frozen = model.ops, model.layers[0], _word_vectors(model)
     outlines = [ruled_outline(doc) for doc in docs]
     states: list[Array] = [ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs]
     if not is_train:

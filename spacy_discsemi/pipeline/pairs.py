@@ -113,7 +113,7 @@ class PairBuilder(DiscoursePipe):
         if not self.has_splitter:
             return tree.decode(edus, score_links, None)
         splitter = self.model.get_ref("splitter")
-        tables, _ = make_tables(splitter, vectors, False)
+        tables = make_tables(splitter, vectors, False)[0]
         return tree.decode(edus, score_links, lambda cuts: ops.to_numpy(score_splits(splitter, tables, cuts, False)[0]))
 
     def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:

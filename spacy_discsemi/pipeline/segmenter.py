@@ -44,7 +44,7 @@ class Segmenter(DiscoursePipe):
         return self.model.get_ref("body").layers[-1].get_dim("nO")
 
     def segment(self, doc: Doc) -> Segments:
-        """A sentence begins with an EDU, so EDUs that a user gave limit where."""
+        """A sentence begins with an EDU, so none begins inside an EDU that a user gave."""
         layout = ruled_outline(doc)
         chances = np.repeat(layout.opens_block[:, None].astype(float), self.outputs, axis=1)
         if len(words := np.flatnonzero(_undecided(layout))):
@@ -54,7 +54,10 @@ class Segmenter(DiscoursePipe):
         opens = layout.without_fragments(chances[:, 0] > 0.5)
         edus, starts = layout.units(opens), None
         if self.outputs > 1:
-            possible = gold_starts(layout, edu_offsets(doc))[0] if has_given_edus(doc) else opens
+            possible = opens
+            if has_given_edus(doc):
+                given, known = gold_starts(layout, edu_offsets(doc))
+                possible = given | (opens & ~known)
             starts = layout.starts[possible & (chances[:, 1] > 0.5) | layout.opens_block].tolist()
         return Segments(edus, chances[opens, 0].round(4).tolist(), starts)
 

@@ -65,6 +65,19 @@ def test_perfect_splits_give_the_gold_nesting_without_links(rule):
     assert [head and [head.edu, head.height] for head in heads] == ann.stored(rule, "nesting")
 
 
+def test_a_list_is_not_continued_over_a_dependent_before_its_head(blank):
+    doc = blank("If it rains, stay in and read.")
+    doc._.edus = [(0, 12), (13, 20), (21, 30)]
+
+    def score_splits(splits):
+        kind = np.where(splits.middle == 1, RIGHT, FLAT)
+        return -20.0 * ((splits.middle == 1)[:, None] + (np.arange(3) != kind[:, None]))
+
+    edus = Placed(outline(doc), [(edu,) for edu in ann.edu_offsets(doc)])
+    heads, _ = tree.decode(edus, lambda links: np.tile([0.0, -9.0], (len(links.heads), 1)), score_splits)
+    assert [head and (head.edu, head.height) for head in heads] == [(1, 1), None, (1, 2)]
+
+
 def test_siblings(rule):
     found = {i: [side.size for side in sides] for i, sides in siblings(rule, rule._.relations).items()}
     assert found == {0: [1, 3], 2: [1, 1], 3: [4, 1]}

@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
 import spacy_discsemi
-from spacy_discsemi import Relation
+from spacy_discsemi import Pair, Relation
 from spacy_discsemi.doc.annotations import dependent_and_head, edu_offsets
 from spacy_discsemi.layout import outline
+from spacy_discsemi.store import store
 
 TEXT = "The ferry stayed in port because the wind rose."
 
@@ -226,3 +227,19 @@ def test_a_rule_under_a_lead_in(nlp, gap):
     assert [edu.text for edu in doc._.edus][2:] == ["repair the damage within a week; or", "pay for the repair."]
     (roles,) = (r.roles for r in doc._.relations if r.label == "contingency-condition")
     assert roles["consequence"].text == f"the tenant must:{gap}{items[:-1]}"
+
+
+def test_given_pairs_are_read_in_their_sentences(nlp):
+    doc = nlp.make_doc("The ferry stayed in port. The wind rose. We waited.")
+    doc._.edus, doc._.pairs = [], []
+    assert len(outline(nlp(doc)).sentences) == 3
+
+
+def test_a_clear_satellite_takes_no_label_of_a_list(nlp):
+    doc = nlp.make_doc("We stayed in because it rained, and we read.")
+    doc._.edus = [(0, 12), (13, 31), (32, 44)]
+    first, *others = doc._.edus
+    doc._.pairs = [Pair(first, other, "arg1") for other in others]
+    store(doc, nesting=[None, [0, 1], [0, 1]])
+    labelled = nlp.get_pipe("discsemi_classifier").label(nlp.get_pipe("tok2vec")(doc), doc._.pairs, nested=True)
+    assert labelled[0].label == "causal-cause"
