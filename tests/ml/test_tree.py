@@ -71,7 +71,7 @@ def test_a_list_is_not_continued_over_a_dependent_before_its_head(blank):
 
     def score_splits(splits):
         kind = np.where(splits.middle == 1, RIGHT, FLAT)
-        return -20.0 * ((splits.middle == 1)[:, None] + (np.arange(3) != kind[:, None]))
+        return -20.0 * (splits.middle == 1)[:, None] - 20.0 * (np.arange(3) != kind[:, None])
 
     edus = Placed(outline(doc), [(edu,) for edu in ann.edu_offsets(doc)])
     heads, _ = tree.decode(edus, lambda links: np.tile([0.0, -9.0], (len(links.heads), 1)), score_splits)
