@@ -1,9 +1,10 @@
-"""What each part of decoding adds, with the same weights: the two scores, the spans' labels, the learned sentences.
+"""What each part of decoding adds, with the same weights: the two scores, the lists' labels, the learned sentences.
 
 Usage: python benchmarks/decoding.py corpus/dev.spacy [--model en]
 """
 
 from contextlib import ExitStack
+from math import log
 from pathlib import Path
 from unittest.mock import patch
 
@@ -26,9 +27,9 @@ def variants():
     return {
         "As bundled": [],
         "Splits alone": [patch.object(forest, "LINK_WEIGHT", 0.0)],
+        "A wider forest": [patch.object(forest, "BEAM", log(0.01)), patch.object(forest, "CUTS", 5)],
         "Greedy splits, heads by both": [patch.object(forest, "CUTS", 1)],
-        "Links alone, so no nesting to label by": [patch.object(PairBuilder, "has_splitter", False)],
-        "Labels from the head units alone": [patch.object(classifier, "siblings", lambda doc, pairs: {})],
+        "Links alone, nested by layout": [patch.object(PairBuilder, "has_splitter", False)],
         "A list's members labelled one by one": [patch.object(classifier, "lists", lambda doc, pairs: [])],
         "Sentences by rule": [patch.object(Segmenter, "outputs", 1)],
     }

@@ -32,7 +32,7 @@ class Classifier(DiscoursePipe):
     """Labels `doc._.pairs`, and replaces the relations of its own scheme.
 
     The model scores every label with either argument as the head, so a pair without a direction gets one. A link of a
-    nested tree is read twice: as its two units, and as the two spans that it joins.
+    nested tree gives two examples: its two units, and the two spans that it joins.
     """
 
     def __init__(self, nlp: Language, name: str, model: Model, scorer: Callable | None, *, scheme: str) -> None:
@@ -80,7 +80,7 @@ class Classifier(DiscoursePipe):
         """
         if not pairs:
             return []
-        logits, _ = self.judge(doc, pairs, siblings(doc, pairs) if nested else {})
+        logits = self.logits(doc, pairs)
         chances = softmax(logits / self.cfg["temperature"], axis=(1, 2))
         classes = np.array([coarse(label) for label in self.labels])
         totals = softmax(logits, axis=(1, 2)).sum(axis=1)
@@ -104,17 +104,14 @@ class Classifier(DiscoursePipe):
         """For each pair, a logit for each head (arg1, arg2) and label. A head that is ruled out has a very low one."""
         return self.judge(doc, pairs)[0]
 
-    def judge(self, doc: Doc, pairs: Sequence[Pair], spans: Siblings | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def judge(self, doc: Doc, pairs: Sequence[Pair]) -> tuple[np.ndarray, np.ndarray]:
         """Those logits, and the last hidden layer under each head. That is empty if the Doc has no words."""
         logits, hidden = np.zeros((len(pairs), 2, len(self.labels))), np.zeros((len(pairs), 2, 0))
         if len(outline(doc).tokens):
-            query = arguments(outline(doc), pairs, spans or {})
+            query = arguments(outline(doc), pairs, {})
             vectors, _ = argument_vectors(self.model.get_ref("body"), (self.states(doc), query), False)
-            readings = self.model.ops.to_numpy(self.model.get_ref("output").predict(vectors))
-            by_units, by_spans = np.split(readings.reshape(-1, *logits.shape[1:]), [len(pairs)])
-            logits += by_units
-            logits[list(spans or ())] = (logits[list(spans or ())] + by_spans) / 2
-            hidden = self.model.ops.to_numpy(vectors)[: 2 * len(pairs)].reshape(len(pairs), 2, -1)
+            logits += self.model.ops.to_numpy(self.model.get_ref("output").predict(vectors)).reshape(logits.shape)
+            hidden = self.model.ops.to_numpy(vectors).reshape(len(pairs), 2, -1)
         # Members of a multinuclear relation attach to the first member, never the other way round.
         logits[:, 1, [role == "both" for role in self.cfg["roles"]]] += RULED_OUT
         return logits + 2 * RULED_OUT * ~self._heads(pairs)[:, :, None], hidden
