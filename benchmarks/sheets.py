@@ -20,6 +20,7 @@ from tasks import SEED_WORDS, answer, f1, read_task
 import spacy_discsemi
 from spacy_discsemi.doc.annotations import doc_id
 from spacy_discsemi.formats.tables.sheets import write_sheet
+from spacy_discsemi.layout.words import count_words
 from spacy_discsemi.training.sampling import Pick, load_sampler, sample
 
 ROWS = 100
@@ -31,18 +32,25 @@ def filled_in(pick, gold):
 
 
 def simulate(train, dev, seed, rounds, seeds, folder):
-    """After each round: F1, and the share of its rows that have a relation."""
+    """After each round: F1, the share of its rows that have a relation, and the words and keystrokes so far.
+
+    The user reads the two arguments of a row, and spends two keys on its label and two on a wrong head.
+    """
     docs = random.Random(seed).sample(train, len(train) * 9 // 10)
     gold, text = {str(doc_id(doc)): doc for doc in docs}, folder / "text.jsonl"
     text.write_text("".join(json.dumps({"id": name, "text": doc.text}) + "\n" for name, doc in gold.items()))
-    finder, sheets = load_sampler(None, None), []
+    finder, sheets, words, keys = load_sampler(None, None), [], 0, 0
     for number in range(rounds):
-        rows = [filled_in(pick, gold) for pick in sample(finder, [text], ROWS, seeds=seeds)]
+        picks = sample(finder, [text], ROWS, seeds=seeds)
+        rows = [filled_in(pick, gold) for pick in picks]
+        words += sum(count_words(f"{row.arg1} {row.arg2}") for row in rows)
+        keys += sum(2 + 2 * (row.head != pick.head) for row, pick in zip(rows, picks, strict=True))
         sheets.append(folder / f"{number}.csv")
         write_sheet(sheets[-1], Pick._fields, rows)
         nlp = spacy_discsemi.train(sheets, raw=text, seeds=seeds, warn=lambda note: None)
         finder = nlp.get_pipe("discsemi_finder")
-        yield f1(dev, list(nlp.pipe(doc.text for doc in dev))), mean(row.label != "none" for row in rows)
+        related = mean(row.label != "none" for row in rows)
+        yield f1(dev, list(nlp.pipe(doc.text for doc in dev))), related, words, keys
 
 
 def main(
@@ -59,9 +67,11 @@ def main(
         with tempfile.TemporaryDirectory() as scratch:
             runs = [list(simulate(train, dev, seed, rounds, words, Path(scratch))) for seed in range(seeds)]
         by_round = [list(zip(*results, strict=True)) for results in zip(*runs, strict=True)]
-        cells = (f"{spread(scores)} ({percent(mean(related))})" for scores, related in by_round)
-        table.append([f"`{name}`" + ", with seed words" * seed_words, *cells])
-    print_table(["F1 (rows with a relation)", *(f"Sheet {number + 1}" for number in range(rounds))], table)
+        title = f"`{name}`" + ", with seed words" * seed_words
+        for number, (scores, related, read, keys) in enumerate(by_round, 1):
+            costs = f"{mean(read):,.0f}", f"{mean(keys):,.0f}"
+            table.append([title, number, percent(mean(related)), *costs, spread(scores)])
+    print_table(["Task", "Sheets", "Rows of the last with a relation, %", "Words read", "Keystrokes", "F1"], table)
 
 
 if __name__ == "__main__":

@@ -86,7 +86,7 @@ def _here() -> Iterator[tuple[Submit, int]]:
 
 @contextmanager
 def _processes(jobs: int) -> Iterator[tuple[Submit, int]]:
-    pool = ProcessPoolExecutor(jobs, get_context("spawn"), initializer=_follow_parent)
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), initializer=end_with_parent)
     try:
         yield pool.submit, 4 * jobs
     except BrokenExecutor:
@@ -95,7 +95,7 @@ def _processes(jobs: int) -> Iterator[tuple[Submit, int]]:
         pool.shutdown(cancel_futures=True)
 
 
-def _follow_parent() -> None:
+def end_with_parent() -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
 
     def watch(parent: Any) -> None:

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -11,6 +12,7 @@ from spacy_discsemi import formats
 from spacy_discsemi.corpora.corpus import make_example
 
 ROOT = Path(__file__).parents[1]
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 SMALL_ENCODER = {"@architectures": "discsemi.Encoder.v1", "width": 32, "depth": 1, "rows": 500, "pieces": None}
 
 
@@ -87,6 +89,22 @@ def summary():
         return [(edu.start_char, edu.end_char) for edu in doc._.edus], relations
 
     return summarise
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
+        pytest.skip("Chromium is not installed")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def violations():
+    """The rules of accessibility that axe-core finds broken on a page, each with its first element."""
+    axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
+    return lambda page: [(rule["id"], rule["nodes"][0]["html"]) for rule in axe.run(page).response["violations"]]
 
 
 @pytest.fixture

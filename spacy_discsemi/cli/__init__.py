@@ -13,6 +13,7 @@ from .annotate import annotate
 from .coherence import coherence
 from .convert import convert
 from .evaluate import evaluate
+from .label import label
 from .plugins import plugins
 from .predict import predict
 from .sample import sample
@@ -24,7 +25,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (annotate, train, sample, predict, evaluate, convert, coherence, plugins):
+for command in (annotate, label, train, sample, predict, evaluate, convert, coherence, plugins):
     app.command()(command)
 
 

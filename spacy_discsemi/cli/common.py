@@ -45,6 +45,10 @@ Seed = Annotated[
     list[str] | None,
     typer.Option(metavar="LABEL=WORD,WORD", help="Words to expect with a label. May be repeated."),
 ]
+Roles = Annotated[
+    list[str] | None,
+    typer.Option(metavar="LABEL=DEPENDENT,HEAD", help="Names for a label's two sides. May be repeated."),
+]
 Lang = Annotated[str | None, typer.Option(help="The language's code. Default: the base's, or en.")]
 Base = Annotated[str | None, typer.Option(help="The parser to build on, or none. Default: en for English, else none.")]
 
@@ -66,6 +70,10 @@ def by_label(entries: Sequence[str] | None, usage: str) -> dict[str, list[str]]:
 
 def read_seeds(entries: Sequence[str] | None) -> dict[str, list[str]]:
     return by_label(entries, "--seed takes a label and its words, as in advice=should,consider")
+
+
+def read_roles(entries: Sequence[str] | None) -> dict[str, list[str]]:
+    return by_label(entries, "--roles takes a label and two names, as in obligation=trigger,duty")
 
 
 def raw_inputs(paths: Sequence[Path], text_column: str) -> "Inputs":

@@ -1,7 +1,6 @@
-import io
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -13,21 +12,19 @@ from .common import (
     Jobs,
     LabelColumn,
     Lang,
+    Roles,
     Scheduler,
     Seed,
     Tally,
     TextColumn,
-    by_label,
     check_output,
     console,
     progress,
     raw_inputs,
+    read_roles,
     read_seeds,
     say,
 )
-
-if TYPE_CHECKING:
-    from spacy.language import Language
 
 
 def train(
@@ -37,10 +34,7 @@ def train(
     ] = None,
     raw: Annotated[list[Path] | None, typer.Option(help="A file or folder of raw text. May be repeated.")] = None,
     seed: Seed = None,
-    roles: Annotated[
-        list[str] | None,
-        typer.Option(metavar="LABEL=DEPENDENT,HEAD", help="Names for a label's two sides. May be repeated."),
-    ] = None,
+    roles: Roles = None,
     label_column: LabelColumn = "label",
     scheme: Annotated[str, typer.Option(help="A name for your set of labels.")] = "custom",
     lang: Lang = None,
@@ -64,6 +58,7 @@ def train(
 ) -> None:
     """Train a finder for your own relations, and report how good it is."""
     from ..training.assembly import PAPER, Recipe
+    from ..training.saving import save
     from ..training.train import train as fit
     from ..views.report import show_report
 
@@ -77,7 +72,7 @@ def train(
         labelled or (),
         raw=tally.texts(documents),
         seeds=read_seeds(seed),
-        roles=by_label(roles, "--roles takes a label and two names, as in obligation=trigger,duty"),
+        roles=read_roles(roles),
         lang=lang,
         base=base,
         teacher=teacher,
@@ -91,7 +86,7 @@ def train(
         show=reports.append,
         track=progress,
     )
-    _save(nlp, output)
+    save(nlp, output)
     console().print(*show_report(reports[0]), sep="\n")
     licence = f" It contains the base's weights, whose licence is {nlp.meta['license']}." * bool(nlp.meta["license"])
     say(f"Saved in {output}, with this report in report.txt.{licence}")
@@ -105,14 +100,3 @@ def _check_folder(output: Path, inputs: list[Path], force: bool) -> None:
         return
     if not (output / "config.cfg").is_file() or not (output / "meta.json").is_file():
         raise FileError(output, "is not a saved pipeline, so it is not replaced. Choose another name.")
-
-
-def _save(nlp: "Language", output: Path) -> None:
-    from rich.console import Console
-
-    from ..training.saving import save
-    from ..views.report import show_report
-
-    text = io.StringIO()
-    Console(file=text, width=110, color_system=None).print(*show_report(nlp.meta["report"]), sep="\n")
-    save(nlp, text.getvalue(), output)

@@ -41,6 +41,19 @@ def context(relation: Relation) -> Span:
     return Unit(doc, (_passages(doc).around(start, end),)).spans[0]
 
 
+def sentences(relation: Relation) -> list[Range]:
+    """The sentences that hold each extent, in text order, without those between them."""
+    passages = _passages(relation.arg1.doc)
+    pieces = {piece for unit in (relation.arg1, relation.arg2, *extents(relation)) for piece in unit.offsets}
+    stretches: list[Range] = []
+    for start, end in sorted(passages.around(*piece) for piece in pieces):
+        if stretches and start <= stretches[-1][1]:
+            stretches[-1] = stretches[-1][0], max(end, stretches[-1][1])
+        else:
+            stretches.append((start, end))
+    return stretches
+
+
 def excerpts(relation: Relation) -> tuple[str, str, str]:
     """The texts of both extents and of the context, each without its middle if it is very long."""
     text, span = _passages(relation.arg1.doc).text, context(relation)

@@ -1,12 +1,15 @@
 """Saving a trained pipeline over an old one, without losing what a user keeps in its folder."""
 
+import io
 import shutil
 from pathlib import Path
 
+from rich.console import Console
 from spacy.language import Language
 from spacy.util import load_config
 
 from ..files import has_content, replacing
+from ..views.report import show_report
 
 _SAVED = {  # the names of the files that spaCy and its components write
     *("config.cfg", "meta.json", "tokenizer", "cfg", "model", "moves", "theta", "patterns", "trees"),
@@ -14,7 +17,11 @@ _SAVED = {  # the names of the files that spaCy and its components write
 }
 
 
-def save(nlp: Language, report: str, output: Path) -> None:
+def save(nlp: Language, output: Path) -> None:
+    """The pipeline, with its report in report.txt."""
+    report = io.StringIO()
+    Console(file=report, width=110, color_system=None).print(*show_report(nlp.meta["report"]), sep="\n")
+
     def make_room(scratch: Path) -> None:
         if output.is_dir() and has_content(output):
             _copy_users_files(output, scratch)
@@ -22,7 +29,7 @@ def save(nlp: Language, report: str, output: Path) -> None:
 
     with replacing(output, make_room) as scratch:
         nlp.to_disk(scratch)
-        (scratch / "report.txt").write_text(report, encoding="utf-8")
+        (scratch / "report.txt").write_text(report.getvalue(), encoding="utf-8")
 
 
 def _copy_users_files(old: Path, new: Path) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -10,20 +10,12 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..doc import annotations as ann
-from ..doc.annotations import Range, Unit
+from ..doc.annotations import Range, Relation, Unit
+from ..doc.extents import sentences
 from ..layout import outline
-from ..metrics.scoring import coarse
-from . import printable
-from .texts import shown_name, without_margins
+from .colours import class_hue, own_hues
+from .texts import direction, drawable, shown_name, without_margins
 
-_HUES = {  # by coarse class; the others are grey
-    **dict.fromkeys(("adversative", "comparison"), "red"),
-    **dict.fromkeys(("causal", "explanation"), "orange"),
-    **dict.fromkeys(("purpose", "mode"), "green"),
-    **dict.fromkeys(("context", "temporal"), "teal"),
-    **dict.fromkeys(("attribution", "evaluation"), "blue"),
-    "contingency": "purple",
-}
 _NO_MARKUP = re.compile(r"[^\s#>*+=_|:`~•◦▪‣·–—\ufeff-]")
 
 
@@ -33,21 +25,45 @@ class Arc:
 
     source: int
     target: int
-    style: str  # "satellite", "multinuclear", "undirected" or "continues"
+    style: str  # "satellite", "dependent", "multinuclear", "undirected", "single" or "continues"
+    source_rows: list[int]  # all that the dependent touches
+    target_rows: list[int]
+    relation: Relation | None = None  # None between the pieces of a unit
+    number: int | None = None  # among its document's relations
     label: str = ""
-    score: float = 1.0
     hue: str = "grey"
-    connective: str = ""
-    rows: list[int] = field(default_factory=list)  # all that the two arguments touch
-    page: int | None = None
+    context: list[Range] = field(default_factory=list)  # the first and last row of each run of its sentences
+    layer: int = 0  # the number of its scheme, among those that its document has
     lane: int = 1
     shift: int = 0  # whether it leaves its row above (-1) or below (1) the middle, where arcs arrive
 
     @property
+    def score(self) -> float:
+        return self.relation.score if self.relation else 1.0
+
+    @property
+    def page(self) -> int | None:
+        return self.relation.page if self.relation else None
+
+    @property
+    def connective(self) -> str:
+        return drawable(self.relation.connective or "") if self.relation else ""
+
+    @property
+    def is_own(self) -> bool:
+        return self.relation is not None and _is_own(self.relation)
+
+    @property
+    def has_tip(self) -> bool:
+        return self.style in ("satellite", "dependent")
+
+    @property
     def sign(self) -> str:
-        if self.style == "satellite":
+        if self.source == self.target:
+            return "in "
+        if self.has_tip:
             return "↑" if self.target < self.source else "↓"
-        return {"multinuclear": "+", "undirected": "↔", "continues": "continues "}[self.style]
+        return {"multinuclear": "+", "continues": "continues "}.get(self.style, "↔")
 
 
 @dataclass
@@ -56,6 +72,7 @@ class Row:
     number: int | None = None  # None for text in no unit
     kind: str = "aside"  # or the kind of its block
     opens: bool = False  # whether it is the first of its block
+    direction: str = "ltr"  # that of its block
     arcs: list[Arc] = field(default_factory=list)
 
 
@@ -70,8 +87,20 @@ class Diagram:
         return max((arc.lane for arc in self.arcs), default=0)
 
 
-def diagram(doc: Doc) -> Diagram:
-    relations = ann.get_relations(doc)
+def diagrams(docs: Sequence[Doc]) -> list[Diagram]:
+    """A label has the same name and colour in all of them."""
+    relations = list(map(ann.get_relations, docs))
+    hues = own_hues(r.label for found in relations for r in found if _is_own(r))
+    several = len({r.scheme for found in relations for r in found}) > 1
+    return [_diagram(doc, found, hues, several) for doc, found in zip(docs, relations, strict=True)]
+
+
+def _is_own(relation: Relation) -> bool:
+    """Whether it is a finder's or a user's. In JSONL, a relation that names no scheme counts as `rst`."""
+    return relation.scheme != "pdtb" and relation.nuclearity is None
+
+
+def _diagram(doc: Doc, relations: list[Relation], hues: Mapping[str, str], name_schemes: bool) -> Diagram:
     units = list(dict.fromkeys(unit for r in relations for unit in (r.arg1, r.arg2)))
     rows, ranges = _rows(doc, units, {*ann.get_connectives(doc), *(r.marker for r in relations if r.marker)})
     numbered = [i for i, row in enumerate(rows) if row.number]
@@ -81,24 +110,31 @@ def diagram(doc: Doc) -> Diagram:
         first = min(bisect_right(ends, start), len(ends) - 1)
         return numbered[first : max(bisect_left(starts, end), first + 1)]
 
-    arcs, several = [], len({r.scheme for r in relations}) > 1
-    for r in relations if numbered else ():
+    arcs, schemes = [], sorted({r.scheme for r in relations}, key=lambda scheme: (scheme != "rst", scheme))
+    for number, r in enumerate(relations if numbered else ()):
         dependent, head = ([i for piece in u.offsets for i in rows_of(*piece)] for u in ann.dependent_and_head(r))
-        style = "multinuclear" if r.nuclearity == "both" else "satellite" if r.head else "undirected"
-        label = _clean(f"{r.scheme}: {r.label}" if several and r.scheme != "rst" else r.label)
-        hue, connective = _HUES.get(coarse(r.label), "grey"), _clean(r.connective or "")
-        arcs.append(Arc(dependent[0], head[0], style, label, r.score, hue, connective, dependent + head, r.page))
+        arc = Arc(dependent[0], head[0], _style(r), dependent, head, r, number, layer=schemes.index(r.scheme))
+        arc.label = drawable(f"{r.scheme}: {r.label}" if name_schemes and r.scheme != "rst" else r.label)
+        arc.hue = hues[r.label] if _is_own(r) else class_hue(r.label)
+        arc.context = [(run[0], run[-1]) for run in (rows_of(*stretch) for stretch in sentences(r))]
+        arcs.append(arc)
     pieces = ([rows_of(*piece)[0] for piece in unit.offsets] for unit in units if numbered)
     for first, later in dict.fromkeys((own[0], later) for own in pieces for later in own[1:] if later != own[0]):
-        arcs.append(Arc(later, first, "continues", rows=[first, later]))
+        arcs.append(Arc(later, first, "continues", [later], [first]))
     _assign_lanes(arcs, len(rows))
     for arc in arcs:
         rows[arc.source].arcs.append(arc)
-    return Diagram(_clean(shown_name(ann.doc_id(doc))), rows, arcs)
+    return Diagram(drawable(shown_name(ann.doc_id(doc))), rows, arcs)
 
 
-def _clean(text: str) -> str:
-    return re.sub("[\ufffe\uffff]", "\ufffd", printable(re.sub(r"\r\n?|[\f\v\x85]", "\n", text)))
+def _style(relation: Relation) -> str:
+    if relation.arg1 == relation.arg2:
+        return "single"
+    if relation.nuclearity == "both":
+        return "multinuclear"
+    if relation.head is None:
+        return "undirected"
+    return "satellite" if relation.nuclearity else "dependent"
 
 
 def _rows(doc: Doc, units: list[Unit], connectives: set[Unit]) -> tuple[list[Row], list[Range]]:
@@ -107,6 +143,7 @@ def _rows(doc: Doc, units: list[Unit], connectives: set[Unit]) -> tuple[list[Row
     marked = np.zeros(len(text), dtype=bool)
     for start, end in (piece for connective in connectives for piece in connective.offsets):
         marked[start:end] = True
+    directions = [direction(text[block.start : block.end]) for block in layout.blocks] + ["ltr"]
     rows: list[Row] = []
     ranges, position, block_before = [], 0, -1
     for number, (start, end) in enumerate([*(ann.edu_offsets(doc) or _atoms(text, units)), (len(text), 0)], 1):
@@ -118,14 +155,14 @@ def _rows(doc: Doc, units: list[Unit], connectives: set[Unit]) -> tuple[list[Row
         gap = gap[: -len(prefix[1])] if prefix else gap
         if _NO_MARKUP.search(gap):
             gap = re.sub(r"(?m)^(?:```|~~~).*\n?|^[#>*+-]+ \Z", "", gap)
-            rows.append(Row([(_clean(gap).strip("\n").rstrip(), False)]))
+            rows.append(Row([(drawable(gap).strip("\n").rstrip(), False)]))
             ranges.append((position, start))
         if end:
             cuts = [start, *(start + 1 + np.flatnonzero(np.diff(marked[start:end]))).tolist(), end]
-            parts = [(re.sub(r"\s*\n\s*", " ", _clean(text[a:b])), bool(marked[a])) for a, b in pairwise(cuts)]
+            parts = [(re.sub(r"\s*\n\s*", " ", drawable(text[a:b])), bool(marked[a])) for a, b in pairwise(cuts)]
             if kind == "item" and at != block_before:
                 parts.insert(0, (prefix[1] if prefix else "• ", False))
-            rows.append(Row(parts, number, kind, at != block_before))
+            rows.append(Row(parts, number, kind, at != block_before, directions[at]))
             ranges.append((start, end))
             position, block_before = end, at
     return rows, ranges
@@ -141,17 +178,17 @@ def _atoms(text: str, units: list[Unit]) -> Iterator[Range]:
 
 
 def _assign_lanes(arcs: list[Arc], rows: int) -> None:
-    """Arcs that reach one head from one side share a lane, which lies outside those that they enclose."""
-    combs: dict[tuple[int, bool], list[Arc]] = {}
+    """A scheme's arcs that reach one head from one side share a lane, which lies outside those that they enclose."""
+    combs: dict[tuple[int, bool, int], list[Arc]] = {}
     for arc in arcs:
-        combs.setdefault((arc.target, arc.source < arc.target), []).append(arc)
+        combs.setdefault((arc.target, arc.source < arc.target, arc.layer), []).append(arc)
     reaches = [(max(abs(arc.source - arc.target) for arc in comb), *key) for key, comb in combs.items()]
     taken = np.zeros(rows, dtype=int)  # between each row and the next
-    for reach, target, above in sorted(reaches):
+    for reach, target, above, layer in sorted(reaches):
         gaps = slice(target - reach, target) if above else slice(target, target + reach)
         taken[gaps] = lane = int(taken[gaps].max(initial=0)) + 1
-        for arc in combs[target, above]:
+        for arc in combs[target, above, layer]:
             arc.lane = lane
     for arc in arcs:
-        from_above, from_below = (arc.source, True) in combs, (arc.source, False) in combs
+        from_above, from_below = ((arc.source, above, arc.layer) in combs for above in (True, False))
         arc.shift = (1 if arc.source < arc.target else -1) if from_above and from_below else from_above - from_below

@@ -1,21 +1,18 @@
 """The viewer: one self-contained HTML page, for a browser or a notebook."""
 
-from base64 import b64encode
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from hashlib import sha256
 from html import escape
-from importlib.resources import files
 from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined
 from spacy.tokens import Doc
 
 from ..errors import AnnotationError
 from ..files import read_bytes
-from .diagram import diagram
+from .diagram import diagrams
+from .listing import listing
 from .svg import to_svg
+from .templates import fill, static
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,9 +33,9 @@ class View:
 
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and script apart from the notebook's.
-        height = min(260 + 5 * max(map(len, self.docs), default=0), 640)
+        height = min(320 + 5 * max(map(len, self.docs), default=0), 640)
         return (
-            f'<iframe title="Discourse analysis" sandbox="allow-scripts" srcdoc="{escape(self.html)}" '
+            f'<iframe title="Discourse analysis" sandbox="allow-scripts allow-downloads" srcdoc="{escape(self.html)}" '
             f'style="width:100%;height:{height}px;border:1px solid #d0d7de;border-radius:8px;resize:vertical"></iframe>'
         )
 
@@ -52,24 +49,25 @@ def render(docs: Doc | Iterable[Doc]) -> View:
 
 
 def to_html(docs: Iterable[Doc]) -> str:
-    template, style, script = (
-        files(__package__).joinpath(f"page.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")
-    )
-    diagrams = [diagram(doc) for doc in docs]
-    labels = Counter((arc.label, arc.hue) for drawn in diagrams for arc in drawn.arcs if arc.label)
-    jinja = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    return jinja.from_string(template).render(
-        diagrams=diagrams,
-        labels=sorted(labels.items()),
-        style=style,
-        script=script,
-        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+    docs = list(docs)
+    drawings = diagrams(docs)
+    arcs = [arc for drawn in drawings for arc in drawn.arcs]
+    return fill(
+        __package__,
+        ["findings.js", "tree.js", "page.js"],
+        diagrams=drawings,
+        listings=list(map(listing, docs, drawings)),
+        labels=sorted({arc.label: arc.hue for arc in arcs if arc.label}.items()),
+        own_labels=sorted({arc.label: arc.hue for arc in arcs if arc.is_own}.items()),
+        styles={arc.style for arc in arcs},
+        has_layers=any(arc.layer for arc in arcs),
+        has_connectives=any(marked for drawn in drawings for row in drawn.rows for _, marked in row.parts),
     )
 
 
 def is_page(path: Path) -> bool:
     """Whether a file is a page of the viewer. They all open alike."""
-    opening = files(__package__).joinpath("page.html").read_text(encoding="utf-8").partition("{{")[0]
+    opening = static(__package__, "page.html").partition("{{")[0]
     return read_bytes(path).startswith(opening.encode())
 
 

@@ -8,24 +8,16 @@ from pathlib import Path
 from rich.cells import cell_len
 from spacy.tokens import Doc
 
-from .diagram import Arc, Row, diagram
+from .colours import COLOURS
+from .diagram import Arc, Row, diagrams
 
 COLUMNS, LINE, LANE, MARGIN = 58, 21, 13, 18
 LETTER = 8.2  # a generous mean width, because the reader's font is unknown
-COLOURS = {
-    "grey": "#57606a",
-    "red": "#b4232c",
-    "orange": "#9a5200",
-    "green": "#1a7238",
-    "teal": "#0b6b78",
-    "blue": "#1f5bc4",
-    "purple": "#7a3ec2",
-}
 _DASHES = {"multinuclear": "6 3", "continues": "1.5 3"}
 
 
 def to_svg(doc: Doc) -> str:
-    drawn = diagram(doc)
+    (drawn,) = diagrams([doc])
     edge = MARGIN + LANE * drawn.lanes + 8  # where the arcs end
     left = edge + 14 + 8 * len(str(len(drawn.rows)))
     wrapped = [_wrap(row) for row in drawn.rows]
@@ -86,7 +78,7 @@ def _line(letters: list[tuple[str, bool]]) -> str:
 def _label(arc: Arc, rows: list[Row], x: int, y: int) -> str:
     score = f" · {arc.score:.2f}" if arc.score < 1 else ""
     return (
-        f'<text x="{x}" y="{y}" font-size="13" fill="#57606a"><tspan fill="{COLOURS[arc.hue]}" font-weight="700">'
+        f'<text x="{x}" y="{y}" font-size="13" fill="#57606a"><tspan fill="{COLOURS[arc.hue][0]}" font-weight="700">'
         f"{escape(arc.label)}</tspan> {arc.sign}{rows[arc.target].number}{score}{_page(arc)}</text>"
     )
 
@@ -96,10 +88,10 @@ def _page(arc: Arc) -> str:
 
 
 def _arc(arc: Arc, edge: int, middles: list[int]) -> str:
-    x, end, colour = edge - 6 - LANE * arc.lane, middles[arc.target], COLOURS[arc.hue]
+    x, colour, drop = edge - 6 - LANE * arc.lane, COLOURS[arc.hue][0], 3 * bool(arc.layer)
     turn = 7 if arc.target > arc.source else -7
-    start = middles[arc.source] + 6 * arc.shift
+    start, end = middles[arc.source] + 6 * arc.shift + drop, middles[arc.target] + drop
     path = f"M{edge} {start}H{x + 7}q-7 0 -7 {turn}V{end - turn}q0 {turn} 7 {turn}H{edge - 2}"
     dashes = f' stroke-dasharray="{_DASHES[arc.style]}"' if arc.style in _DASHES else ""
-    tip = f'<path d="M{edge + 1} {end}l-7 -4v8z" fill="{colour}"/>' if arc.style == "satellite" else ""
-    return f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="1.5"{dashes}/>{tip}'
+    tip = f'<path d="M{edge + 1} {end}l-7 -4v8z" fill="{colour}"/>' if arc.has_tip else ""
+    return f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="{0.8 if arc.layer else 1.5}"{dashes}/>{tip}'

@@ -1,9 +1,13 @@
 """A document's name and text as a reader sees them."""
 
+import re
 from itertools import pairwise
 from pathlib import PurePosixPath, PureWindowsPath
 
 from ..layout import Outline
+from . import printable
+
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 def shown_name(name: object) -> str:
@@ -11,6 +15,17 @@ def shown_name(name: object) -> str:
     text = "" if name is None else str(name)
     paths = (path for path in (PurePosixPath(text), PureWindowsPath(text)) if path.is_absolute())
     return next((path.name for path in paths), text)
+
+
+def drawable(text: str) -> str:
+    """The text with a stand-in for each character that a page or a picture cannot hold. Offsets stay."""
+    return re.sub("[\ufffe\uffff]", "\ufffd", printable(re.sub(r"[\r\f\v\x85]", "\n", text.replace("\r\n", " \n"))))
+
+
+def direction(text: str) -> str:
+    """The way that most of the text's words run, "ltr" or "rtl"."""
+    words = re.findall(r"[^\W\d_]+", text) if _RIGHT_TO_LEFT.search(text) else []
+    return "rtl" if 2 * sum(bool(_RIGHT_TO_LEFT.match(word)) for word in words) > len(words) else "ltr"
 
 
 def without_margins(layout: Outline) -> str:

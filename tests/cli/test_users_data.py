@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from spacy_discsemi import DiscsemiError, files, formats
+from spacy_discsemi import DiscsemiError, files, formats, train
 from spacy_discsemi.formats.documents.corrections import checksums
 from spacy_discsemi.tasks import annotate as annotating
 from spacy_discsemi.training.saving import save
@@ -194,12 +194,12 @@ def test_an_empty_folder_is_replaced_where_nothing_is_renamed_onto_one(monkeypat
         scratch.mkdir()
 
 
-def test_a_users_files_move_on_to_the_new_pipeline(root, blank):
+def test_a_users_files_move_on_to_the_new_pipeline(root):
     shutil.copytree(root / "tests/fixtures/format-1/pipeline", "model")
     mine = ["labels.csv", "vocab/notes.txt", "discsemi_custom/why.md", "trial/cfg", "trial/model", "old/vocab/vectors"]
     for name in mine:
         Path("model", name).parent.mkdir(parents=True, exist_ok=True)
         Path("model", name).write_text("mine")
-    save(blank, "report", Path("model"))
+    save(train(seeds={"duty": ["must"]}, base="none"), Path("model"))
     assert [Path("model", name).read_text() for name in mine] == ["mine"] * len(mine)
     assert not Path("model/tok2vec").exists() and not Path("model/discsemi_custom/model").exists()

@@ -1,25 +1,16 @@
 """The viewer in a real browser, and the picture."""
 
-import shutil
+import csv
 from xml.dom import minidom
 
 import pytest
 
-from spacy_discsemi import DiscsemiError, Relation, formats
+from spacy_discsemi import DiscsemiError, Relation, Unit, formats
 from spacy_discsemi.doc.annotations import store
+from spacy_discsemi.views.colours import COLOURS
 from spacy_discsemi.views.page import render
 
 HOSTILE = '</script><img/src=x onerror="document.title=1">{{7*7}}&amp;]]>\x01'
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        pytest.skip("Chromium is not installed")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture
@@ -52,15 +43,23 @@ def hostile(blank):
 def test_hostile_text_stays_text(show, hostile, blank):
     page, shown = show(hostile, blank("")), HOSTILE.replace("\x01", "\ufffd")
     assert page.locator("img").count() == 0 and page.title() == "Discourse analysis"
-    assert [page.locator(part).first.inner_text() for part in (".text", "h1", ".note b")] == [shown] * 3
+    assert [page.locator(part).first.inner_text() for part in (".text", "h2", ".note b")] == [shown] * 3
+    page.click("#show-findings")
+    assert page.inner_text(".finding .side") == page.inner_text(".finding .label") == shown
+    assert page.locator("img").count() == 0
+    page.click("#show-tree")
     assert page.locator(".text mark").inner_text() == "because"
     page.set_viewport_size({"width": 320, "height": 600})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    assert page.evaluate("scroller.scrollWidth") <= 320
 
 
 def test_filters_and_documents(show, gold, hostile):
     page = show(gold[1], hostile)
-    assert page.inner_text("#status") == "7 of 7 relations" and page.locator(".arc:visible").count() == 8
+    assert page.inner_text("#status") == "8 of 8 relations, in 2 of 2 documents"
+    page.select_option("#document", index=1)
+    assert page.inner_text("#status") == "7 of 7 relations in this document"
+    assert page.locator(".arc:visible").count() == 8
+    assert sum(map(int, page.locator(".choices small").all_text_contents())) == 7
     page.click("summary")
     page.click("#none")
     page.check("input[value=causal-cause]")
@@ -70,26 +69,28 @@ def test_filters_and_documents(show, gold, hostile):
     assert page.locator(".text:visible").all_inner_texts() == ["The ferry stayed in port", "because the wind rose."]
     page.click("summary")
     page.click("#all")
-    page.select_option("#document", index=2)
+    page.select_option("#document", index=0)
     page.locator("#score").fill("0.5")
-    assert page.inner_text("#status") == "7 of 8 relations"
+    page.reload()
+    assert page.inner_text("#status") == "7 of 8 relations, in 1 of 2 documents"
+    assert page.locator("h2:visible").count() == 1 and page.is_checked("#only")
 
 
 def test_by_keyboard(show, gold):
     page = show(gold[1])
-    for key in ["Tab"] * 4 + ["ArrowDown"] * 3:
+    page.focus("#score")
+    for key in ["ArrowRight"] + ["ArrowDown"] * 4:
         page.keyboard.press(key)
     assert page.locator(":focus").get_attribute("aria-label") == "elaboration-attribute satellite of unit 4"
     page.keyboard.press("Enter")
-    assert page.locator(":focus").inner_text() == "elaboration-additional ↑2"
-    page.wait_for_selector("#d1r1.lit")
+    assert page.locator(":focus .number").inner_text() == "4" and page.input_value("#score") == "0.05"
 
 
 @pytest.mark.parametrize("width", [320, 1200])
 def test_a_long_document_fits_and_its_arcs_meet_their_rows(show, nlp, root, width):
     page = show(nlp("\n\n".join([(root / "assets/examples/ferry.md").read_text()] * 28)))
     page.set_viewport_size({"width": width, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.evaluate("scroller.scrollWidth") <= width
     assert page.locator(".text").first.bounding_box()["width"] > width * 0.4
     misses = page.locator(".note").evaluate_all("""notes => notes.map(note => {
         const box = element => element.getBoundingClientRect();
@@ -98,6 +99,128 @@ def test_a_long_document_fits_and_its_arcs_meet_their_rows(show, nlp, root, widt
         return Math.max(Math.abs(arc.top - Math.min(...rows)), Math.abs(arc.bottom - Math.max(...rows)));
     })""")
     assert len(misses) > 200 and max(misses) < 10
+
+
+@pytest.fixture
+def rules(blank):
+    """Two documents with a finder's results. An emoji comes first, which JavaScript counts as two."""
+
+    def finding(doc, dependent, head, label, score):
+        units = [Unit(doc, ((doc.text.index(t), doc.text.index(t) + len(t)),)) for t in (dependent, head)]
+        return Relation(*units, label, "custom", score, "arg2", sides=("trigger", "duty"))
+
+    lease = blank("🔑 Keys are yours.\n\nAs a rule, if you leave early, you must pay, unless we agree. Thank you.")
+    lease._.relations = [finding(lease, "if you leave early", "you must pay", "obligation", 0.496)]
+    terms = blank("=1+1 is text when you ask, you may copy it.")
+    terms._.relations = [finding(terms, "=1+1 is text when you ask", "you may copy it", "permission", 0.3)]
+    store(lease, id="lease.txt")
+    return lease, terms
+
+
+def test_findings_are_listed_in_their_sentences(show, rules):
+    page = show(*rules)
+    assert page.inner_text("#status") == "2 of 2 findings, in 2 of 2 documents"
+    first = page.locator(".finding").first
+    assert first.locator(".quoted").inner_text() == "As a rule, if you leave early, you must pay, unless we agree."
+    assert first.locator(".side").all_inner_texts() == ["if you leave early", "you must pay"]
+    assert first.locator(".head").get_attribute("data-role") == "duty"
+    assert first.locator(".about > *").all_inner_texts() == ["obligation", "0.50", "lease.txt, line 3"]
+    colours = page.locator(".finding .label").evaluate_all("labels => labels.map(b => getComputedStyle(b).color)")
+    assert len(set(colours)) == 2
+    page.locator("#score").fill("0.5")
+    assert page.locator(".finding .label").all_inner_texts() == ["obligation"]
+    first.locator("a").click()
+    assert page.locator(".row.lit .text").all_inner_texts() == ["if you leave early", "you must pay"]
+    assert page.locator("#tree .key").inner_text().strip() == "↑ ↓ dependent to head"
+    page.go_back()
+    assert page.locator(":focus").inner_text() == "lease.txt, line 3"
+
+
+def test_the_filtered_list_is_exported(show, rules):
+    page = show(*rules)
+    page.fill("#search", "COPY ask")
+    with page.expect_download() as download:
+        page.click("#export")
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        (row,) = csv.DictReader(file)
+    assert (row["label"], row["score"], row["role2"], row["extent2"]) == (
+        "permission",
+        "0.3",
+        "duty",
+        "you may copy it",
+    )
+    assert row["extent1"] == "'=1+1 is text when you ask" and row["extent2_start"] == "27"
+
+
+def test_hiding_keeps_whole_sentences_and_the_place(show, nlp):
+    sentence = "If the wind rises, the ferry, which is old, stays in port because the captain is careful."
+    page = show(nlp("\n\n".join([f"{sentence} Tickets are sold on board."] * 40)))
+    page.fill("#search", "captain")
+    page.locator("#score").fill("0.6")
+    page.check("#only")
+    assert " ".join(page.locator(".text:visible").all_inner_texts()).count(sentence) == 40
+    assert page.locator(".apart:visible").count() >= 40 and page.locator(".row:not(:visible)").count() > 0
+    note = page.locator(".note:visible").nth(30)
+    note.focus()
+    page.wait_for_selector(".lit")
+    before = note.bounding_box()["y"]
+    page.uncheck("#only")
+    assert abs(note.bounding_box()["y"] - before) < 40
+
+
+def test_a_long_link_is_followed_and_back(show, blank):
+    lines = ["The ferry", "which is old", "stayed in port", *(f"Line {i}" for i in range(80)), "That was wise"]
+    doc = blank("\n\n".join(lines))
+    doc._.edus = edus = [(doc.text.index(line), doc.text.index(line) + len(line)) for line in lines]
+    head, comment = Unit(doc, (edus[0], edus[2])), Unit(doc, (edus[-1],))
+    doc._.relations = [Relation(head, comment, "evaluation-comment", head="arg1", nuclearity="arg1")]
+    page = show(doc)
+    page.focus("#d1n0")
+    page.wait_for_selector(".lit")
+    assert page.inner_text("#peek") == "1. The ferry 3. stayed in port"
+    assert page.locator("#foot").bounding_box()["y"] >= page.locator("#scroller").bounding_box()["height"]
+    page.click("#d1n0")
+    page.mouse.move(300, 400)
+    assert page.locator(".row.lit .number").all_inner_texts() == ["1", "3", "84"]
+    assert page.inner_text("#peek") == "84. That was wise"
+    page.click("#back")
+    page.wait_for_selector("#d1n0:focus")
+    assert 0 < page.locator("#d1n0").bounding_box()["y"] < page.viewport_size["height"]
+
+
+@pytest.fixture
+def two_schemes(nlp):
+    doc = nlp("مرحبا is how the crew greets you when you board, although few of them speak Arabic.")
+    return nlp.get_pipe("pdtb")(doc)
+
+
+def test_two_schemes_have_arcs_of_their_own(show, two_schemes):
+    page = show(two_schemes)
+    boxes = [tuple(arc.bounding_box().values()) for arc in page.locator(".arc").all()]
+    assert page.locator(".arc.later").count() > 0 and len(set(boxes)) == len(boxes)
+    assert {text.get_attribute("dir") for text in page.locator(".text").all()} == {"ltr"}
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_accessibility(show, two_schemes, rules, violations, scheme):
+    page = show(two_schemes, *rules)
+    page.emulate_media(color_scheme=scheme)
+    assert violations(page) == []
+    page.click("#show-tree")
+    page.locator("#score").fill("0.45")
+    page.locator(".note:visible").first.focus()
+    page.click("summary")
+    assert violations(page) == []
+
+
+def test_every_colour_can_be_read():
+    def luminance(colour):
+        channels = [int(colour[i : i + 2], 16) / 255 for i in (1, 3, 5)]
+        linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
+
+    for light, dark in COLOURS.values():  # on a row that is lit
+        assert min(luminance("#eaf2ff") / luminance(light), luminance(dark) / luminance("#1f3048")) >= 4.5
 
 
 def test_in_a_notebook(show, gold):

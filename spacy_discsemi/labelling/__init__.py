@@ -1,0 +1,1 @@
+"""`discsemi label`: a page on which passages are annotated, with a finder that learns as they are."""

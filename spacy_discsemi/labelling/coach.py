@@ -1,0 +1,189 @@
+"""The model in the loop. It learns from finished passages, marks suggestions, and ranks what to label next."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice, zip_longest
+
+from spacy.tokens import Doc
+
+from ..doc import annotations as ann
+from ..doc.annotations import Pair
+from ..features.seeds import Seeds, pattern
+from ..layout import outline
+from ..layout.words import count_words
+from ..linear.logistic import Method
+from ..metrics.findings import match
+from ..pipeline.finder import first_guesses
+from ..pipeline.finder.arguments import to_arguments, to_pairs
+from ..pipeline.finder.fitting import Trial, fit_finder
+from ..pipeline.finder.training_set import Case, TrainingSet
+from ..training.assembly import Recipe, add_finder, load_base
+from ..training.raw import Passage
+from .cards import SUGGESTED, Card, Link, Prediction, key_of, relations
+from .cutting import clauses_of
+
+RANDOM_SHARE = 4  # one passage in so many is kept for the random sample, and is never chosen
+FEWEST = 8  # relations from which a finder is trained
+POOL = 300  # passages that are compared
+FRESH = 50  # of those are new in a round, in place of the least useful
+AHEAD = 20  # random passages that are held ready
+NEAR_MISS = 0.03  # the least score of a finding that counts towards a passage's worth
+SURE = 0.5  # the least score with which the finder disputes the user
+OVERHEAD = 20  # words that a passage costs besides its own
+
+Hints = Mapping[str, Sequence[str]]  # seed words by label
+
+
+@dataclass(frozen=True)
+class Advice:
+    chosen: list[Card] = field(default_factory=list)  # the most useful first
+    random: list[Card] = field(default_factory=list)
+    disputes: dict[str, list[Link]] = field(default_factory=dict)  # by the key of a finished passage
+    learned: int = 0  # how many relations the finder has been trained on
+    is_partial: bool = False  # whether a further round would compare more passages
+
+
+def is_random(key: str) -> bool:
+    return int(key, 16) % RANDOM_SHARE == 0
+
+
+class Coach:
+    def __init__(self, base: str | None, lang: str | None) -> None:
+        self.finder = add_finder(load_base(base, lang), Recipe())
+        self.passages: dict[str, Passage] = {}
+        self.docs: dict[str, Doc] = {}
+        self.pool: list[str] = []  # keys, the most useful first
+        self.waiting: deque[str] = deque()  # keys that may enter the pool
+        self.lesson: object = None  # what the finder was last trained on
+        self.learned = 0
+        self.disputes: dict[str, list[Link]] = {}
+        self.halved: tuple[int, bytes] | None = None  # a finder with about half as many relations, and that number
+
+    def offer(self, passages: Iterable[Passage], seeds: Hints) -> None:
+        """Replace the passages to pick from. Every second one that enters the pool has a seed word, while any do."""
+        self.passages = dict(sorted((key_of(passage.text), passage) for passage in passages))
+        keys = [key for key in self.passages if not is_random(key)]
+        seeded = pattern(word for words in seeds.values() for word in words)
+        likely = [key for key in keys if seeded.search(self.passages[key].text)]
+        mixed = dict.fromkeys(key for both in zip_longest(likely, keys) for key in both if key)
+        self.pool = [key for key in self.pool if key in self.passages]
+        self.waiting = deque(key for key in mixed if key not in self.pool)
+
+    def advise(self, finished: Sequence[Card], skipped: Iterable[str], seeds: Hints) -> Advice:
+        self._learn(finished, seeds)
+        done = {card.key for card in finished}
+        taken = done.union(skipped)
+        self._rotate(taken)
+        cards = {key: self._card(key, seeds) for key in self.pool}
+        self.pool.sort(key=lambda key: -cards[key][1])
+        sample = list(islice((key for key in self.passages if is_random(key) and key not in taken), AHEAD))
+        random = self._predicted([self._card(key, seeds)[0] for key in sample])
+        self.docs = {key: self.docs[key] for key in {*done, *self.pool, *sample} & self.docs.keys()}
+        is_partial = bool(self.waiting) and len(self.pool) < POOL
+        return Advice([cards[key][0] for key in self.pool], random, self.disputes, self.learned, is_partial)
+
+    def _rotate(self, taken: set[str]) -> None:
+        pool = [key for key in self.pool if key not in taken]
+        self.waiting = deque(key for key in self.waiting if key not in taken)
+        fresh = [self.waiting.popleft() for _ in range(min(FRESH, len(self.waiting)))]
+        self.pool = pool[: POOL - len(fresh)] + fresh
+        self.waiting.extend(pool[POOL - len(fresh) :])
+
+    def _doc(self, passage: Passage) -> Doc:
+        if (key := key_of(passage.text)) not in self.docs:
+            self.docs[key] = self.finder.base.parse(passage.text)
+        return self.docs[key]
+
+    def _learn(self, finished: Sequence[Card], seeds: Hints) -> None:
+        lesson = [(card.key, [link.identity for link in card.accepted]) for card in finished], dict(seeds)
+        if lesson == self.lesson:
+            return
+        self.lesson, self.learned, self.disputes = lesson, 0, {}
+        total = _count(finished)
+        if total < FEWEST:
+            return
+        older = finished[: len(finished) // 2]
+        is_stale = self.halved is None or not 0.75 * _count(older) <= self.halved[0] <= _count(older)
+        if is_stale or not self._has_same_labels(finished):
+            self.halved = None
+            if _count(older) >= FEWEST:
+                self._fit(older, seeds)
+                self.halved = _count(older), self.finder.to_bytes()
+        self.disputes = _disputes(finished, self._fit(finished, seeds))
+        self.learned = total
+
+    def _has_same_labels(self, finished: Sequence[Card]) -> bool:
+        return set(self.finder.labels) == _labels(finished)
+
+    def _fit(self, cards: Sequence[Card], seeds: Hints) -> Trial:
+        labeller = self.finder.labeller
+        labeller.scheme.seeds = {label: list(words) for label, words in seeds.items() if label in _labels(cards)}
+        data = TrainingSet(labeller, list(map(self._case, cards)))
+        return fit_finder(labeller, self.finder.finding, data, Method()).trial
+
+    def _case(self, card: Card) -> Case:
+        doc = self._doc(card.passage)
+        labels: dict[Pair, set[str]] = {}
+        for relation in relations(card.accepted, doc):
+            labels.setdefault(Pair(relation.arg1, relation.arg2, relation.head), set()).add(relation.label)
+        return Case(doc, card.key, list(labels), [tuple(sorted(names)) for names in labels.values()], whole=True)
+
+    def _card(self, key: str, seeds: Hints) -> tuple[Card, float]:
+        """The passage with its suggestions, and how much it is expected to teach for each word read."""
+        passage = self.passages[key]
+        doc = self._doc(passage)
+        if self.learned:
+            found = self.finder.find(doc, NEAR_MISS)
+            threshold = self.finder.finding.decision.threshold
+            links = [Link.of(r, r.label, SUGGESTED) for r in found if r.score >= threshold]
+            worth = sum(r.score * (1 - r.score) for r in found)
+        else:
+            links = list(self._first_guesses(doc, seeds))
+            worth = sum(link.score * (3 if link.label else 1) for link in links)
+        card = Card(passage, clauses_of(passage.text, ann.edu_offsets(doc)), tuple(links))
+        return card, worth / (count_words(passage.text) + OVERHEAD)
+
+    def _first_guesses(self, doc: Doc, seeds: Hints) -> Iterator[Link]:
+        """The parser's links that have a seed word or, without one, a telling label."""
+        if not len(outline(doc).tokens):
+            return
+        reading = self.finder.base.read(doc, Seeds(seeds))
+        links = first_guesses.whole_links(doc, self.finder.base.parser, reading)
+        arguments = to_arguments([link.pair for link in links], reading)
+        for link, guess, words in zip(links, first_guesses.by_seeds(doc, links, reading), arguments, strict=True):
+            if (guess or (link.telling and link.together)) and words.min() >= 0:
+                (pair,) = to_pairs(doc, reading, words[None], punctuated=False, directed=True)
+                label, score = (list(seeds)[guess[0]], guess[1]) if guess else ("", link.pair.score)
+                yield Link.of(replace(pair, score=score), label, SUGGESTED)
+
+    def _predicted(self, cards: list[Card]) -> list[Card]:
+        if not self.learned:
+            return cards
+        halved: Sequence[tuple[Link, ...] | None] = [None] * len(cards)
+        if self.halved:
+            current = self.finder.to_bytes()
+            self.finder.from_bytes(self.halved[1])
+            halved = [self._card(card.key, {})[0].links for card in cards]
+            self.finder.from_bytes(current)
+        predictions = (Prediction(self.learned, card.links, links) for card, links in zip(cards, halved, strict=True))
+        return [replace(card, prediction=prediction) for card, prediction in zip(cards, predictions, strict=True)]
+
+
+def _count(cards: Iterable[Card]) -> int:
+    return sum(len(card.accepted) for card in cards)
+
+
+def _labels(cards: Iterable[Card]) -> set[str]:
+    return {link.label for card in cards for link in card.accepted}
+
+
+def _disputes(finished: Sequence[Card], trial: Trial) -> dict[str, list[Link]]:
+    """What a finder that never saw a passage is sure of, though the user did not mark it so or turned it down."""
+    disputes: dict[str, list[Link]] = {}
+    for finding, score in sorted(zip(trial.findings, trial.scores.tolist(), strict=True), key=lambda both: -both[1]):
+        card, pair = finished[finding.case], finding.guess.pair
+        link = Link.of(replace(pair, score=score), finding.guess.label, SUGGESTED)
+        if score >= SURE and match(relations(card.links, pair.arg1.doc), [link.on(pair.arg1.doc)]) == [None]:
+            disputes.setdefault(card.key, []).append(link)
+    return disputes

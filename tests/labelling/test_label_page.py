@@ -1,0 +1,170 @@
+"""The page in a real browser, against the real command."""
+
+import json
+import re
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import spacy_discsemi
+
+RULE = "🔑 If the wind rises, you must stay in the <b>inner</b> harbour. Boats are small. They tip easily."
+SUBJECTS = ["the tide turns", "fog comes in", "the gate is shut", "ice forms", "a flag is up", "night falls"]
+DEEDS = ["call the office", "slow down", "wear a jacket", "show a light", "wait outside", "pay the fee"]
+
+
+@pytest.fixture
+def label(browser, tmp_path):
+    """Run the command on these texts, and open its page. The page may raise no error and fetch nothing else."""
+    runs, page, seen = [], browser.new_page(), []
+    page.on("pageerror", lambda error: seen.append(error))
+    page.on("request", lambda request: request.url.startswith(("http://127.0.0.1:", "data:")) or seen.append(request))
+
+    def run(texts, *options):
+        (tmp_path / "texts.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+        command = [sys.executable, "-m", "spacy_discsemi", "label", "texts.jsonl", "-o", "labels.jsonl", "--no-browser"]
+        runs.append(subprocess.Popen([*command, *options], cwd=tmp_path, stdout=subprocess.PIPE, text=True))
+        page.goto(runs[-1].stdout.readline().strip())
+        page.wait_for_selector("#passage span", timeout=90_000)
+        return page, runs[-1]
+
+    yield run
+    page.close()
+    for process in runs:
+        process.kill()
+        process.communicate()
+    assert seen == []
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+    page.evaluate("queue")
+
+
+def marked(page):
+    page.evaluate("queue")
+    return [(side.get_attribute("data-role"), side.inner_text()) for side in page.locator("#passage .side").all()]
+
+
+def place_of(page, word):
+    """The middle of a word's height, at its two ends."""
+    box = page.evaluate(
+        """word => {
+            const node = [...byId("passage").children].find(run => run.textContent.includes(word)).firstChild;
+            const range = new Range(), start = node.data.indexOf(word);
+            range.setStart(node, start), range.setEnd(node, start + word.length);
+            return range.getBoundingClientRect().toJSON();
+        }""",
+        word,
+    )
+    return [(x, box["y"] + box["height"] / 2) for x in (box["left"] + 5, box["right"] - 5)]
+
+
+def drag(page, first, last):
+    page.mouse.move(*place_of(page, first)[0])
+    page.mouse.down()
+    page.mouse.move(*place_of(page, last)[1])
+    page.mouse.up()
+    page.evaluate("queue")
+
+
+def saved(tmp_path):
+    lines = map(json.loads, (tmp_path / "labels.jsonl").read_text().splitlines())
+    return [
+        [(r["label"], r["arg1"]["text"], r["arg2"]["text"], r["head"]) for r in line["relations"]] for line in lines
+    ]
+
+
+def test_by_keyboard_and_mouse_and_through_a_kill(label, tmp_path, violations):
+    options = "--labels", "duty,<i>why</i>", "--seed", "duty=must", "--roles", "duty=trigger,rule"
+    page, process = label([RULE], *options)
+    assert marked(page) == [("trigger", "If the wind rises"), ("rule", "you must stay in the <b>inner</b> harbour")]
+    assert page.locator("i, #passage b").count() == 0
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        assert violations(page) == []
+    press(page, "Enter")
+    assert "Accept or reject" in page.inner_text("#error")
+    press(page, "q", "Shift+ArrowRight", "r", "ArrowRight", "s")
+    assert [text for _, text in marked(page)][1].endswith("Boats are small") and marked(page)[0] == (
+        "rule",
+        "the wind rises",
+    )
+    press(page, "u", "Control+z", "r")
+    page.mouse.click(*place_of(page, "stay")[0])
+    assert marked(page) == [("trigger", "the wind rises"), ("rule", "you must stay")]
+    press(page, "a", *["ArrowDown", "x"] * (page.locator(".finding").count() - 1), "Escape")
+    drag(page, "They", "easily")
+    drag(page, "Boats", "small")
+    page.click("#labels button:nth-child(2)")
+    assert marked(page) == [("head", "Boats are small"), ("dependent", "They tip easily")]
+
+    process.kill()
+    process.wait()
+    press(page, "Enter")
+    assert "does not answer" in page.inner_text("#error") and saved(tmp_path) == []
+    page, process = label([RULE], *options)
+    press(page, "n", " ", "ArrowRight", " ", "2", "Enter")
+    assert saved(tmp_path) == [
+        [
+            ("duty", "the wind rises", "you must stay", "arg2"),
+            ("<i>why</i>", "Boats are small", "They tip easily", "arg1"),
+            ("<i>why</i>", "If the wind rises", "Boats are small", "arg2"),
+        ]
+    ]
+    page.fill("#names li:nth-child(2) input", "reason")
+    press(page, "Enter")
+    page.click("#finished button")
+    page.wait_for_selector("#document:has-text('reopened')")
+    assert page.locator(".finding .label").all_inner_texts() == ["duty", "reason", "reason"]
+    process.send_signal(signal.SIGINT)
+    assert process.wait(30) == 130
+
+
+def test_the_finder_learns_is_measured_and_is_saved(label, browser, tmp_path):
+    texts = [f"Boat {len(a)} is old. If {a}, you must {b}." for a in SUBJECTS for b in DEEDS]
+    page, _ = label(texts, "--labels", "duty")
+
+    def finish(count):
+        for _ in range(count):
+            while page.locator(".finding.suggested").count():
+                press(page, "a")
+            press(page, "Enter")
+
+    press(page, "x", "Enter")  # a slip
+    finish(14)
+    page.wait_for_selector("#progress:has-text('learned from 14')", timeout=90_000)
+    assert re.search(r"If .*, you must", page.inner_text("#finished .disputed"))
+    assert page.locator("#finished .disputed").count() == 1 and "0 relations" in page.inner_text("#finished .disputed")
+    page.check("#measure")
+    finish(7)
+    assert re.match(r"Precision 100% \(\d+ to 100\)", page.inner_text("#estimate"))
+
+    other = browser.new_page()
+    other.goto(page.url)
+    other.wait_for_selector("#passage span")
+    press(page, "k")
+    other.wait_for_function("text => byId('passage').textContent === text", arg=page.text_content("#passage"))
+    other.close()
+
+    page.click("#save")
+    page.wait_for_selector("#model:has-text('Saved in labels-model')", timeout=120_000)
+    (found,) = spacy_discsemi.load(tmp_path / "labels-model")("If the rope breaks, you must tell us.")._.relations
+    assert (found.label, found.arg2.text) == ("duty", "you must tell us")
+
+
+def test_mistakes_end_it_with_a_message(cli, root, tmp_path):
+    text, output = root / "assets/examples/ferry.md", tmp_path / "labels.jsonl"
+    (tmp_path / "empty.txt").write_text("")
+    for arguments, message in [
+        ((text, "-o", output), "Name your labels"),
+        ((text, "--labels", "a", "-o", tmp_path / "labels.csv"), "must end in .jsonl"),
+        ((tmp_path / "empty.txt", "--labels", "a", "-o", output), "no prose"),
+        ((text, "--labels", "a", "--base", "absent", "-o", output), "absent"),
+    ]:
+        result = cli("label", *arguments, "--no-browser")
+        assert result.returncode == 1 and message in result.stderr
+    assert not output.exists()
