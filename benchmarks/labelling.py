@@ -30,10 +30,8 @@ from spacy_discsemi.training.raw import Passage
 
 ROUND = 500  # words that are read while the finder trains once
 MEASURED = 1000  # words between two points of a curve
-EDGE, ADDING = (
-    2,
-    5,
-)  # keystrokes: an edge's key and a click on a word; two selections, pressed and released, and a label
+EDGE = 2  # keystrokes: its key, and a click on a word
+ADDING = 5  # two selections, pressed and released, and a label
 
 
 def gold_links(passage, doc):

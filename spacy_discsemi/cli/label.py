@@ -1,5 +1,7 @@
 import random
+import tempfile
 import threading
+import time
 import webbrowser
 from dataclasses import replace
 from pathlib import Path
@@ -52,7 +54,7 @@ def label(
         print(address, flush=True)
         say(f"Label at that address. Each step is saved in {name_of(output)}. Ctrl-C ends the run.")
         if browser:
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            threading.Thread(target=_open, args=[address, output.resolve().parent], daemon=True).start()
 
     serve(
         Tally().texts(replace(inputs, files=files)),
@@ -65,3 +67,12 @@ def label(
         port=port,
         announce=announce,
     )
+
+
+def _open(address: str, folder: Path) -> None:
+    """By way of a private file, since other users of the machine could read the key on the browser's command line."""
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".discsemi-") as private:
+        page = Path(private, "label.html")
+        page.write_text(f'<meta http-equiv="refresh" content="0;url={address}">', encoding="utf-8")
+        webbrowser.open(page.as_uri())
+        time.sleep(60)  # for the browser to start

@@ -86,10 +86,9 @@ def train(
         show=reports.append,
         track=progress,
     )
-    save(nlp, output)
+    message = save(nlp, output)
     console().print(*show_report(reports[0]), sep="\n")
-    licence = f" It contains the base's weights, whose licence is {nlp.meta['license']}." * bool(nlp.meta["license"])
-    say(f"Saved in {output}, with this report in report.txt.{licence}")
+    say(message)
     tally.finish("raw documents read")
 
 

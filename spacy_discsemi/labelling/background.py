@@ -4,7 +4,7 @@ import multiprocessing
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +18,19 @@ from ..training.saving import save
 from ..training.train import train
 from ..workers import end_with_parent
 from .coach import Coach, Hints
-from .session import Session
+from .session import SAVING, Session
+
+EMPTY = "Finish a passage that has a relation first."
 
 
 class Trainer:
     """Keeps a session's advice up to date, and saves the model when the page asks."""
 
     def __init__(self, session: Session, seeds: Hints, base: str | None, lang: str | None) -> None:
-        self.session, self.seeds, self.options = session, seeds, {"base": base, "lang": lang}
+        self.session, self.seeds = session, seeds
+        self.options: dict[str, Any] = {"base": base, "lang": lang}
         self.passages: Sequence[Passage] | None = None  # those that the coach has not been given yet
+        self.seen: object = None  # the finished and skipped passages of the last round
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs, base, lang), daemon=True)
@@ -59,32 +63,51 @@ class Trainer:
         return result
 
     def _run(self) -> None:
-        session, seen = self.session, None
+        session = self.session
         while True:
-            with session.changed:
-                while not (self.passages or session.wants_model or session.advice.is_partial):
-                    if seen != (session.work.finished, session.work.skipped):
-                        break
-                    session.changed.wait()
-                work, passages, self.passages = session.work, self.passages, None
-                seeds, roles = map(session.by_present_name, (self.seeds, session.roles))
-                wants_model, session.wants_model = session.wants_model, False
-                seen, session.notices["training"] = (work.finished, work.skipped), "Learning…"
             try:
-                if wants_model:
-                    session.notices["model"] = self._call(_save_model, session.storage.path, seeds, roles, self.options)
-                if passages:
-                    self._call(Coach.offer, passages, seeds)
-                cards = [done.card for done in work.finished.values()]
-                advice, problem = self._call(Coach.advise, cards, work.skipped, seeds), ""
+                self._round()
+                problem = ""
             except DiscsemiError as error:
-                advice, problem = replace(session.advice, is_partial=False), str(error)
+                problem = str(error)
             except (EOFError, OSError):
-                session.notices |= {"training": "", "problem": "The finder's process has ended. Run the command again."}
-                return
+                problem = "The finder's process has ended. Your labels are saved. Run the command again."
             with session.changed:
-                session.advice = advice
                 session.notices |= {"training": "", "problem": problem}
+                if problem:
+                    session.advice = replace(session.advice, is_partial=False)
+                if problem and session.notices.get("model") == SAVING:
+                    session.notices["model"] = "The model was not saved."
+
+    def _has_news(self) -> bool:
+        session = self.session
+        has_changed = self.seen != (session.work.finished, session.work.skipped)
+        return bool(self.passages) or session.wants_model or session.advice.is_partial or has_changed
+
+    def _round(self) -> None:
+        session = self.session
+        with session.changed:
+            session.changed.wait_for(self._has_news)
+            work, passages, wants_model = session.work, self.passages, session.wants_model
+            seeds, roles = session.by_present_name(self.seeds), session.present_roles
+            self.seen, self.passages, session.wants_model = (work.finished, work.skipped), None, False
+            session.notices["training"] = "Learning…"
+        cards = [done.card for done in work.finished.values()]
+        if passages:
+            self._call(Coach.offer, passages, seeds)
+        if wants_model:
+            used = {link.label for card in cards for link in card.accepted}
+            hints = {"seeds": _of_labels(seeds, used), "roles": _of_labels(roles, used)}
+            session.notices["model"] = (
+                self._call(_save_model, session.storage.path, self.options | hints) if used else EMPTY
+            )
+        advice = self._call(Coach.advise, cards, work.skipped, seeds)
+        with session.changed:
+            session.advice = advice
+
+
+def _of_labels(hints: Hints, labels: set[str]) -> Hints:
+    return {label: words for label, words in hints.items() if label in labels}
 
 
 def _serve(connection: Any, base: str | None, lang: str | None) -> None:
@@ -104,21 +127,15 @@ def _serve(connection: Any, base: str | None, lang: str | None) -> None:
             connection.send(PipelineError(f"The finder could not be trained ({error!r}). Your labels are saved."))
 
 
-def _save_model(coach: Coach, path: Path, seeds: Hints, roles: Hints, options: Mapping[str, Any]) -> str:
+def _save_model(coach: Coach, path: Path, options: Mapping[str, Any]) -> str:
     """Train as `discsemi train` would, and say what became of it."""
-    used = {relation["label"] for record in srsly.read_jsonl(path) for relation in record["relations"]}
-    if not used:
-        return "Finish a passage that has a relation first."
-    seeds, roles = ({label: hints[label] for label in used & hints.keys()} for hints in (seeds, roles))
     try:
-        nlp = train(path, seeds=seeds, roles=roles, warn=lambda note: None, **options)
+        nlp = train(path, warn=lambda note: None, **options)
         nlp.meta["labelled_in"] = name_of(Path(path.name))
         folder = _model_folder(path)
-        save(nlp, folder)
+        return save(nlp, folder)
     except DiscsemiError as error:
         return f"The model was not saved: {error}"
-    licence = f" It contains the base's weights, whose licence is {nlp.meta['license']}." * bool(nlp.meta["license"])
-    return f"Saved in {name_of(folder)}, with its report in report.txt.{licence}"
 
 
 def _model_folder(path: Path) -> Path:
@@ -130,5 +147,5 @@ def _model_folder(path: Path) -> Path:
         except (OSError, ValueError, LookupError, TypeError):
             return not folder.is_file() and not has_content(folder)
 
-    names = (f"{path.stem}-model" + f"-{number}" * (number > 1) for number in count(1))
+    names = chain([f"{path.stem}-model"], (f"{path.stem}-model-{number}" for number in count(2)))
     return next(filter(is_free, map(path.with_name, names)))

@@ -1,9 +1,10 @@
 """The model in the loop. It learns from finished passages, marks suggestions, and ranks what to label next."""
 
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, zip_longest
+from itertools import accumulate, islice, zip_longest
 
 from spacy.tokens import Doc
 
@@ -97,21 +98,23 @@ class Coach:
 
     def _learn(self, finished: Sequence[Card], seeds: Hints) -> None:
         lesson = [(card.key, [link.identity for link in card.accepted]) for card in finished], dict(seeds)
-        if lesson == self.lesson:
-            return
-        self.lesson, self.learned, self.disputes = lesson, 0, {}
-        total = _count(finished)
-        if total < FEWEST:
-            return
-        older = finished[: len(finished) // 2]
-        is_stale = self.halved is None or not 0.75 * _count(older) <= self.halved[0] <= _count(older)
+        if lesson != self.lesson:
+            self.lesson, self.learned, self.disputes = None, 0, {}
+            if _count(finished) >= FEWEST:
+                self._train(finished, seeds)
+            self.lesson = lesson
+
+    def _train(self, finished: Sequence[Card], seeds: Hints) -> None:
+        totals = list(accumulate(len(card.accepted) for card in finished))
+        older = finished[: bisect_left(totals, totals[-1] / 2) + 1]
+        is_stale = self.halved is None or not 0.85 * _count(older) <= self.halved[0] <= _count(older)
         if is_stale or not self._has_same_labels(finished):
             self.halved = None
             if _count(older) >= FEWEST:
                 self._fit(older, seeds)
                 self.halved = _count(older), self.finder.to_bytes()
         self.disputes = _disputes(finished, self._fit(finished, seeds))
-        self.learned = total
+        self.learned = totals[-1]
 
     def _has_same_labels(self, finished: Sequence[Card]) -> bool:
         return set(self.finder.labels) == _labels(finished)
@@ -179,11 +182,16 @@ def _labels(cards: Iterable[Card]) -> set[str]:
 
 
 def _disputes(finished: Sequence[Card], trial: Trial) -> dict[str, list[Link]]:
-    """What a finder that never saw a passage is sure of, though the user did not mark it so or turned it down."""
+    """What a finder that never saw a passage is sure of, though the user did not mark it so or turned it down.
+
+    Random passages are left alone: mending them only where the finder objects would flatter it.
+    """
     disputes: dict[str, list[Link]] = {}
     for finding, score in sorted(zip(trial.findings, trial.scores.tolist(), strict=True), key=lambda both: -both[1]):
         card, pair = finished[finding.case], finding.guess.pair
         link = Link.of(replace(pair, score=score), finding.guess.label, SUGGESTED)
-        if score >= SURE and match(relations(card.links, pair.arg1.doc), [link.on(pair.arg1.doc)]) == [None]:
+        if score < SURE or card.prediction:
+            continue
+        if match(relations(card.links, pair.arg1.doc), [link.on(pair.arg1.doc)], head=True) == [None]:
             disputes.setdefault(card.key, []).append(link)
     return disputes

@@ -41,7 +41,11 @@ def _trend(paired: Sequence[tuple[Card, Sequence[Link], Sequence[Link]]]) -> dic
     whole = _outcomes([(card, links) for card, links, _ in paired])
     halved = _outcomes([(card, links) for card, _, links in paired])
     change = gain(whole, halved, len(paired))
-    return {"gain": change, "pays": True if change["low"] > 0 else False if change["high"] < WORTH_IT else None}
+    if change["low"] > 0:
+        return {"gain": change, "pays": True}
+    # Two finders that find next to nothing agree too, and then the interval has no width.
+    is_level = change["high"] < WORTH_IT and sum(outcome.matched for outcome in whole[0]) >= 3 * FEWEST
+    return {"gain": change, "pays": False if is_level else None}
 
 
 def _outcomes(trials: Sequence[tuple[Card, Sequence[Link]]]) -> tuple[list[Outcome], list[Outcome]]:

@@ -59,15 +59,11 @@ def serve(
 
 
 def _samples(documents: Iterable[Passage]) -> Iterator[list[Passage]]:
-    """The passages of an even sample of what has been read: soon, then at growing intervals, and at the end."""
+    """An even sample of the passages so far: soon, then at growing intervals, and at the end."""
     sampler, start, due = TextSampler(SAMPLE), time.monotonic(), HEAD_START
-
-    def passages() -> list[Passage]:
-        return [passage for part in sampler.passages for passage in cut(part)]
-
-    for document in documents:
-        sampler.add(document)
-        if time.monotonic() - start > due and (found := passages()):
-            yield found
+    for passage in (passage for document in documents for passage in cut(document)):
+        sampler.add(passage)
+        if time.monotonic() - start > due:
+            yield sampler.passages
             due = 4 * (time.monotonic() - start)
-    yield passages()
+    yield sampler.passages

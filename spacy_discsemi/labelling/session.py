@@ -18,6 +18,8 @@ from .estimate import estimate
 from .storage import Storage, Work
 
 UNDO = 500  # steps
+SAVING = "Saving the model…"
+LATE_LABEL = "Finished passages count as having none of a new label. Reopen those that have it."
 
 
 class OutdatedError(DiscsemiError):
@@ -44,8 +46,16 @@ class Session:
         return replace(work, labels=tuple(dict.fromkeys([*work.labels, *used])))
 
     def by_present_name(self, values: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
-        named = {steps.present_name(self.work, name): value for name, value in values.items()}
-        return {label: value for label, value in named.items() if label}
+        """The values of labels that have been merged follow each other."""
+        named: dict[str, Sequence[str]] = {}
+        for name, words in values.items():
+            if label := steps.present_name(self.work, name):
+                named[label] = [*named.get(label, ()), *words]
+        return named
+
+    @property
+    def present_roles(self) -> dict[str, Sequence[str]]:
+        return {label: names[:2] for label, names in self.by_present_name(self.roles).items()}
 
     def act(self, action: Mapping[str, Any]) -> None:
         """Take one step that the page asks for. It is on disk when this returns."""
@@ -60,11 +70,13 @@ class Session:
             elif action["do"] == "measure":
                 self.measuring = bool(action["on"])
             elif action["do"] == "save":
-                self.wants_model, self.notices["model"] = True, "Saving the model…"
+                self.wants_model, self.notices["model"] = True, SAVING
             else:
                 before = self.work
                 self._set(self._step(action)(before))
                 self.history.append(before)
+                if action["do"] == "add" and before.finished:
+                    self.notices["labels"] = LATE_LABEL
             self.changed.notify_all()
 
     def _step(self, action: Mapping[str, Any]) -> Callable[[Work], Work]:
@@ -121,7 +133,7 @@ class Session:
             if self._estimated[0] is not work.finished:
                 self._estimated = work.finished, estimate(cards)
             counts = Counter(link.label for card in cards for link in card.accepted)
-            roles = self.by_present_name(self.roles)
+            roles = self.present_roles
             return {
                 "revision": self.revision,
                 "labels": [

@@ -53,7 +53,7 @@ def _passages(text: str) -> Iterator[str]:
 
 def passages(document: Passage) -> Iterator[Passage]:
     """A document in parts of bounded length, cut between paragraphs where it has any."""
-    start = 0
+    start = document.start
     for text in _passages(document.text):
         yield Passage(document.document, text, start)
         start += len(text)

@@ -8,6 +8,7 @@ from rich.console import Console
 from spacy.language import Language
 from spacy.util import load_config
 
+from ..errors import name_of
 from ..files import has_content, replacing
 from ..views.report import show_report
 
@@ -17,8 +18,8 @@ _SAVED = {  # the names of the files that spaCy and its components write
 }
 
 
-def save(nlp: Language, output: Path) -> None:
-    """The pipeline, with its report in report.txt."""
+def save(nlp: Language, output: Path) -> str:
+    """Save the pipeline with its report, and return what its user should be told."""
     report = io.StringIO()
     Console(file=report, width=110, color_system=None).print(*show_report(nlp.meta["report"]), sep="\n")
 
@@ -30,6 +31,9 @@ def save(nlp: Language, output: Path) -> None:
     with replacing(output, make_room) as scratch:
         nlp.to_disk(scratch)
         (scratch / "report.txt").write_text(report.getvalue(), encoding="utf-8")
+    message = f"Saved in {name_of(output)}, with its report in report.txt."
+    licence = nlp.meta["license"]
+    return f"{message} It contains the base's weights, whose licence is {licence}." if licence else message
 
 
 def _copy_users_files(old: Path, new: Path) -> None:

@@ -57,7 +57,8 @@ def _sides(relation: Relation) -> list[dict[str, Any]]:
     directed = relation.head is not None and relation.nuclearity != "both"
     sides = []
     for side, extent in (("arg1", relation.extent1), ("arg2", relation.extent2)):
-        is_head = side == (relation.head or "arg1")
-        role = roles.get(side) or ("head" if is_head else "dependent") * directed
+        is_head = side == relation.head or not directed
+        plain_role = "head" if is_head else "dependent"
+        role = roles.get(side, plain_role if directed else "")
         sides.append({"spans": extent.offsets, "role": drawable(role), "head": is_head})
     return sides

@@ -40,6 +40,8 @@ def label(browser, tmp_path):
 
 def press(page, *keys):
     for key in keys:
+        if key in ("Enter", "k"):
+            page.wait_for_function("() => performance.now() - shownAt > GLANCE")
         page.keyboard.press(key)
     page.evaluate("queue")
 
@@ -115,11 +117,13 @@ def test_by_keyboard_and_mouse_and_through_a_kill(label, tmp_path, violations):
             ("<i>why</i>", "If the wind rises", "Boats are small", "arg2"),
         ]
     ]
-    page.fill("#names li:nth-child(2) input", "reason")
+    page.fill("#names li:nth-child(1) input", "task")
+    press(page, "Tab", "Control+a")
+    page.keyboard.type("reason")
     press(page, "Enter")
     page.click("#finished button")
     page.wait_for_selector("#document:has-text('reopened')")
-    assert page.locator(".finding .label").all_inner_texts() == ["duty", "reason", "reason"]
+    assert page.locator(".finding .label").all_inner_texts() == ["task", "reason", "reason"]
     process.send_signal(signal.SIGINT)
     assert process.wait(30) == 130
 
@@ -154,6 +158,17 @@ def test_the_finder_learns_is_measured_and_is_saved(label, browser, tmp_path):
     page.wait_for_selector("#model:has-text('Saved in labels-model')", timeout=120_000)
     (found,) = spacy_discsemi.load(tmp_path / "labels-model")("If the rope breaks, you must tell us.")._.relations
     assert (found.label, found.arg2.text) == ("duty", "you must tell us")
+
+
+def test_passages_without_suggestions(label, tmp_path):
+    page, _ = label(["Boats are small. They tip easily.", "Ships are large. They stay upright."], "--labels", "why")
+    press(page, "n", " ")
+    page.evaluate("refresh()")
+    press(page, " ", "a")
+    page.wait_for_function("() => performance.now() - shownAt > GLANCE")
+    page.dblclick("[data-key=Enter]")
+    page.evaluate("queue")
+    assert [len(relations) for relations in saved(tmp_path)] == [1]
 
 
 def test_mistakes_end_it_with_a_message(cli, root, tmp_path):

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_discsemi import DiscsemiError, formats
+from spacy_discsemi.labelling import run
 from spacy_discsemi.labelling.cards import Card, Link, Prediction
 from spacy_discsemi.labelling.coach import Advice
 from spacy_discsemi.labelling.cutting import MOST, WHOLE, cut, words_of
@@ -157,8 +158,10 @@ def test_the_estimate_counts_random_passages_alone():
     assert (found["passages"], found["precision"]["value"], found["recall"]["value"]) == (20, 0.8, 0.6)
     assert found["recall"]["low"] < 0.45 and found["recall"]["high"] > 0.75
     assert found["gain"]["value"] == pytest.approx(24 / 35, abs=1e-3) and found["pays"] is True
-    level = [replace(c, prediction=replace(c.prediction, halved=c.prediction.links)) for c in cards]
-    assert estimate(level)["pays"] is False and estimate(cards[:4]) is None
+    level, useless = (
+        [card(i, DUTY, prediction=Prediction(50, both, both)) for i in range(20)] for both in [(DUTY,), ()]
+    )
+    assert estimate(level)["pays"] is False and estimate(useless)["pays"] is None and estimate(cards[:4]) is None
 
 
 def test_a_lead_in_stays_with_its_list():
@@ -166,6 +169,12 @@ def test_a_lead_in_stays_with_its_list():
     rule = f"{prose}You must:\n\n(a) pay; and\n\n(b) leave."
     passages = list(cut(Passage("a", f"# Rules\n\n{prose}\n\n{rule}\n\n```\ncode\n```\n\n{prose}".strip())))
     assert [passage.text.strip() for passage in passages] == [f"# Rules\n\n{prose}".strip(), rule, prose.strip()]
+
+
+def test_so_it_does_in_a_long_document():
+    text = "".join(f"{f'Berth {i} is open. ' * 20}You must:\n\n(a) pay; and\n\n(b) leave.\n\n" for i in range(60))
+    *_, passages = run._samples([Passage("a", text)])
+    assert len(passages) == 60 and all(text.startswith(p.text, p.start) and p.text.endswith("leave.") for p in passages)
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)

@@ -15,9 +15,10 @@ const percent = (share) => Math.round(100 * share);
 // Parts that take the focus or are scrolled are redrawn only when they have changed.
 function redraw(id, source, draw) {
   const json = JSON.stringify(source);
-  if (drawnFrom.get(id) === json) return;
+  if (drawnFrom.get(id) === json) return false;
   drawnFrom.set(id, json);
   byId(id).replaceChildren(...draw());
+  return true;
 }
 
 function asRelation(link) {
@@ -44,6 +45,7 @@ function passageMarks() {
 
 function instruction() {
   const pending = linksOf().filter((link) => link.status === "suggested").length;
+  if (!state.passage && state.notices.problem) return state.notices.problem;
   if (!state.passage) return state.waiting ? "Reading your documents…" : "No passage is left. Save the model, or give more text.";
   if (chosen.adding?.dependent) return "Now select the head, or give a label to this stretch alone.";
   if (chosen.adding) return "Select the dependent, such as the condition or the reason.";
@@ -62,7 +64,11 @@ function drawWork() {
   byId("skip").textContent = passage?.reopened ? "Close unchanged" : "Skip";
   if (byId("prompt").textContent !== instruction()) byId("prompt").textContent = instruction();
   byId("passage").dir = passage?.direction ?? "ltr";
-  redraw("passage", [passage, chosen, state.labels], () => (passage ? drawText(letters, [0, letters.length], passageMarks()) : []));
+  const runs = () => (passage ? drawText(letters, [0, letters.length], passageMarks()) : []);
+  if (redraw("passage", [passage, chosen, state.labels], runs)) {
+    const active = [".stretch", ".edge-start, .edge-end", ".side"].flatMap((selector) => all(selector, byId("passage")));
+    active[0]?.scrollIntoView({ block: "nearest" });
+  }
   redraw("links", [passage, chosen.link, state.labels], () =>
     linksOf().map((link, index) => {
       const status = link.status === "suggested" && link.score < 1 ? `suggested, ${link.score.toFixed(2)}` : link.status;
@@ -97,8 +103,20 @@ function estimateLines({ estimate }) {
     `Recall ${range(estimate.recall, "%")}`,
     `With 95% intervals, from ${counted(estimate.passages, "random passage")} with ${counted(estimate.relations, "relation")}, ` +
       `predicted when the finder had learned from ${fewest === most ? most : `${fewest} to ${most}`}.`,
-    verdict[estimate.pays] + (estimate.gain ? ` Doubling the labels changed F1 by ${range(estimate.gain, " points")}.` : ""),
+    verdict[estimate.pays] + (estimate.gain ? ` The later half of your labels changed F1 by about ${range(estimate.gain, " points")}.` : ""),
   ];
+}
+
+// The fields are updated in place, because one may be in use.
+function drawNames(labels) {
+  const blank = () => element("li", {}, element("input", { type: "text", maxLength: 60 }), element("small", { title: "Relations" }));
+  redraw("names", labels.length, () => labels.map(blank));
+  labels.forEach(({ name, hue, count }, i) => {
+    const [field, counter] = byId("names").children[i].children;
+    if (field.defaultValue !== name) field.value = field.defaultValue = name;
+    Object.assign(field, { className: `label ${hue}`, ariaLabel: `Rename ${name}`, onchange: () => renameLabel(name, field) });
+    counter.textContent = count;
+  });
 }
 
 function drawProgress() {
@@ -110,13 +128,8 @@ function drawProgress() {
   redraw("estimate", state.estimate, () => estimateLines(state).map((line) => element("p", {}, line)));
   redraw("model", notices.model ?? "", () => [notices.model ?? ""]);
   byId("measure").checked = state.measuring;
-  redraw("names", labels, () =>
-    labels.map(({ name, hue, count }) => {
-      const field = element("input", { type: "text", value: name, maxLength: 60, className: `label ${hue}`, ariaLabel: `Rename ${name}` });
-      field.onchange = () => renameLabel(name, field);
-      return element("li", {}, field, element("small", { title: "Relations" }, String(count)));
-    }),
-  );
+  redraw("added", notices.labels ?? "", () => [notices.labels ?? ""]);
+  drawNames(labels);
   const disputed = finished.filter((passage) => passage.disputed);
   byId("disputed").textContent = disputed.length ? `The finder disagrees with the first ${disputed.length}. Click one to reopen it.` : "";
   redraw("finished", finished, () =>

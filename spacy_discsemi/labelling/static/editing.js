@@ -20,6 +20,9 @@ function withEdge(link, edge, place, words) {
   return a < b && b <= c && c < d ? { ...link, first: [a, b], second: [c, d] } : null;
 }
 
+const overlap = (one, other) => one[0] < other[1] && other[0] < one[1];
+const areRivals = (link, other) => overlap(link.first, other.first) && overlap(link.second, other.second);
+
 function swapped(link) {
   return isSingle(link) ? link : { ...link, head: link.head === "arg1" ? "arg2" : "arg1" };
 }

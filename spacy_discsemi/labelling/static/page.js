@@ -2,9 +2,11 @@
 // Keys and clicks become steps. They run one at a time, each on the state that the one before left.
 
 const EDGE_KEYS = ["q", "w", "e", "r"];
+const GLANCE = 400; // milliseconds in which a new passage is not finished or skipped, as by a double click
 const LOST = "The server does not answer, so nothing more is saved. Run the command again and open its new address.";
 let queue = Promise.resolve();
 let epoch = 0; // rises when a step is refused, which calls off those that wait behind it
+let shownAt = 0; // when the passage appeared
 let lasting = ""; // an error that stays until the server answers again
 
 function enqueue(task) {
@@ -28,7 +30,9 @@ async function call(path, options) {
 function take(next) {
   const isNew = next.passage?.key !== state?.passage?.key;
   state = next;
-  if (isNew || chosen.link >= linksOf().length) choose(Math.max(linksOf().findIndex(isPending), 0));
+  if (isNew) shownAt = performance.now();
+  if (isNew) byId("passage").scrollTop = 0;
+  if (isNew || chosen.link >= Math.max(linksOf().length, 1)) chooseFirstPending();
 }
 
 async function refresh() {
@@ -58,9 +62,17 @@ function choose(index) {
   Object.assign(chosen, { link: index, edge: null, adding: null });
 }
 
+function chooseFirstPending() {
+  choose(Math.max(linksOf().findIndex(isPending), 0));
+}
+
+// Accepting what the finder disputes turns down the link that it stands against.
 async function decide(link, status, label = link.label) {
   if (status === "accepted" && !label && state.labels.length > 1) throw new Error("Choose its label.");
-  await change({ ...link, status, label: label || (status === "accepted" ? state.labels[0].name : "") });
+  const settles = state.passage.reopened && status === "accepted" && isPending(link);
+  const links = linksOf().map((other) => (settles && areRivals(link, other) ? { ...other, status: "rejected" } : other));
+  const decided = { ...link, status, label: label || (status === "accepted" ? state.labels[0].name : "") };
+  await step({ do: "edit", links: links.with(chosen.link, decided) });
   const order = linksOf().map((_, i) => (chosen.link + 1 + i) % linksOf().length);
   choose(order.find((i) => isPending(linksOf()[i])) ?? chosen.link);
 }
@@ -95,7 +107,7 @@ function moveEdge(link, forwards, byWord) {
 
 // What a key does now, or nothing if it does not apply. Each button stands for a key.
 function commandFor(key) {
-  if (key === "u") return state.undoable && (() => step({ do: "undo" }).then(() => choose(Math.max(linksOf().findIndex(isPending), 0))));
+  if (key === "u") return state.undoable && (() => step({ do: "undo" }).then(chooseFirstPending));
   if (!state.passage) return null;
   const { adding, edge } = chosen;
   const link = adding ? null : linksOf()[chosen.link];
@@ -108,7 +120,7 @@ function commandFor(key) {
   if (arrow && adding) return () => moveStretch(forwards, shift);
   if (arrow) return link && edge !== null && (() => moveEdge(link, forwards, shift));
   if (EDGE_KEYS.includes(key)) {
-    const exists = link && link.status !== "rejected" && (key in { q: 0, w: 1 } || !isSingle(link));
+    const exists = link && link.status !== "rejected" && (EDGE_KEYS.indexOf(key) < 2 || !isSingle(link));
     return exists && (() => (chosen.edge = EDGE_KEYS.indexOf(key)));
   }
   return {
@@ -125,13 +137,24 @@ function commandFor(key) {
   }[key];
 }
 
-const press = (key) => enqueue(() => state && (commandFor(key) || (() => {}))());
+function press(key) {
+  const pressedAt = performance.now();
+  enqueue(() => {
+    const isHasty = ["Enter", "k"].includes(key) && pressedAt - shownAt < GLANCE;
+    const command = state && !isHasty && commandFor(key);
+    return command ? command() : undefined;
+  });
+}
+
+// Enter and Space are the page's keys again, not those of the button that was last used.
+const focusPassage = () => byId("passage").focus({ preventScroll: true });
 
 function renameLabel(label, field) {
   const name = field.value;
   const merges = state.labels.some((other) => other.name !== label && other.name.toLowerCase() === name.trim().toLowerCase());
+  if (name === label) return;
   field.value = label;
-  field.blur();
+  if (document.activeElement === field) focusPassage();
   if (!merges || confirm(`Merge "${label}" into "${name}"?`)) enqueue(() => step({ do: "rename", label, name }));
 }
 
@@ -170,13 +193,15 @@ byId("passage").addEventListener("mousedown", () => {
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button, [type=checkbox]");
   if (button?.dataset.key) press(button.dataset.key);
-  if (event.detail) button?.blur(); // after the mouse, Enter and Space are the page's keys again
+  if (button && (event.detail || button.closest("#finished, #saving"))) focusPassage();
 });
 document.addEventListener("keydown", (event) => {
   const key = event.key.length === 1 ? event.key.toLowerCase() : (event.shiftKey ? "Shift+" : "") + event.key;
-  if (event.target.matches("input[type=text]")) return void (key === "Escape" && event.target.blur());
-  if (event.target.matches("button, input") && ["Enter", " "].includes(key)) return;
-  const isUndo = key === "z" && (event.ctrlKey || event.metaKey);
+  const isTyping = event.target.matches("input[type=text]");
+  if (key === "Escape" && isTyping) event.target.value = event.target.defaultValue;
+  if (key === "Escape") focusPassage();
+  if (isTyping || (event.target.matches("button, input") && ["Enter", " "].includes(key))) return;
+  const isUndo = key === "z" && (event.ctrlKey || event.metaKey) && !event.shiftKey;
   const isOurs = /^([1-9axsnqwerku ]|Enter|Escape|(Shift\+)?Arrow\w+)$/.test(key) && !(event.ctrlKey || event.metaKey || event.altKey);
   if (!isUndo && !isOurs) return;
   event.preventDefault();
@@ -186,7 +211,7 @@ byId("add").addEventListener("submit", (event) => {
   const name = byId("name").value;
   event.preventDefault();
   event.target.reset();
-  byId("name").blur();
+  focusPassage();
   enqueue(() => step({ do: "add", name }));
 });
 byId("measure").addEventListener("change", ({ target: { checked } }) => enqueue(() => step({ do: "measure", on: checked })));

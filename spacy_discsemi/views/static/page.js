@@ -83,6 +83,7 @@ function jump(link) {
 }
 
 function step(from, forwards) {
+  if (forwards && byId("list").lastElementChild?.contains(from)) listMore();
   const links = visible(view === "tree" ? ".note" : ".finding a");
   const side = forwards ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
   const beyond = links.filter((link) => from.compareDocumentPosition(link) & side);
@@ -107,6 +108,9 @@ byId("filters").addEventListener("input", refilter);
 byId("filters").addEventListener("submit", (event) => event.preventDefault());
 byId("scroller").addEventListener("scrollend", () => remember());
 byId("back").addEventListener("click", () => history.back());
+addEventListener("beforeprint", () => {
+  while (view === "findings" && byId("list").children.length < listed.length) listMore();
+});
 addEventListener("popstate", ({ state }) => {
   if (!state) return;
   unpin();

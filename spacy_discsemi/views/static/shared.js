@@ -11,7 +11,7 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-// The code points from start to end, in runs that know their offset. A mark has `spans`, `className` and maybe `role`.
+// The code points from start to end, in a run for each mark. A mark has `spans`, `className` and maybe `role`.
 // Where marks overlap, the first counts.
 function drawText(letters, [start, end], marks) {
   const edges = marks.flatMap((mark) => mark.spans.flat()).filter((edge) => start < edge && edge < end);
@@ -21,7 +21,6 @@ function drawText(letters, [start, end], marks) {
   return starts.map((from, i) => {
     const mark = markAt(from);
     const run = element("span", { className: mark?.className ?? "" }, letters.slice(from, starts[i + 1] ?? end).join(""));
-    run.dataset.start = from;
     if (mark?.role && mark.spans[0][0] === from) run.dataset.role = mark.role;
     return run;
   });
