@@ -56,7 +56,7 @@ def trained(pretrain, tmp_path_factory):
 
 
 def test_cliques_have_boundaries_only_at_an_articles_ends(blank):
-    docs = [blank("One. Two. Three."), blank("Alone."), Excerpt("Four. Five. Six.", False, True).to_doc(blank)]
+    docs = [blank("One! Two! Three!"), blank("Alone!"), Excerpt("Four! Five! Six!", False, True).to_doc(blank)]
     given = material(docs, [0, 6, 8])
     assert given.cliques.members.tolist() == [[-1, 0, 1], [0, 1, 2], [1, 2, -1], [4, 5, 6], [5, 6, -1]]
     assert given.articles.tolist() == [0, 0, 0, 1, 2, 2, 2]
