@@ -91,13 +91,21 @@ def summary():
     return summarise
 
 
+def pytest_addoption(parser):
+    parser.addoption("--firefox", metavar="PATH", help="Test the pages in this Firefox. It needs playwright 1.58.")
+
+
 @pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
+def browser(pytestconfig):
+    firefox = pytestconfig.getoption("firefox")
+    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not (firefox or chromium):
         pytest.skip("Chromium is not installed")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        if firefox:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        else:
+            yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture

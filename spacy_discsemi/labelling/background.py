@@ -3,6 +3,7 @@
 import multiprocessing
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
@@ -118,13 +119,15 @@ def _serve(connection: Any, base: str | None, lang: str | None) -> None:
     except DiscsemiError as error:
         connection.send(error)
         return
-    connection.send(None)
-    while True:
-        function, arguments = connection.recv()
-        try:
-            connection.send(function(coach, *arguments))
-        except Exception as error:  # the labels are safe, and the next round may go well
-            connection.send(PipelineError(f"The finder could not be trained ({error!r}). Your labels are saved."))
+    result = None
+    with suppress(EOFError, OSError):  # the server is gone
+        while True:
+            connection.send(result)
+            function, arguments = connection.recv()
+            try:
+                result = function(coach, *arguments)
+            except Exception as error:  # the labels are safe, and the next round may go well
+                result = PipelineError(f"The finder could not be trained ({error!r}). Your labels are saved.")
 
 
 def _save_model(coach: Coach, path: Path, options: Mapping[str, Any]) -> str:

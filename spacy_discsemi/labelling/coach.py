@@ -140,7 +140,7 @@ class Coach:
             found = self.finder.find(doc, NEAR_MISS)
             threshold = self.finder.finding.decision.threshold
             links = [Link.of(r, r.label, SUGGESTED) for r in found if r.score >= threshold]
-            worth = sum(r.score * (1 - r.score) for r in found)
+            worth = sum(r.score**0.5 * (1 - r.score) for r in found)  # the root favours near misses
         else:
             links = list(self._first_guesses(doc, seeds))
             worth = sum(link.score * (3 if link.label else 1) for link in links)

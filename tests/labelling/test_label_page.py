@@ -2,7 +2,6 @@
 
 import json
 import re
-import signal
 import subprocess
 import sys
 
@@ -124,7 +123,7 @@ def test_by_keyboard_and_mouse_and_through_a_kill(label, tmp_path, violations):
     page.click("#finished button")
     page.wait_for_selector("#document:has-text('reopened')")
     assert page.locator(".finding .label").all_inner_texts() == ["task", "reason", "reason"]
-    process.send_signal(signal.SIGINT)
+    process.terminate()  # as Ctrl-C does, which a job in the background would ignore
     assert process.wait(30) == 130
 
 

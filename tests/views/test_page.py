@@ -136,7 +136,9 @@ def test_findings_are_listed_in_their_sentences(show, rules):
     assert page.locator(":focus").inner_text() == "lease.txt, line 3"
 
 
-def test_the_filtered_list_is_exported(show, rules):
+def test_the_filtered_list_is_exported(show, rules, pytestconfig):
+    if pytestconfig.getoption("firefox"):
+        pytest.skip("the driver reports no downloads from Firefox")
     page = show(*rules)
     page.fill("#search", "COPY ask")
     with page.expect_download() as download:
@@ -164,8 +166,9 @@ def test_hiding_keeps_whole_sentences_and_the_place(show, nlp):
     note.focus()
     page.wait_for_selector(".lit")
     before = note.bounding_box()["y"]
-    page.uncheck("#only")
-    assert abs(note.bounding_box()["y"] - before) < 40
+    box = page.locator("#only").bounding_box()
+    page.mouse.click(box["x"] + 5, box["y"] + 5)  # `uncheck` would scroll first
+    assert not page.is_checked("#only") and abs(note.bounding_box()["y"] - before) < 40
 
 
 def test_a_long_link_is_followed_and_back(show, blank):
