@@ -41,16 +41,20 @@ def context(relation: Relation) -> Span:
     return Unit(doc, (_passages(doc).around(start, end),)).spans[0]
 
 
-def sentences(relation: Relation) -> list[Range]:
-    """The sentences that hold each extent, in text order, without those between them."""
+def sentences(relation: Relation, near: int = 0) -> list[Range]:
+    """The sentences that hold each extent, in text order. A gap of more than `near` characters is left out."""
     passages = _passages(relation.arg1.doc)
     pieces = {piece for unit in (relation.arg1, relation.arg2, *extents(relation)) for piece in unit.offsets}
+    return _merged((passages.around(*piece) for piece in pieces), near)
+
+
+def _merged(ranges: Iterable[Range], near: int = 0) -> list[Range]:
     stretches: list[Range] = []
-    for start, end in sorted(passages.around(*piece) for piece in pieces):
-        if stretches and start <= stretches[-1][1]:
-            stretches[-1] = stretches[-1][0], max(end, stretches[-1][1])
-        else:
-            stretches.append((start, end))
+    for start, end in sorted(ranges):
+        if stretches and start - stretches[-1][1] <= near:
+            start, earlier_end = stretches.pop()
+            end = max(end, earlier_end)
+        stretches.append((start, end))
     return stretches
 
 
@@ -198,13 +202,7 @@ class TreeExtents:
     def _stretches(self, side: _Side) -> Ranges:
         """A side's characters: a stretch for each run of EDUs, joined with its list where they meet."""
         pieces = [(self.edus[run[0]][0], self.edus[run[-1]][1]) for run in _runs(side.edus)]
-        stretches: list[Range] = []
-        for start, end in sorted([*pieces, side.items] if side.items else pieces):
-            if stretches and start <= stretches[-1][1]:
-                start, earlier_end = stretches.pop()
-                end = max(end, earlier_end)
-            stretches.append((start, end))
-        return tuple(stretches)
+        return tuple(_merged([*pieces, side.items] if side.items else pieces))
 
     def _trimmed(self, stretches: Iterable[Range]) -> Ranges:
         return tuple(piece for stretch in stretches if (piece := edges.trim(self.passages.text, *stretch)))

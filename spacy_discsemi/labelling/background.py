@@ -18,7 +18,7 @@ from ..training.raw import Passage
 from ..training.saving import save
 from ..training.train import train
 from ..workers import end_with_parent
-from .coach import Coach, Hints
+from .coach import Coach, Hints, hints_in_use
 from .session import SAVING, Session
 
 EMPTY = "Finish a passage that has a relation first."
@@ -97,18 +97,12 @@ class Trainer:
         if passages:
             self._call(Coach.offer, passages, seeds)
         if wants_model:
-            used = {link.label for card in cards for link in card.accepted}
-            hints = {"seeds": _of_labels(seeds, used), "roles": _of_labels(roles, used)}
-            session.notices["model"] = (
-                self._call(_save_model, session.storage.path, self.options | hints) if used else EMPTY
-            )
+            options = self.options | {"seeds": hints_in_use(seeds, cards), "roles": hints_in_use(roles, cards)}
+            has_examples = any(card.accepted for card in cards)
+            session.notices["model"] = self._call(_save_model, session.storage.path, options) if has_examples else EMPTY
         advice = self._call(Coach.advise, cards, work.skipped, seeds)
         with session.changed:
             session.advice = advice
-
-
-def _of_labels(hints: Hints, labels: set[str]) -> Hints:
-    return {label: words for label, words in hints.items() if label in labels}
 
 
 def _serve(connection: Any, base: str | None, lang: str | None) -> None:

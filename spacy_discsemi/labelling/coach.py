@@ -121,7 +121,7 @@ class Coach:
 
     def _fit(self, cards: Sequence[Card], seeds: Hints) -> Trial:
         labeller = self.finder.labeller
-        labeller.scheme.seeds = {label: list(words) for label, words in seeds.items() if label in _labels(cards)}
+        labeller.scheme.seeds = hints_in_use(seeds, cards)
         data = TrainingSet(labeller, list(map(self._case, cards)))
         return fit_finder(labeller, self.finder.finding, data, Method()).trial
 
@@ -179,6 +179,12 @@ def _count(cards: Iterable[Card]) -> int:
 
 def _labels(cards: Iterable[Card]) -> set[str]:
     return {link.label for card in cards for link in card.accepted}
+
+
+def hints_in_use(hints: Hints, cards: Iterable[Card]) -> dict[str, list[str]]:
+    """Those of the labels that have an example."""
+    labels = _labels(cards)
+    return {label: list(words) for label, words in hints.items() if label in labels}
 
 
 def _disputes(finished: Sequence[Card], trial: Trial) -> dict[str, list[Link]]:

@@ -2,12 +2,11 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
 from typing import Any
 
 from spacy.tokens import Doc
 
-from ..doc.annotations import Range, Relation
+from ..doc.annotations import Relation
 from ..doc.extents import sentences
 from ..layout import outline
 from .diagram import Diagram
@@ -24,7 +23,7 @@ def listing(doc: Doc, drawn: Diagram) -> dict[str, Any]:
     for arc in drawn.arcs:
         if (relation := arc.relation) is None:
             continue
-        context = _joined(sentences(relation))
+        context = sentences(relation, NEAR)
         entries.append(
             {
                 "label": arc.label,
@@ -38,16 +37,6 @@ def listing(doc: Doc, drawn: Diagram) -> dict[str, Any]:
             }
         )
     return {"name": drawn.name, "text": drawable(text), "relations": entries}
-
-
-def _joined(stretches: Sequence[Range]) -> list[Range]:
-    joined = [stretches[0]]
-    for start, end in stretches[1:]:
-        if start - joined[-1][1] <= NEAR:
-            joined[-1] = joined[-1][0], end
-        else:
-            joined.append((start, end))
-    return joined
 
 
 def _sides(relation: Relation) -> list[dict[str, Any]]:
