@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
+from spacy.vocab import Vocab
 
 from .errors import AnnotationError
 from .store_joining import Entries, Part, join
@@ -104,3 +105,8 @@ def _carried(group: SpanGroup) -> Entries:
     if any(end > start or text[end:start].strip() for end, start in zip(ends, starts, strict=True)):
         return {}
     return join(parts)
+
+
+def bare_copy(doc: Doc, vocab: Vocab) -> Doc:
+    """The Doc's tokens with no annotation."""
+    return Doc(vocab, [token.text for token in doc], [bool(token.whitespace_) for token in doc])

@@ -15,6 +15,7 @@ from . import inline
 from .block import KINDS, Block
 from .markers import inline_markers
 from .reader import read_blocks
+from .scripts import is_wide
 from .sentences import sentence_starts
 
 LONGEST_SENTENCE = 160  # words; a longer one is read in equal parts
@@ -59,8 +60,11 @@ class Outline:
 
     @cached_property
     def stems(self) -> np.ndarray:
-        """A hash of each word's first six letters, negative for a word of under four."""
-        hashes = {form: crc32(form[:6].lower().encode()) * (1 if len(form) > 3 else -1) for form in set(self.forms)}
+        """A hash of each word's first six letters, negative for a word of under four, or of one Chinese character."""
+        hashes = {}
+        for form in set(self.forms):
+            is_long = len(form) > (1 if is_wide(form[0]) else 3)
+            hashes[form] = crc32(form[:6].lower().encode()) * (1 if is_long else -1)
         return np.array([hashes[form] for form in self.forms], dtype=int)
 
     def with_sentences(self, starts: Sequence[int]) -> "Outline":
@@ -73,7 +77,7 @@ class Outline:
         firsts = np.flatnonzero(opens)
         for first, end in zip(firsts.tolist(), [*firsts[1:].tolist(), len(opens)], strict=False):
             if end - first < 4 and not any(map(str.isalnum, "".join(self.forms[first:end]))):
-                leads = self.opens_unit[first] or self.forms[end - 1] in "([“‘"
+                leads = self.opens_unit[first] or self.forms[end - 1] in "([“‘（《「『"
                 opens[end if leads and end < len(opens) and not self.opens_unit[end] else first] = False
         return opens | self.opens_unit
 

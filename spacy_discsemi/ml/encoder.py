@@ -54,6 +54,8 @@ def init(model: Model, X: Array = None, Y: Array = None) -> None:
 def forward(model: Model, words: Words, is_train: bool) -> tuple[Array, Callable]:
     xp, vectors = model.ops.xp, model.ops.asarray2f(words.vectors)
     ids = np.hstack([words.lexical, words.formal]) % (model.get_dim("nV") - 1) + 1
+    if not model.attrs.get("lexical", True):
+        ids[:, : words.lexical.shape[1]] = 0
     shown = None
     if is_train and model.attrs["dropout_rate"]:
         hidden = np.random.random(len(ids)) < HIDDEN_WORDS * model.attrs["dropout_rate"]

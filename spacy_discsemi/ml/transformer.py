@@ -53,7 +53,7 @@ class FrozenTransformer:
 
     def pieces(self, passage: Passage) -> Pieces:
         """The passage in windows of whole sentences. Sentences in capitals are read in lower case."""
-        tokenizer = _tokenizer(self.checkpoint)
+        tokenizer = load_tokenizer(self.checkpoint)
         sentences = list(pairwise([*np.flatnonzero(passage.opens_sentence).tolist(), len(passage.forms)]))
         gaps = np.where(passage.opens_block, "\n", np.where(passage.spaced, " ", "")).tolist()
         texts, word_ends = [], []
@@ -123,13 +123,16 @@ def precision(device: Any) -> Any:
 
 
 @cache
-def _tokenizer(checkpoint: Checkpoint) -> Any:
-    from tokenizers import Tokenizer
+def load_tokenizer(checkpoint: Checkpoint) -> Any:
+    from tokenizers import Regex, Tokenizer, pre_tokenizers
 
     tokenizer = Tokenizer.from_file(str(folder_of(checkpoint) / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.no_truncation()
     tokenizer.encode_special_tokens = True  # "<s>" in a user's text is text
+    # A Chinese relative clause ends in this particle, which some pieces would join to the noun after it.
+    particle = pre_tokenizers.Split(Regex("(?<!目)的(?![确士])"), "isolated")
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence([tokenizer.pre_tokenizer, particle])
     return tokenizer
 
 

@@ -12,6 +12,7 @@ from spacy.util import registry
 from thinc.api import Model
 
 from ..layout import Outline, ruled_outline
+from ..layout.scripts import is_wide
 from ..ml.checkpoints import Checkpoint
 from ..ml.encoder import NO_PASSAGE, Frozen, Passage, WordEncoder, Words
 from ..ml.layers import Array
@@ -22,6 +23,7 @@ HIDDEN_CASE = 0.4  # the share of sentences whose case training hides, as a mult
 
 _EMOJI = re.compile("[☀-➿\U0001f300-\U0001faff]")
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "…": "...", "–": "-", "\xad": None})
+_NARROW = str.maketrans("。，、；：！？（）।؟،", ".,,;:!?().?,")
 
 
 @registry.architectures("discsemi.Encoder.v1")
@@ -58,14 +60,17 @@ def build_tuned_transformer(
     layers: int,
     rank: int,
     cache: str | None,
+    lexical: bool = True,
 ) -> Model:
     """The same over the lowest `layers` of a RoBERTa or BERT. Those above `frozen` learn updates of that `rank`.
 
-    Only the updates are saved. `cache` keeps the states of the frozen layers.
+    Only the updates are saved. `cache` keeps the states of the frozen layers. Without `lexical`, no feature is learned
+    for a word itself, since the words of a new language would get those of others.
     """
     from ..ml.roberta import LowerLayers, UpperLayers
 
     model = _encoder(width, depth, rows, None)
+    model.layers[0].attrs["lexical"] = lexical
     model.layers.append(UpperLayers(LowerLayers(Checkpoint(name, revision, digest), frozen, layers, cache), rank))
     return model
 
@@ -147,6 +152,8 @@ def read_passage(layout: Outline, part: slice = slice(None)) -> Passage:
         elif form >= "☀" and _EMOJI.match(form):
             forms[i] = "☺"
     spaced = starts > np.append(-1, layout.ends[part][:-1])
+    for i in np.flatnonzero(spaced[1:]).tolist() if not layout.text.isascii() else ():
+        spaced[i + 1] = not (is_wide(forms[i][-1]) or is_wide(forms[i + 1][0]))
     return Passage(forms, spaced, layout.opens_sentence[part], layout.opens_block[part])
 
 
@@ -173,6 +180,7 @@ def _curl(text: str, at: int) -> str:
 
 @lru_cache(maxsize=50_000)
 def _describe(form: str) -> tuple[int, ...]:
+    form = form.translate(_NARROW)
     lower = form.lower()
     features = ("form " + lower, "suffix " + lower[-3:], "shape " + word_shape(form), "caseless " + word_shape(lower))
     return (*(get_string_id(feature) >> 2 for feature in features), form != lower, form != form.upper())

@@ -1,29 +1,23 @@
 """Finding a discourse pipeline by name or folder."""
 
 import hashlib
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from spacy import util
 from spacy.language import Language
-from spacy.tokenizer import Tokenizer
 from thinc.api import Config
 
 from .. import __version__, limits
 from ..errors import DiscsemiError, PipelineError
 from .confinement import check_links, confine, is_inside
+from .rules import bound_words
 from .versions import check_format
 
 BUNDLED = Path(__file__).parents[1] / "models"
 
 _DIGESTED = ("config.cfg", "cfg", "model", "theta", "tokenizer", "vectors", "key2row", "lookups.bin")
-_GLUE = (
-    r"&(?:[a-z]{2,6}|#\d{2,5}|#x[\da-fA-F]{2,4});|[<>\u200b\ufeff\u2060]",
-    r"(?<=[\w)\]\"”])[.!?,;:]+(?=[<&\u200b\ufeff\u2060¹²³⁰⁴-⁹]|\[\d)",
-    r"(?<=[\w)])[!?]+(?=[A-Z])|(?<=[\d)])\.(?=[A-Z][a-z])|(?<=[a-z]{2})[.,](?=\d)|(?<=[a-z])[;:](?=\(\w)",
-)
 
 
 def _folder(model: str | Path) -> Path:
@@ -67,26 +61,6 @@ def _load_confined(path: Path, *, config: dict[str, Any] | None = None, **option
     return nlp.from_disk(path, exclude=options.get("exclude", ()), overrides=overrides)
 
 
-@util.registry.callbacks("discsemi.split_glued.v1")
-def make_splitter() -> Callable[[Language], Language]:
-    """For `[initialize.before_init]`. The trained pipeline's tokenizer keeps the rules."""
-    return split_glued
-
-
-def split_glued(nlp: Language) -> Language:
-    """Let the tokenizer split where a sentence may end without a space after it."""
-    if isinstance(nlp.tokenizer, Tokenizer):
-        nlp.tokenizer.infix_finditer = util.compile_infix_regex([*_GLUE, *(nlp.Defaults.infixes or ())]).finditer
-    return nlp
-
-
-def bound_words(nlp: Language) -> Language:
-    """Make a very long run without white space one token, in place of splitting it in quadratic time."""
-    if isinstance(nlp.tokenizer, Tokenizer) and nlp.tokenizer.token_match is None:
-        nlp.tokenizer.token_match = re.compile(rf"(?s).{{{limits.WORD + 1}}}").match
-    return nlp
-
-
 def portable(model: str) -> str:
     """A name for the pipeline that holds in any working folder."""
     path = _folder(model)
@@ -112,12 +86,3 @@ def load_for_coherence(model: str | Path) -> Language:
     for name, factory in factories.items():
         (nlp.enable_pipe if factory in ("tok2vec", "transformer", "discsemi_coherence") else nlp.disable_pipe)(name)
     return nlp
-
-
-def blank(lang: str) -> Language:
-    try:
-        return split_glued(bound_words(util.get_lang_class(lang)(max_length=limits.DOCUMENT)))
-    except ImportError as error:
-        raise PipelineError(
-            f"spaCy cannot tokenise the language {lang!r}. Give a code such as en or de. {error}"
-        ) from None

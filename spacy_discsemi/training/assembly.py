@@ -11,8 +11,9 @@ from ..features.evidence import ENCODED, units_of
 from ..linear.logistic import Method
 from ..pipeline.classifier import Classifier
 from ..pipeline.finder.component import Finder
-from ..pipeline.loading import blank, load_pipeline
+from ..pipeline.loading import load_pipeline
 from ..pipeline.pairs import PairBuilder
+from ..pipeline.rules import blank
 from ..pipeline.structural import Structural
 from ..pipeline.syntax import SyntaxReader
 from ..plugins import supplied

@@ -6,13 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_discsemi.layout import outline
-from spacy_discsemi.pipeline import loading
+from spacy_discsemi.pipeline import rules
 from spacy_discsemi.store import store
 
 
 @pytest.fixture(scope="module")
 def blank():
-    return loading.blank("en")
+    return rules.blank("en")
 
 
 def sentences(doc):

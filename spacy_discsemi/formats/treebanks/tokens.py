@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from pathlib import Path
 
 from conllu.exceptions import ParseException
@@ -14,6 +14,7 @@ from spacy.tokens import Doc
 from ...doc.annotations import Range, Unit, set_connectives, set_edus
 from ...errors import FileError
 from ...files import read_lines
+from ...layout.scripts import is_wide
 from ..documents.text import make_doc
 
 _EDU_MARKS = {("seg", "b-seg"), ("beginseg", "yes")}
@@ -136,6 +137,16 @@ def _sentences(path: Path) -> Iterator[_Sentence]:
             yield sentence
 
 
+def _space_as_written(sentence: _Sentence) -> None:
+    """A corpus that has no `SpaceAfter` may still give each sentence as it was written."""
+    text, forms = sentence.comments.get("text", ""), sentence.forms
+    if not all(form.space for form in forms) or "".join(text.split()) != "".join(form.text for form in forms):
+        return
+    word_ends = set(accumulate(map(len, text.split())))
+    for form, end in zip(forms, accumulate(len(form.text) for form in forms), strict=True):
+        form.space = end in word_ends
+
+
 def _word(line: str, path: Path, number: int) -> tuple[int | tuple[int, str, int], str, dict]:
     columns = line.rstrip().split("\t")
     if len(columns) != 10 or not columns[1].strip():
@@ -155,6 +166,7 @@ def _join(sentences: list[_Sentence], name: str) -> Treebank:
     parts: list[str] = []
     length = 0
     for before, sentence in zip([None, *sentences], sentences, strict=False):
+        _space_as_written(sentence)
         gap = _gap(before, sentence, marked) if before else ""
         document.sentence_starts.append(len(document.words))
         for form in sentence.forms:
@@ -171,10 +183,11 @@ def _join(sentences: list[_Sentence], name: str) -> Treebank:
 
 def _gap(before: _Sentence, sentence: _Sentence, marked: bool) -> str:
     """What stands between two sentences. Without paragraph marks, a change of speaker or a bare line ends one."""
+    space = "" if is_wide(before.forms[-1].text[-1]) else " "
     if not marked:
         closed = _CLOSED.search("".join(form.text for form in before.forms[-4:]))
-        return " " if closed and before.comments.get("speaker") == sentence.comments.get("speaker") else "\n\n"
+        return space if closed and before.comments.get("speaker") == sentence.comments.get("speaker") else "\n\n"
     if not any(key.startswith("newpar") for key in sentence.comments):
-        return " "
+        return space
     item = re.search(r"\bitem\b", sentence.comments.get("newpar_block", ""))
     return "\n\n- " if item and not _NUMBERED.fullmatch(sentence.forms[0].text) else "\n\n"

@@ -1,0 +1,57 @@
+"""A tokenizer for any language that needs no dictionary."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from itertools import pairwise
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import DummyTokenizer, registry
+from spacy.vocab import Vocab
+
+from ..layout.scripts import UNSPACED, WIDE_PUNCTUATION
+from ..ml.checkpoints import Checkpoint
+from .rules import language_rules
+
+_RUN = re.compile(f"([{UNSPACED}]+|[{WIDE_PUNCTUATION}])( ?)")
+
+
+@registry.tokenizers("discsemi.MultilingualTokenizer.v1")
+def make_tokenizer(lang: str, name: str, revision: str | None, digest: str | None) -> Callable:
+    """spaCy's rules for `lang`, and the word pieces of the transformer `name` for scripts without spaces."""
+    return lambda nlp: MultilingualTokenizer(nlp.vocab, lang, Checkpoint(name, revision, digest))
+
+
+class MultilingualTokenizer(DummyTokenizer):
+    def __init__(self, vocab: Vocab, lang: str, checkpoint: Checkpoint) -> None:
+        self.vocab, self.lang, self.checkpoint = vocab, lang, checkpoint
+        self.rules = language_rules(vocab, lang)
+
+    def __call__(self, text: str) -> Doc:
+        if not _RUN.search(text):
+            return self.rules(text)
+        words: list[str] = []
+        spaces: list[bool] = []
+        *parts, rest = _RUN.split(text)
+        for before, run, space in [*zip(parts[::3], parts[1::3], parts[2::3], strict=True), (rest, "", "")]:
+            for token in self.rules(before) if before else ():
+                words.append(token.text)
+                spaces.append(bool(token.whitespace_))
+            if run:
+                pieces = self._pieces(run)
+                words += pieces
+                spaces += [False] * (len(pieces) - 1) + [bool(space)]
+        return Doc(self.vocab, words, spaces)
+
+    def _pieces(self, run: str) -> list[str]:
+        """A vowel sign or other mark stays with its letter."""
+        from ..ml.transformer import load_tokenizer
+
+        offsets = load_tokenizer(self.checkpoint).encode(run, add_special_tokens=False).offsets
+        cuts = {start for start, _ in offsets if start < len(run) and unicodedata.category(run[start])[0] != "M"}
+        return [run[start:end] for start, end in pairwise(sorted({0, *cuts, len(run)}))]
+
+
+def is_multilingual(nlp: Language) -> bool:
+    return isinstance(nlp.tokenizer, MultilingualTokenizer)
