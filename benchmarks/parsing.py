@@ -15,7 +15,8 @@ from spacy_discsemi import Pair, formats
 from spacy_discsemi.doc.annotations import doc_id
 from spacy_discsemi.metrics.scoring import link, reliability
 from spacy_discsemi.pipeline.schemes import classifier_of
-from spacy_discsemi.tasks.evaluate import evaluate, label_pairs
+from spacy_discsemi.tasks.evaluate import evaluate
+from spacy_discsemi.tasks.predict import label_pairs
 
 MEASURES = {
     "EDU starts": "edus_f",

@@ -16,7 +16,7 @@ import spacy_discsemi
 from spacy_discsemi import formats
 from spacy_discsemi.doc.annotations import edu_offsets
 from spacy_discsemi.layout import outline, ruled_outline
-from spacy_discsemi.pipeline.rules import blank
+from spacy_discsemi.layout.tokenizing import blank
 from spacy_discsemi.store import stored
 
 

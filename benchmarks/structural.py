@@ -21,11 +21,12 @@ from tables import both, print_table
 
 from spacy_discsemi import Pair
 from spacy_discsemi.doc.annotations import get_relations
+from spacy_discsemi.formats import read_gold
 from spacy_discsemi.linear.logistic import fit
 from spacy_discsemi.linear.matrices import count, narrow, stack, take, used_columns
 from spacy_discsemi.metrics.scoring import coarse, label_scores
 from spacy_discsemi.training.assembly import PAPER, add_finder, load_base, teach_openers
-from spacy_discsemi.training.examples import Labelled, read_gold
+from spacy_discsemi.training.examples import Labelled
 from spacy_discsemi.training.raw import sample_text
 from spacy_discsemi.training.reading import read_raw
 

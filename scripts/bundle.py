@@ -11,8 +11,8 @@ from spacy.strings import StringStore
 from thinc.api import Model
 
 import spacy_discsemi
+from spacy_discsemi.layout.tokenizing import split_glued
 from spacy_discsemi.pipeline.loading import BUNDLED
-from spacy_discsemi.pipeline.rules import split_glued
 
 LICENCES = {"all": "CC BY-NC-SA 4.0", "open": "CC BY-SA 4.0"}
 GUM = {"name": "GUM V11.1.0", "url": "https://github.com/amir-zeldes/gum", "license": "CC BY 4.0 (annotations)"}

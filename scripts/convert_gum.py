@@ -15,7 +15,7 @@ from spacy_discsemi.doc.annotations import dependent_and_head
 from spacy_discsemi.files import read_text
 from spacy_discsemi.formats.tables.rels import Rels
 from spacy_discsemi.formats.treebanks.tokens import Treebank, read_treebank
-from spacy_discsemi.pipeline.rules import blank
+from spacy_discsemi.layout.tokenizing import blank
 from spacy_discsemi.store import store
 
 OPEN_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")  # CC BY or CC BY-SA

@@ -10,10 +10,10 @@ from spacy.util import load_config, minibatch
 from spacy_discsemi import formats
 from spacy_discsemi.corpora.excerpts import excerpts
 from spacy_discsemi.layout import ruled_outline
+from spacy_discsemi.layout.tokenizing import blank
 from spacy_discsemi.ml.checkpoints import Checkpoint
 from spacy_discsemi.ml.roberta import LowerLayers
 from spacy_discsemi.pipeline.encoder import read_passage
-from spacy_discsemi.pipeline.rules import blank
 
 TEACHER = Path("configs/en_trf.cfg")
 WORDS = 750  # in an excerpt: about the length of a GUM document

@@ -14,11 +14,26 @@ if TYPE_CHECKING:
     from .analysis.records import records
     from .doc.annotations import Pair, Relation, Unit
     from .errors import DiscsemiError
+    from .tasks.evaluate import evaluate
+    from .tasks.predict import predict
     from .training.train import train
     from .views.page import render
 
 __version__ = "0.1.0"
-__all__ = ["DiscsemiError", "Pair", "Relation", "Unit", "central", "chunks", "load", "records", "render", "train"]
+__all__ = [
+    "DiscsemiError",
+    "Pair",
+    "Relation",
+    "Unit",
+    "central",
+    "chunks",
+    "evaluate",
+    "load",
+    "predict",
+    "records",
+    "render",
+    "train",
+]
 
 # Imported on first use, so that `discsemi --help` does not wait for spaCy.
 _HOMES = {
@@ -28,6 +43,8 @@ _HOMES = {
     "Unit": "doc.annotations",
     "central": "analysis.central",
     "chunks": "analysis.chunks",
+    "evaluate": "tasks.evaluate",
+    "predict": "tasks.predict",
     "records": "analysis.records",
     "render": "views.page",
     "train": "training.train",
@@ -44,8 +61,12 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f".{_HOMES[name]}", __name__), name)
 
 
-def load(model: "str | Path" = "en", **overrides: Any) -> "Language":
-    """A bundled pipeline by name, or a saved one by folder. `spacy.load("spacy_discsemi")` calls this."""
+def load(model: "str | Path" = "en", *, lang: str | None = None, **overrides: Any) -> "Language":
+    """A bundled pipeline by name, or a saved one by folder. `spacy.load("spacy_discsemi")` calls this.
+
+    `lang` is the code of the texts' language. It chooses the tokens of `xx_trf`, and "en" makes an English model read
+    every text. The overrides are those of `spacy.load`.
+    """
     from .pipeline.loading import load_pipeline
 
-    return load_pipeline(model, **overrides)
+    return load_pipeline(model, lang, **overrides)

@@ -3,14 +3,13 @@
 A plugin is a module under the entry-point group `spacy_discsemi` whose functions carry `@hookimpl`.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 import pluggy
@@ -24,15 +23,12 @@ if TYPE_CHECKING:
     from .features import Block, Features, View
 
 GROUP = "spacy_discsemi"
+BUILT_IN = "spacy_discsemi_builtin"  # the entry points of the package's own parts, which are loaded first
 hookspec = pluggy.HookspecMarker(GROUP)
 hookimpl = pluggy.HookimplMarker(GROUP)
 
-_BUILT_IN = (
-    "spacy_discsemi.features.builtin",
-    "spacy_discsemi.formats.builtin",
-    "spacy_discsemi.pipeline.samplers",
-    "spacy_discsemi.pipeline.strategies",
-)
+Task = Literal["segments", "connectives"]
+Annotate = Callable[[Sequence[Doc]], Iterable[Doc | None]]  # runs the model; None for a document that it skips
 
 
 class Source(NamedTuple):
@@ -42,6 +38,30 @@ class Source(NamedTuple):
     line: int | None
     content: str | dict[str, Any] | bytes | FileError
     text_column: str = "text"  # the key under which a line has its text
+
+
+class PairRow(NamedTuple):
+    """A row of a file of pairs."""
+
+    line: int
+    pair: "Pair"
+    labels: tuple[str, ...]
+    document: str  # its name; empty if unknown
+    in_context: bool = True  # False if the pair's Doc holds the pair alone
+    spans: tuple[tuple[tuple[int, int], ...], ...] = ()  # where each argument of such a pair lay in its document
+
+
+class PairFile(Protocol):
+    """An open file with a pair a row. Each row speaks for itself, and `predict` fills in its label."""
+
+    endings: Collection[str]  # the extensions that its copy may have
+    notes: list[str]  # warnings for the user
+
+    def rows(self, nlp: Language, *, labelled: bool) -> Iterator[PairRow]:
+        """The rows with a label, or all rows. Those of one Doc come together."""
+
+    def write(self, guesses: dict[int, str], path: Path) -> None:
+        """Write a copy with these labels, by line."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +80,16 @@ class Format:
     annotated: Callable[[Path], bool] | bool | None = None
     lines: bool = False  # whether it is JSON Lines, which is streamed
     extras: bool = False  # whether it is written with a document's further keys, such as its chunks
+    # The folder and extension of the files of the same name that go with a file, and are no documents of their own.
+    companions: tuple[tuple[str, str], ...] = ()
+    settings: tuple[str, ...] = ()  # the names of files that `write` adds to a folder; a user's own are kept
+    # Opens a file as rows of pairs, given the name of the label column; None for a file of documents.
+    pairs: Callable[[Path, str], PairFile | None] | None = None
+    # For `predict`: copies a file of words to the second path, with the marks of the annotated documents.
+    mark: Callable[[Path, Path, Language, Annotate, Task | None], None] | None = None
+    # For `evaluate`, in place of `read`: it also gets the label column and the model's labels, and may return None.
+    gold: Callable[[Path, Language, str, Collection[str]], Iterator[Doc] | None] | None = None
+    is_view: Callable[[Path], bool] | None = None  # whether a file only shows results, so that it may be replaced
 
 
 @dataclass(frozen=True)
@@ -130,8 +160,8 @@ def manager() -> pluggy.PluginManager:
     """Each plugin is registered under its package's name and its own, such as `my-package:modals`."""
     plugins = pluggy.PluginManager(GROUP)
     plugins.add_hookspecs(Hooks)
-    for name in _BUILT_IN:
-        plugins.register(import_module(name), name=f"{OWN}:{name}")
+    for entry in entry_points(group=BUILT_IN):
+        plugins.register(entry.load(), name=f"{OWN}:{entry.name}")
     for entry in entry_points(group=GROUP):
         name = f"{entry.dist.name if entry.dist else entry.module}:{entry.name}"
         with _blaming(name):

@@ -7,10 +7,11 @@ from contextvars import copy_context
 
 import typer
 
-from ..errors import DiscsemiError
+from ..errors import DiscsemiError, LanguageError
 from ..views import printable
 from .annotate import annotate
 from .coherence import coherence
+from .common import PARTIAL, say
 from .convert import convert
 from .evaluate import evaluate
 from .label import label
@@ -36,6 +37,9 @@ def main() -> None:
             copy_context().run(app)  # what a command's options set ends with it
         finally:
             sys.stdout.flush()
+    except LanguageError as error:
+        say(f"discsemi: {error}")
+        sys.exit(PARTIAL)
     except DiscsemiError as error:
         sys.exit(f"discsemi: {printable(error)}")
     except MemoryError:

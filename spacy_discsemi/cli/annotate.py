@@ -10,6 +10,7 @@ from .common import (
     Encoding,
     Force,
     Jobs,
+    Lang,
     Model,
     Scheduler,
     Tally,
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 def annotate(
     inputs: Annotated[list[Path], typer.Argument(help="Files of documents, folders, or - for standard input.")],
-    model: Model = "en",
+    model: Model = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A file, or - for JSONL on standard output.")
     ] = None,
@@ -45,6 +46,7 @@ def annotate(
     chunks: Annotated[
         int | None, typer.Option(min=1, metavar="WORDS", help="Add chunks for retrieval, each up to this long.")
     ] = None,
+    lang: Lang = None,
     text_column: TextColumn = "text",
     encoding: Encoding = None,
     force: Force = False,
@@ -52,6 +54,7 @@ def annotate(
     """Find the units and relations of documents."""
     from ..files import STDIN
     from ..formats.registry import output_format
+    from ..pipeline.languages import default_model
     from ..pipeline.loading import fingerprint, portable
     from ..tasks.annotate import Job
     from ..workers import Workers
@@ -62,7 +65,8 @@ def annotate(
     if (central or chunks) and output and written and not written.extras:
         raise FileError(output, "cannot hold a summary or chunks. Write .jsonl, or leave out -o.")
     as_lines = written.lines if written else output == STDIN
-    job = Job(portable(model), fingerprint(model), tuple(scheme or ()), central, chunks, as_lines)
+    model = model or default_model(lang)
+    job = Job(portable(model), fingerprint(model), tuple(scheme or ()), central, chunks, as_lines, lang)
     workers, tally = Workers(jobs, scheduler), Tally()
     if output and written:
         _write(job, workers, documents, output, tally)
@@ -77,6 +81,8 @@ def _documents(shards: Iterable["Results"], tally: Tally) -> Iterator[tuple[byte
     for results in shards:
         for fault in results.faults:
             tally.fault(fault)
+        for message in results.skipped:
+            tally.skip(message)
         yield from ((document, results) for document in results.documents)
 
 

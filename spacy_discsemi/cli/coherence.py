@@ -6,15 +6,16 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import FileError
-from .common import Encoding, Force, Model, Tally, TextColumn, check_output, console, progress, raw_inputs
+from .common import Encoding, Force, Lang, Model, Tally, TextColumn, check_output, console, progress, raw_inputs
 
 
 def coherence(
     inputs: Annotated[list[Path], typer.Argument(help="Files of documents, folders, or - for standard input.")],
-    model: Model = "en",
+    model: Model = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A .jsonl file, or - for standard output.")
     ] = None,
+    lang: Lang = None,
     text_column: TextColumn = "text",
     encoding: Encoding = None,
     force: Force = False,
@@ -22,6 +23,7 @@ def coherence(
     """Score how well each document hangs together, and point to its weakest sentences."""
     from ..files import STDIN, replacing
     from ..formats.json_text import to_json
+    from ..pipeline.languages import is_english_only
     from ..pipeline.loading import load_for_coherence
     from ..tasks.coherence import with_coherence
     from ..views.coherence import show_coherence
@@ -30,10 +32,10 @@ def coherence(
         raise FileError(output, "`coherence` writes .jsonl files.")
     documents = raw_inputs(inputs, text_column)
     check_output(output, documents.files, force, documents.skipped)
-    nlp, tally = load_for_coherence(model), Tally()
+    nlp, tally = load_for_coherence(model or "en", lang), Tally()
 
     def scored() -> Iterator[dict[str, Any]]:
-        for source, record in documents.records(tally.fault):
+        for source, record in tally.records(documents, english=is_english_only(nlp)):
             try:
                 yield with_coherence(source, record, nlp)
             except FileError as error:

@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from ..errors import DiscsemiError, FileError, name_of
+from ..errors import DiscsemiError, FileError, LanguageError, name_of
 from ..views import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from ..formats.documents.jsonl import Record
     from ..formats.inputs import Inputs
+    from ..plugins import Source
     from ..training.raw import Passage
 
 T = TypeVar("T")
@@ -35,7 +37,12 @@ Encoding = Annotated[
     typer.Option(metavar="NAME", callback=_use_encoding, help="Of text files that are not UTF-8, as windows-1252."),
 ]
 TextColumn = Annotated[str, typer.Option(metavar="NAME", help="The column of texts in a table of documents.")]
-Model = Annotated[str, typer.Option("--model", "-m", help="A bundled pipeline's name, or a pipeline's folder.")]
+Model = Annotated[
+    str | None,
+    typer.Option(
+        "--model", "-m", help="A bundled pipeline's name, or a folder. Default: en, or xx_trf for another --lang."
+    ),
+]
 Force = Annotated[bool, typer.Option("--force", "-f", help="Replace the output if it exists.")]
 Jobs = Annotated[int, typer.Option(min=1, help="How many processes to use.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
@@ -49,8 +56,16 @@ Roles = Annotated[
     list[str] | None,
     typer.Option(metavar="LABEL=DEPENDENT,HEAD", help="Names for a label's two sides. May be repeated."),
 ]
-Lang = Annotated[str | None, typer.Option(help="The language's code. Default: the base's, or en.")]
-Base = Annotated[str | None, typer.Option(help="The parser to build on, or none. Default: en for English, else none.")]
+Lang = Annotated[
+    str | None,
+    typer.Option(metavar="CODE", help="The texts' language, such as de. With en, an English model skips no document."),
+]
+Base = Annotated[
+    str | None,
+    typer.Option(
+        "--base", "-m", help="The parser to build on, or none. Default: en, or xx_trf for another --lang if it can run."
+    ),
+]
 
 
 def split_list(listed: str) -> list[str]:
@@ -102,11 +117,16 @@ def root_of(paths: Sequence[Path]) -> Path | None:
 class Tally:
     """Counts the documents that went through, and reports the others."""
 
-    done = faults = 0
+    done = faults = foreign = 0
 
     def fault(self, error: object) -> None:
         say(f"discsemi: {error}")
         self.faults += 1
+
+    def skip(self, error: object) -> None:
+        """Of a document in a language that the model does not read."""
+        self.fault(error)
+        self.foreign += 1
 
     def count(self, documents: Iterable[T]) -> Iterator[T]:
         """The documents. If there were only faults, the command ends before it writes anything."""
@@ -114,16 +134,33 @@ class Tally:
             self.done += 1
             yield document
         if self.faults and not self.done:
-            raise typer.Exit(1)
+            raise typer.Exit(PARTIAL if self.foreign else 1)
 
-    def texts(self, inputs: "Inputs") -> Iterator["Passage"]:
+    def records(self, inputs: "Inputs", *, english: bool) -> Iterator[tuple["Source", "Record"]]:
+        """The documents that can be read. With `english`, those that are clearly in another language are not."""
+        from ..pipeline.screening import check_language
+
+        for source, record in inputs.records(self.fault):
+            try:
+                if english:
+                    check_language(record["text"], source.path, source.line, record["id"])
+            except LanguageError as error:
+                self.skip(error)
+            else:
+                yield source, record
+
+    def texts(self, inputs: "Inputs", base: str | None, lang: str | None) -> Iterator["Passage"]:
+        """The documents that a base, or the default one, can read."""
+        from ..pipeline.loading import needs_english
         from ..training.raw import Passage
 
-        return self.count(Passage(str(record["id"]), record["text"]) for _, record in inputs.records(self.fault))
+        records = self.records(inputs, english=needs_english(base or "en", lang))
+        return self.count(Passage(str(record["id"]), record["text"]) for _, record in records)
 
-    def finish(self, verb: str) -> None:
+    def finish(self, verb: str | None = None) -> None:
         if self.faults:
-            say(f"discsemi: {self.done:,} {verb}, {self.faults:,} left out.")
+            done = f"{self.done:,} {verb}, " if verb else ""
+            say(f"discsemi: {done}{self.faults:,} left out.")
             raise typer.Exit(PARTIAL)
 
 
@@ -155,6 +192,10 @@ def _is_same(output: Path, path: Path) -> bool:
 def say(message: object) -> None:
     """Print a message on standard error."""
     print(printable(message), file=sys.stderr)
+
+
+def warn(note: str) -> None:
+    say(f"discsemi: warning: {note}")
 
 
 def console() -> "Console":

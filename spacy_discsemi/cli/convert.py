@@ -19,7 +19,7 @@ def convert(
     from .. import formats
     from ..formats.inputs import Inputs
     from ..formats.losses import skipping
-    from ..pipeline.rules import blank
+    from ..layout.tokenizing import blank
 
     files = [file for path in inputs for file in formats.files_in(path, raw=False)]
     check_output(output, files, force)

@@ -24,6 +24,7 @@ from .common import (
     read_seeds,
     say,
     split_list,
+    warn,
 )
 
 
@@ -42,6 +43,7 @@ def label(
 ) -> None:
     """Label passages in your browser, with suggestions from a finder that learns as you go."""
     from ..labelling.run import serve
+    from ..training.assembly import base_advice
 
     if output.suffix.lower() != ".jsonl":
         raise FileError(output, "the file of labels must end in .jsonl.")
@@ -50,6 +52,9 @@ def label(
     files = [file for file in inputs.files if file.resolve() != output.resolve()]
     random.Random(0).shuffle(files)  # so that those which are read first are a fair sample
 
+    for note in base_advice(base, lang):
+        warn(note)
+
     def announce(address: str) -> None:
         print(address, flush=True)
         say(f"Label at that address. Each step is saved in {name_of(output)}. Ctrl-C ends the run.")
@@ -57,7 +62,7 @@ def label(
             threading.Thread(target=_open, args=[address, output.resolve().parent], daemon=True).start()
 
     serve(
-        Tally().texts(replace(inputs, files=files)),
+        Tally().texts(replace(inputs, files=files), base, lang),
         output,
         split_list(labels),
         seeds=read_seeds(seed),

@@ -18,6 +18,7 @@ from .common import (
     read_seeds,
     say,
     split_list,
+    warn,
 )
 
 
@@ -50,6 +51,7 @@ def sample(
     from ..files import replacing
     from ..formats.tables import Table, sheets
     from ..training import sampling
+    from ..training.assembly import base_advice
     from ..training.examples import pair_key
 
     if output.suffix.lower() not in sheets.EXTENSIONS:
@@ -59,7 +61,10 @@ def sample(
     check_output(output, [*documents.files, *(skip or ())], force, documents.skipped)
     skipped = {pair_key(row.texts) for path in skip or () for row in Table(path).rows}
     finder = sampling.load_sampler(model, lang)
-    picks = sampling.sample(finder, tally.texts(documents), n, unit=unit, seeds=seeds, skip=skipped, track=progress)
+    for note in base_advice(model, lang):
+        warn(note)
+    raw = tally.texts(documents, model, lang)
+    picks = sampling.sample(finder, raw, n, unit=unit, seeds=seeds, skip=skipped, track=progress)
     choices = sorted({*finder.labels, *seeds, *split_list(labels.lower())} - {NONE})
     with replacing(output) as scratch:
         sheets.write_sheet(scratch, sampling.Pick._fields, picks, [*choices, NONE])

@@ -24,6 +24,7 @@ from .common import (
     read_roles,
     read_seeds,
     say,
+    warn,
 )
 
 
@@ -70,7 +71,7 @@ def train(
     reports: list[dict[str, Any]] = []
     nlp = fit(
         labelled or (),
-        raw=tally.texts(documents),
+        raw=tally.texts(documents, base, lang),
         seeds=read_seeds(seed),
         roles=read_roles(roles),
         lang=lang,
@@ -82,7 +83,8 @@ def train(
         recipe=replace(recipe, raw_characters=raw_characters or recipe.raw_characters),
         jobs=jobs,
         scheduler=scheduler,
-        warn=lambda note: say(f"discsemi: warning: {note}"),
+        warn=warn,
+        skipped=tally.skip,
         show=reports.append,
         track=progress,
     )

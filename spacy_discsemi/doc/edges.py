@@ -3,20 +3,23 @@
 import re
 from collections.abc import Sequence
 
+from ..layout.scripts import narrowed
 from .annotations import Range, Ranges
 
 MARKER = r"\(?(?:\d{1,2}|[a-z]|[ivx]{1,5})\)"  # of an item in a sentence: "(a)", "2)", "(iv)"
 EDGE = 40  # characters that one step looks at
 
-_OPENING = re.compile(rf"[\s,;:—–]+|-+\s|(?:and/or|and|or|but)(?=[\s,]|$)|{MARKER}(?=\s|$)", re.IGNORECASE)
+_OPENING = re.compile(rf"[\s,;:—–，、；：]+|-+\s|{MARKER}(?=\s|$)", re.IGNORECASE)
+_OPENING_CONJUNCTION = re.compile(r"(?:and/or|and|or|but)(?=[\s,]|$)", re.IGNORECASE)
+_CLOSING_CONJUNCTION = re.compile(r"(?<![^\s,;])(?:and/or|and|or|but)\Z")
 _RUN_IN_HEADING = re.compile(r"(\*\*|_)[^*_\n]{1,60}(?::\1|\1:)\s+(?=\S)|<!--[^>]{0,200}-->")  # "**Note:** "
 _CLOSING = re.compile(
-    rf"""(?:[\s,;:—–，；：。] | \s-+ | (?<![^\s,;])(?:and/or|and|or|but)
+    rf"""(?:[\s,;:—–，、；：。।] | \s-+
        | (?<!\.\w)(?<!\.)(?<!\betc)\.  # no dot of "U.S.", "..." or "etc."
        | (?:(?<=[,;:])|(?<=\band)|(?<=\bor))\s+{MARKER})\Z""",
     re.VERBOSE,
 )
-_PARTNERS = {"(": ")", "[": "]", "“": "”", '"': '"', "*": "*", "_": "_"}
+_PARTNERS = {"(": ")", "[": "]", "“": "”", '"': '"', "*": "*", "_": "_", "（": "）", "「": "」"}
 _OPENERS = {closer: opener for opener, closer in _PARTNERS.items()}
 _LETTER = re.compile(r"[^\W_]")
 
@@ -44,7 +47,7 @@ _LAST_CONJUNCTION = re.compile(r" (?:and/or|and|or|nor)\Z")
 
 def with_markers(text: str, edus: Sequence[Range]) -> list[str]:
     """The EDUs' texts. An item inside a line has its marker, and before that the "and" that ends the EDU before."""
-    texts = [text[start:end] for start, end in edus]
+    texts = [narrowed(text[start:end]) for start, end in edus]
     for i in range(1, len(edus)):
         if marker := _MARKED_GAP.fullmatch(text, edus[i - 1][1], edus[i][0]):
             texts[i] = f"{marker[1]} {texts[i]}"
@@ -53,13 +56,18 @@ def with_markers(text: str, edus: Sequence[Range]) -> list[str]:
     return texts
 
 
-def trim(text: str, start: int, end: int) -> Range | None:
+def trim(text: str, start: int, end: int, *, is_english: bool) -> Range | None:
     """The stretch from its first to its last word that counts, or None if it has no such word."""
+    openings = [_OPENING, _RUN_IN_HEADING, *[_OPENING_CONJUNCTION] * is_english]
+    closings = [_CLOSING, *[_CLOSING_CONJUNCTION] * is_english]
     while start < end:
-        if opening := _OPENING.match(text, start, end) or _RUN_IN_HEADING.match(text, start, end):
-            start = opening.end()
-        elif closing := _CLOSING.search(text, max(start, end - EDGE), end):
-            end = closing.start()
+        opening_ends = [match.end() for pattern in openings if (match := pattern.match(text, start, end))]
+        near_end = max(start, end - EDGE)
+        closing_starts = [match.start() for pattern in closings if (match := pattern.search(text, near_end, end))]
+        if opening_ends:
+            start = opening_ends[0]
+        elif closing_starts:
+            end = min(closing_starts)
         elif (inner := _unwrap(text, start, end)) != (start, end):
             start, end = inner
         else:

@@ -205,7 +205,8 @@ class TreeExtents:
         return tuple(_merged([*pieces, side.items] if side.items else pieces))
 
     def _trimmed(self, stretches: Iterable[Range]) -> Ranges:
-        return tuple(piece for stretch in stretches if (piece := edges.trim(self.passages.text, *stretch)))
+        text, is_english = self.passages.text, self.passages.is_english
+        return tuple(piece for stretch in stretches if (piece := edges.trim(text, *stretch, is_english=is_english)))
 
 
 def _runs(numbers: Iterable[int]) -> list[list[int]]:

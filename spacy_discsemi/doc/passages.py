@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
 from ..layout import Block, Outline
+from ..layout.cues import ENGLISH
 from ..layout.outline import LONGEST_SENTENCE
 from .annotations import Range
 
@@ -28,7 +29,7 @@ class Passages:
     """The sentences of a text, and its lists by the number of the sentence that leads them in."""
 
     def __init__(self, layout: Outline) -> None:
-        self.text = layout.text
+        self.text, self.is_english = layout.text, layout.cues is ENGLISH
         self.sentences = _sentences(layout)
         self._starts = [start for start, _ in self.sentences]
         self._ends = [end for _, end in self.sentences]

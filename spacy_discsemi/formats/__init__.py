@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,12 @@ from spacy.tokens import Doc
 from ..errors import FileError
 from ..files import has_content, read_text, replacing
 from ..store import check_not_lost
-from .documents import brat
 from .folders import annotated_files, raw_files
 from .inputs import Inputs
 from .losses import left_out, skip, tallying
-from .registry import reader_of, writer_of
+from .registry import input_format, output_format, reader_of, writer_of
 
-__all__ = ["files_in", "read", "read_texts", "reader_of", "write", "writer_of"]
+__all__ = ["files_in", "read", "read_gold", "read_texts", "reader_of", "write", "writer_of"]
 
 logger = logging.getLogger("spacy_discsemi")
 
@@ -31,6 +30,14 @@ def read(path: str | Path, nlp: Language, *, raw: bool = False, text_column: str
     """
     for file in files_in(Path(path), raw=raw, text_column=text_column):
         yield from Inputs([file], text_column).docs(nlp)
+
+
+def read_gold(path: Path, nlp: Language, label_column: str = "label", known: Collection[str] = ()) -> Iterator[Doc]:
+    """The annotated documents of a file or folder, as they are scored. `known` are the labels of the model."""
+    for file in files_in(path, raw=False):
+        gold = input_format(file).gold
+        docs = gold(file, nlp, label_column.strip().lower(), known) if gold else None
+        yield from read(file, nlp) if docs is None else docs
 
 
 def read_texts(path: Path) -> Iterator[tuple[Any, str]]:
@@ -77,9 +84,9 @@ def _make_room(scratch: Path, path: Path) -> None:
     others = {file: path.with_name(file.name) for file in scratch.parent.iterdir() if file != scratch}
     for file, target in others.items():
         if target.exists() and read_text(target) != read_text(file):
-            if file.name != brat.CONFIG:
+            if file.name not in output_format(path).settings:
                 raise FileError(target, f"would go with {path.name}, but holds another text. Choose another name.")
-            left_out(f"changes to the {brat.CONFIG} that was there")
+            left_out(f"changes to the {file.name} that was there")
     for file, target in others.items():
         if not target.exists():
             file.replace(target)

@@ -1,6 +1,7 @@
 """The package's own formats, as a plugin."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -15,7 +16,8 @@ from . import tables
 from .documents import brat, docbin, json_list, jsonl, label_studio, rows, text
 from .single import write_each
 from .tables import rels, sheets
-from .treebanks import dis, gum, pdtb, rs3, scidtb, tokens
+from .tables.pair_files import RelsPairs, TablePairs, rels_gold, table_gold, table_in_jsonl
+from .treebanks import dis, disrpt, gum, pdtb, rs3, scidtb, tokens
 
 Reader = Callable[[Path, Language], Iterator[Doc]]
 
@@ -44,32 +46,41 @@ def _without_extension(path: Path, text_column: str) -> Iterator[Source] | None:
     return None if pdtb.is_annotation(path) else text.sources(path)
 
 
+def _every_sense(path: Path, nlp: Language, label_column: str, known: Collection[str]) -> Iterator[Doc] | None:
+    return pdtb.read(path, nlp, every_sense=True) if pdtb.is_annotation(path) else None
+
+
 @hookimpl
 def discsemi_formats() -> dict[str, Format]:
     plain = Format(text.read, raw=True, sources=text.sources)
     lines = Format(jsonl.read, jsonl.write, raw=True, sources=jsonl.sources, lines=True, extras=True)
-    html = Format(_late("html"), page.write, raw=True, sources=_web_page, annotated=False)
+    table = Format(tables.read, tables.write, raw=True, sources=rows.sources, pairs=TablePairs, gold=table_gold)
+    words = (".", ".conllu"), (".", ".tok")
+    html = Format(_late("html"), page.write, raw=True, sources=_web_page, annotated=False, is_view=page.is_page)
     return {
         **dict.fromkeys((".txt", ".text", ".md", ".markdown"), plain),
-        "": Format(pdtb.read_or_text, raw=True, sources=_without_extension, annotated=pdtb.is_annotation),
+        "": Format(
+            pdtb.read_or_text, raw=True, sources=_without_extension, annotated=pdtb.is_annotation, gold=_every_sense
+        ),
         ".pdf": _document("pdf"),
         ".docx": _document("word"),
         **dict.fromkeys((".html", ".htm"), html),
         ".xhtml": _document("html"),
         ".eml": _document("mail"),
         **dict.fromkeys((".srt", ".vtt"), _document("subtitles")),
-        **dict.fromkeys((".jsonl", ".ndjson"), lines),
+        ".jsonl": replace(lines, pairs=table_in_jsonl, gold=table_gold),
+        ".ndjson": lines,
         ".json": Format(label_studio.read, raw=True, sources=json_list.sources, annotated=label_studio.is_export),
-        **dict.fromkeys(sheets.EXTENSIONS, Format(tables.read, tables.write, raw=True, sources=rows.sources)),
+        **dict.fromkeys(sheets.EXTENSIONS, table),
         ".spacy": Format(docbin.read, docbin.write, extras=True),
-        ".rsd": Format(gum.read),
-        ".rels": Format(rels.read),
-        ".conllu": Format(gum.read_conllu),
-        ".tok": Format(tokens.read),
+        ".rsd": Format(gum.read, companions=((".", ".conllu"), ("../../dep", ".conllu"))),
+        ".rels": Format(rels.read, companions=words, pairs=RelsPairs, gold=rels_gold),
+        ".conllu": Format(gum.read_conllu, companions=((".", ".tok"),), mark=disrpt.write_marks),
+        ".tok": Format(tokens.read, mark=disrpt.write_marks),
         ".rs3": Format(rs3.read, rs3.write),
         ".rs4": Format(rs3.read),
         ".dis": Format(dis.read),
         ".dep": Format(scidtb.read),
-        ".ann": Format(brat.read, brat.write),
-        ".svg": Format(write=partial(write_each, write=svg.write)),
+        ".ann": Format(brat.read, brat.write, companions=((".", ".txt"),), settings=(brat.CONFIG,)),
+        ".svg": Format(write=partial(write_each, write=svg.write), is_view=lambda path: True),
     }

@@ -9,12 +9,12 @@ from typing import Any
 from ..doc.annotations import Relation, Unit
 from ..errors import FileError
 from ..files import extension
-from ..views.page import is_page
+from ..plugins import Format, supplied
 from .documents import corrections
 from .documents.jsonl import Record
 from .documents.remarks import other_keys
 from .inputs import Inputs
-from .registry import input_format, readable
+from .registry import input_format
 
 COMPARED = 100  # of a file's first documents
 
@@ -34,12 +34,10 @@ def earlier_outputs(files: Sequence[Path], text_column: str) -> list[Path]:
 
 def is_replaceable(file: Path) -> bool:
     """Whether a file is a picture, a page of the viewer, or results in which nothing is a person's."""
-    if extension(file) in (".html", ".htm"):
-        return is_page(file)
-    found = readable().get(extension(file))
-    if not found or not found.lines:
-        return extension(file) == ".svg"
-    return _holds_only(file, lambda record: _is_result(record) and _is_untouched(record))
+    found = supplied("discsemi_formats").get(extension(file))
+    if found and found.lines:
+        return _holds_only(file, lambda record: _is_result(record) and _is_untouched(record))
+    return bool(found and found.is_view and found.is_view(file))
 
 
 def _holds_only(file: Path, wanted: Callable[[Record], bool]) -> bool:
@@ -63,7 +61,7 @@ def _is_a_models(item: Any) -> bool:
 
 def _marks_of_output(file: Path) -> set[str]:
     """The texts in what may be an output, and the names of the files that they came from."""
-    if file.suffix == ".txt" and file.with_suffix(".ann").is_file():
+    if _is_companion(file):
         return {record["text"] for record in _first_records(file, "text", 1)}
     if not input_format(file).lines or not any(map(_is_result, _first_records(file, "text", 1))):
         return set()
@@ -72,6 +70,16 @@ def _marks_of_output(file: Path) -> set[str]:
     records = _first_records(file, "text", COMPARED)
     origins = (PurePath(re.sub(r":\d+$", "", str(record["id"]))) for record in records)
     return {*(record["text"] for record in records), *map(_tail, origins)}
+
+
+def _is_companion(file: Path) -> bool:
+    """Whether a writer may have put it beside a file of its own, as brat's puts the text."""
+    written = (ending for ending, found in supplied("discsemi_formats").items() if _writes(found, file.suffix))
+    return any(file.with_suffix(ending).is_file() for ending in written)
+
+
+def _writes(found: Format, companion: str) -> bool:
+    return bool(found.write) and (".", companion) in found.companions
 
 
 def _tail(path: PurePath) -> str:

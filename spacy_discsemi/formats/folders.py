@@ -12,12 +12,6 @@ from .registry import readable
 
 Skipped = Callable[[Path, str], object]  # is told each file or folder that is passed over, and why
 
-_COMPANIONS = {  # the folder and extension of the files that give a file its context
-    ".rels": ((".", ".conllu"), (".", ".tok")),
-    ".conllu": ((".", ".tok"),),
-    ".rsd": ((".", ".conllu"), ("../../dep", ".conllu")),
-}
-
 
 def raw_files(path: Path, text_column: str, skipped: Skipped) -> list[Path]:
     """The file itself, or the files of documents under a folder, in order."""
@@ -67,7 +61,7 @@ def annotated_files(path: Path) -> list[Path]:
     context = {
         ((file.parent / folder).resolve(), file.stem, other)
         for file in files
-        for folder, other in _COMPANIONS.get(extension(file), ())
+        for folder, other in formats[extension(file)].companions
     }
     return [file for file in files if not context or (file.parent.resolve(), file.stem, extension(file)) not in context]
 

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from .. import limits
 from ..doc import annotations as ann
 from ..errors import DiscsemiError, FileError, PipelineError, name_of
-from ..pipeline.rules import bound_words
+from ..layout.tokenizing import bound_words
 from ..plugins import Source
 from .arguments import without_faults
 from .documents import jsonl

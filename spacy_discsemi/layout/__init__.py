@@ -2,6 +2,6 @@
 
 from .block import KINDS, Block
 from .outline import Outline, outline, ruled_outline
-from .reader import read_blocks
+from .reader import language_of, read_blocks
 
-__all__ = ["KINDS", "Block", "Outline", "outline", "read_blocks", "ruled_outline"]
+__all__ = ["KINDS", "Block", "Outline", "language_of", "outline", "read_blocks", "ruled_outline"]

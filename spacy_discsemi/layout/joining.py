@@ -6,34 +6,34 @@ from dataclasses import replace
 
 from . import lines as plain
 from .block import Block
+from .cues import Cues
 
 LONGEST_LONE_TITLE = plain.NARROWEST_PAGE + 10
 FURNITURE = 4  # the most blocks of page numbers, headers and footers that a sentence runs over
 
 _PAGE_NUMBER = re.compile(r"(?i:[-–\[( ]*(?:page \d{1,4}(?: ?(?:/|of) ?\d{1,4})?|\d{1,4} ?(?:/|of) ?\d{1,4})[-–\]) ]*)")
-_CONJUNCTION = re.compile(r"(?i:and|or|and/or)[,;:]?")
 _OPEN_END = re.compile(r"[^\W_][,\xad-]?\Z")
 _SECTION_NUMBER = re.compile(r"(?<![\w(])(?:\d{1,3}|[IVX]{1,5})[.)]\s+\Z")
 
 
-def rejoined(text: str, blocks: Sequence[Block]) -> Iterator[Block]:
+def rejoined(text: str, blocks: Sequence[Block], cues: Cues) -> Iterator[Block]:
     """The blocks, each with those that continue it. Page furniture inside a sentence is left out of its lines."""
     at = 0
     while at < len(blocks):
         first, lines = blocks[at], list(blocks[at].lines)
-        while first.kind not in ("code", "row") and (following := _continuation(text, blocks, at, first)):
+        while first.kind not in ("code", "row") and (following := _continuation(text, blocks, at, first, cues)):
             lines += blocks[at := following].lines
         kind = "paragraph" if first.kind == "heading" and len(lines) > len(first.lines) else first.kind
         yield Block(kind, tuple(lines))
         at += 1
 
 
-def _continuation(text: str, blocks: Sequence[Block], at: int, first: Block) -> int | None:
+def _continuation(text: str, blocks: Sequence[Block], at: int, first: Block, cues: Cues) -> int | None:
     """The block that continues `blocks[at]`, which belongs to a block that begins with `first`."""
     last_line = text[slice(*blocks[at].lines[-1])]
     if at + 1 == len(blocks) or _is_marked_heading(text, first):
         return None
-    if blocks[at + 1].kind != "code" and _CONJUNCTION.fullmatch(text, blocks[at + 1].start, blocks[at + 1].end):
+    if _is_conjunction(text, blocks[at + 1], cues):
         return at + 1 if first.kind == "item" or last_line[-1] in ",;" else None
     if not _OPEN_END.search(last_line[-2:]) or (first.kind != "item" and text[first.start].islower()):
         return None
@@ -44,35 +44,40 @@ def _continuation(text: str, blocks: Sequence[Block], at: int, first: Block) -> 
         opening = text[slice(*block.lines[0])]
         if block.kind not in ("paragraph", "heading") or _is_marked_heading(text, block):
             return None
-        if (turned or not skipped) and _runs_on(text, blocks, following, last_line, gap):
+        if (turned or not skipped) and _runs_on(text, blocks, following, last_line, gap, cues):
             return following
         if len(block.lines) > 1 or len(opening) > plain.LONGEST_TITLE or plain.is_closed(opening):
             return None
     return None
 
 
-def _runs_on(text: str, blocks: Sequence[Block], at: int, last_line: str, gap: str) -> bool:
+def _is_conjunction(text: str, block: Block, cues: Cues) -> bool:
+    is_word = block.kind != "code" and block.end - block.start < 10
+    return is_word and text[block.start : block.end].rstrip(",;:").lower() in cues.conjunctions
+
+
+def _runs_on(text: str, blocks: Sequence[Block], at: int, last_line: str, gap: str, cues: Cues) -> bool:
     """Whether `blocks[at]` takes up a sentence that broke off in `last_line`."""
     opening = text[slice(*blocks[at].lines[0])]
     if (
         _PAGE_NUMBER.fullmatch(opening)
         or opening.isdecimal()
-        or (blocks[at].kind == "heading" and not plain.is_dangling(last_line))
+        or (blocks[at].kind == "heading" and not plain.is_dangling(last_line, cues))
     ):
         return False
     if "-->" in gap:  # between subtitles
-        return opening[0].islower() or plain.is_dangling(last_line)
+        return opening[0].islower() or plain.is_dangling(last_line, cues)
     ahead = [text[slice(*line)] for block in blocks[at : at + plain.REACH] for line in block.lines[: plain.REACH]]
-    if not re.search(r"\f|\w", gap) and _is_lone_title(blocks[at - 1], last_line):
+    if not re.search(r"\f|\w", gap) and _is_lone_title(blocks[at - 1], last_line, cues):
         return False
-    if not plain.breaks_off(last_line, opening) or (blocks[at].kind == "heading" and "\f" in gap):
+    if not plain.breaks_off(last_line, opening, cues) or (blocks[at].kind == "heading" and "\f" in gap):
         return False
     return plain.is_closed(text[slice(*blocks[at].lines[-1])]) or plain.ends(ahead, 0)
 
 
-def _is_lone_title(block: Block, last_line: str) -> bool:
+def _is_lone_title(block: Block, last_line: str, cues: Cues) -> bool:
     """A line by itself that is too short to have been broken off at a margin."""
-    return block.kind == "heading" and len(last_line) < LONGEST_LONE_TITLE and not plain.is_dangling(last_line)
+    return block.kind == "heading" and len(last_line) < LONGEST_LONE_TITLE and not plain.is_dangling(last_line, cues)
 
 
 def _is_marked_heading(text: str, block: Block) -> bool:

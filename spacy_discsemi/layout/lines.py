@@ -3,6 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from .cues import Cues
+from .scripts import first_word, width_of
+
 NARROWEST_PAGE = 45  # a line this long can be full even where nothing else shows a right margin
 WIDEST_PAGE = 140  # longer lines are whole paragraphs
 LONGEST_TITLE = 80
@@ -16,24 +19,10 @@ _FIRST_NUMBER = re.compile(r"\(?(?:1|[aAiI])[.)]")
 _CLAUSE_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3})+\.?\s+(?=\w)")
 _LISTING = re.compile(r"(?:[;:]|[;,] (?:and|or))$")
 _LABEL = re.compile(r"\[?\d{1,2}:\d\d[\d: APMapm]{0,6}[\]\s]|<\w+> |[^\W\d][\w.'-]{0,20}(?: [A-Z][\w.'-]{0,20}){0,2}: ")
-_CLOSED = re.compile(r"[.!?…:;。！？]\s?[\"'”’»“)\]*_]{0,3}(?:\s?\[\d{1,3}\]){0,6}$")
-_SENTENCE_END = re.compile(r"[.!?…][\"'”’»)\]*_]{0,3}(?:\s|$)|[。！？]")
+_CLOSED = re.compile(r"[.!?…:;。！？：；।؟۔]\s?[\"'”’»“«)\]*_」』）]{0,3}(?:\s?\[\d{1,3}\]){0,6}$")
+_SENTENCE_END = re.compile(r"[.!?…][\"'”’»)\]*_]{0,3}(?:\s|$)|[。！？।؟۔]")
 _ORNAMENT = re.compile(r"[-=_*~#|+:`^•·—–─━═│┼\s]+")
 _CELL_GAP = re.compile(r"\S ?\t|\s\|\s|(?<=\S) {3,}(?=\S)")
-# Words that cannot end a line of chat or a heading, and words that seldom do.
-_DANGLING = frozenset(
-    "the a an of and or but nor than whose its their our your my because into & der die das und".split()
-)
-_OPEN = frozenset(
-    "about after are as at be been before between by can could for from had has have his if in is may must not on "
-    "over shall should that these this through to under until was were when which while who will with would".split()
-)
-# Words that open a message, and words that have a capital only at the start of a sentence.
-_REPLIES = frozenset("ah btw haha hey hi hmm im lol nah nope oh ok okay sorry thanks thx yeah yep yes".split())
-OPENERS = frozenset(
-    "After An As At Before But By Do Each For From He However If In It Many Most On Our Please She Some The There "
-    "These They This To We When You Your".split()
-)
 
 
 def marker(line: str) -> int:
@@ -68,21 +57,25 @@ def is_listing(line: str) -> bool:
     return is_closed(line) or bool(_LISTING.search(line[-6:]))
 
 
-def is_dangling(line: str) -> bool:
+def is_dangling(line: str, cues: Cues) -> bool:
     """Whether the line ends in a word that cannot end a sentence."""
-    return line.rsplit(None, 1)[-1] in _DANGLING and not is_listing(line)
+    return line.rsplit(None, 1)[-1] in cues.dangling and not is_listing(line)
 
 
-def breaks_off(before: str, after: str) -> bool:
+def breaks_off(before: str, after: str, cues: Cues) -> bool:
     """Whether a sentence runs on from one line to the other, though more than a line break lies between."""
     last, first = before.rsplit(None, 1)[-1], after.split(None, 1)[0]
-    if is_listing(before) or _LABEL.match(after) or first.rstrip(",.!") in _REPLIES | OPENERS:
+    if is_listing(before) or _LABEL.match(after) or first.rstrip(",.!") in cues.replies | cues.openers:
         return False
-    if last in _DANGLING:
-        return first[0].islower() or len(before) >= NARROWEST_PAGE
+    if last in cues.dangling:
+        return first[0].islower() or width_of(before) >= NARROWEST_PAGE
     if not (first[0].islower() and first.islower()):
         return False
-    return last in _OPEN or last[-1] in "-\xad" or (len(before) >= NARROWEST_PAGE and not _is_title_case(before))
+    return (
+        last in cues.unfinished
+        or last[-1] in "-\xad"
+        or (width_of(before) >= NARROWEST_PAGE and not _is_title_case(before))
+    )
 
 
 def is_ornament(line: str) -> bool:
@@ -102,14 +95,20 @@ def is_title(lines: Sequence[str], at: int) -> bool:
     line = lines[at]
     if at and not (at + 1 < len(lines) and _SENTENCE_END.search(lines[at - 1][-5:]) and _is_title_case(line)):
         return False
-    if len(line) > LONGEST_TITLE or line[0].islower() or is_closed(line) or line[-1] in ",-–—" or _LABEL.match(line):
+    if (
+        len(line) > LONGEST_TITLE
+        or line[0].islower()
+        or is_closed(line)
+        or line[-1] in ",-–—，、"
+        or _LABEL.match(line)
+    ):
         return False
     return len(lines) == 1 or is_closed(lines[-1])
 
 
-def is_wrapped_title(lines: Sequence[str]) -> bool:
+def is_wrapped_title(lines: Sequence[str], cues: Cues) -> bool:
     """Whether the paragraph is a numbered or capitalised heading whose second line goes on in lower case."""
-    if len(lines) != 2 or not lines[1][0].islower() or lines[1].split(None, 1)[0].rstrip(",.!") in _REPLIES:
+    if len(lines) != 2 or not lines[1][0].islower() or lines[1].split(None, 1)[0].rstrip(",.!") in cues.replies:
         return False
     words = lines[0][clause_number(lines[0]) :]
     whole = f"{words} {lines[1]}"
@@ -117,48 +116,49 @@ def is_wrapped_title(lines: Sequence[str]) -> bool:
     return full and words[0].isupper() and is_title([whole], 0) and not _SENTENCE_END.search(whole)
 
 
-def is_wrap(lines: Sequence[str], at: int, *, item: bool) -> bool:
+def is_wrap(lines: Sequence[str], at: int, cues: Cues, *, item: bool) -> bool:
     """Whether `lines[at]` only continues the line before it. `lines` is a paragraph, or a list item if `item`."""
     before, after = lines[at - 1], lines[at]
-    near = [line for line in lines[max(at - 3, 0) : at + 2] if " " in line]
-    width = max(map(len, near), default=len(before))
+    near = [line for line in lines[max(at - 3, 0) : at + 2] if first_word(line) != line]
+    width = max(map(width_of, near), default=width_of(before))
     full = _is_full(before, after, width, 0.8)
     closed = is_closed(before)
     last = before.rsplit(None, 1)[-1]
     last = last.lower() if before.isupper() else last
     if is_row(before) or is_row(after) or _BULLET.match(after):
         return False
-    if is_wrapped_title(lines) and not _NUMBER.match(after):
+    if is_wrapped_title(lines, cues) and not _NUMBER.match(after):
         return True
     if _NUMBER.match(after) and not _is_counted(lines, at) and not item and not is_listing(before):
         return ends(lines, at)  # "within thirty / (30) days"
     clause = clause_number(after)
     if _NUMBER.match(after) or (clause and (after[clause].isupper() or _LISTING.search(before[-6:]))):
-        return full and width >= NARROWEST_PAGE and last not in ("and", "or") and last[-1].isalpha() and ends(lines, at)
-    if _LABEL.match(after) and (closed or not full or _LABEL.match(lines[0])) and last not in _DANGLING:
+        is_unfinished = last not in cues.conjunctions and last[-1].isalpha()
+        return full and width >= NARROWEST_PAGE and is_unfinished and ends(lines, at)
+    if _LABEL.match(after) and (closed or not full or _LABEL.match(lines[0])) and last not in cues.dangling:
         return False
     if closed and not (last[-1] in ";:" and after[0].islower()):
         return full and width <= WIDEST_PAGE and _is_wrapped(lines, at, width)
-    if last in _DANGLING or (last[-1] in "-\xad" and last[-2:-1].isalpha()):
+    if last in cues.dangling or (last[-1] in "-\xad" and last[-2:-1].isalpha()):
         return True
     first = after.split(None, 1)[0].rstrip(",.!")
-    if first in _REPLIES or (first in OPENERS and last[-1].isalpha()):
-        return _has_margin(lines, at) and (at > 1 or first in _REPLIES)
+    if first in cues.replies or (first in cues.openers and last[-1].isalpha()):
+        return _has_margin(lines, at) and (at > 1 or first in cues.replies)
     if not ends(lines, at):  # chat, an address, a bare list, or a transcript without punctuation
-        if item or (len(lines) == 2 and _is_cased(lines, at) and len(before) >= NARROWEST_PAGE + 10 and full):
+        if item or (len(lines) == 2 and _is_cased(lines, at) and width_of(before) >= NARROWEST_PAGE + 10 and full):
             return after[0].islower()
         return _has_margin(lines, at)
     if not _is_cased(lines, at):
-        return _has_margin(lines, at) or (full and (last in _OPEN or len(before) >= NARROWEST_PAGE + 10))
-    if last in _OPEN or (_SENTENCE_END.search(before) and len(before) >= NARROWEST_PAGE - 15):
+        return _has_margin(lines, at) or (full and (last in cues.unfinished or width_of(before) >= NARROWEST_PAGE + 10))
+    if last in cues.unfinished or (_SENTENCE_END.search(before) and width_of(before) >= NARROWEST_PAGE - 15):
         return True
     if after[0].islower():
         return item or full or (len(before.split()) > 3 and (last[-1] == "," or not _is_title_case(before)))
     if at == 1 and _is_title_case(before) and not (before.isupper() and after.isupper()):
         return False
-    if len(before) >= NARROWEST_PAGE and before.rsplit(None, 1)[-1].istitle() and _SENTENCE_END.search(after[:15]):
+    if width_of(before) >= NARROWEST_PAGE and before.rsplit(None, 1)[-1].istitle() and _SENTENCE_END.search(after[:15]):
         return True  # the end of a name
-    return full and (len(before) >= NARROWEST_PAGE or _is_wrapped(lines, at, width))
+    return full and (width_of(before) >= NARROWEST_PAGE or _is_wrapped(lines, at, width))
 
 
 def _is_counted(lines: Sequence[str], at: int) -> bool:
@@ -169,7 +169,7 @@ def _is_counted(lines: Sequence[str], at: int) -> bool:
 
 def _is_full(line: str, following: str, width: int, share: float) -> bool:
     """Whether the next word would have taken the line past that share of the width."""
-    return len(line) + 1 + len(following.split(None, 1)[0]) > share * width
+    return width_of(line) + 1 + width_of(first_word(following)) > share * width
 
 
 def ends(lines: Sequence[str], at: int) -> bool:
@@ -188,15 +188,22 @@ def _is_wrapped(lines: Sequence[str], at: int, width: int) -> bool:
     breaks = [(lines[i - 1], lines[i]) for i in range(max(at - 4, 1), min(at + 5, len(lines)))]
     full = [(line, following) for line, following in breaks if _is_full(line, following, width, 0.8)]
     return len(full) >= 0.75 * len(breaks) and any(
-        not is_closed(line) and (following[0].islower() or width >= NARROWEST_PAGE) and _is_cased(lines, at)
+        not is_closed(line)
+        and (not _is_capital_or_sign(following[0]) or width >= NARROWEST_PAGE)
+        and _is_cased(lines, at)
         for line, following in full
     )
+
+
+def _is_capital_or_sign(character: str) -> bool:
+    """False for a small letter, and for any letter of a script that has no capitals."""
+    return character.isupper() or not character.isalpha()
 
 
 def _has_margin(lines: Sequence[str], at: int) -> bool:
     """Whether several lines in a row were filled to one right margin, which typed messages are not."""
     run = lines[max(at - 4, 0) : at + 4]
-    width = max(map(len, run))
+    width = max(map(width_of, run))
     filled = all(_is_full(run[i - 1], run[i], width, 1.0) for i in range(1, len(run)))
     return (
         filled

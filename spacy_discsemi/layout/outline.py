@@ -13,13 +13,13 @@ from spacy.tokens import Doc
 from ..store import stored
 from . import inline
 from .block import KINDS, Block
+from .cues import Cues, cues_for
 from .markers import inline_markers
 from .reader import read_blocks
 from .scripts import is_wide
 from .sentences import sentence_starts
 
 LONGEST_SENTENCE = 160  # words; a longer one is read in equal parts
-CONJUNCTIONS = ("and", "or", "nor", "and/or")
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Outline:
     bound: np.ndarray  # True where no unit may start
     marked: np.ndarray  # True after the marker of an item inside a block
     token_starts: np.ndarray  # the offsets of all tokens, words or not
+    cues: Cues
 
     @cached_property
     def opens_block(self) -> np.ndarray:
@@ -140,7 +141,7 @@ def ruled_outline(doc: Doc) -> Outline:
 
 def _read_outline(text: str, token_starts: np.ndarray, token_ends: np.ndarray) -> Outline:
     blocks = [block for block in read_blocks(text) if block.kind != "code"]
-    content = _content(text, blocks)
+    content, cues = _content(text, blocks), cues_for(text)
     markers = [span for b in blocks if b.kind != "row" for span in inline_markers(text, b.start, b.end)]
     prose = _blanked(inline.without_markup(content), markers)
     joined = sorted(word for block in blocks for word in inline.joined_words(content, block))
@@ -156,9 +157,9 @@ def _read_outline(text: str, token_starts: np.ndarray, token_ends: np.ndarray) -
             bound[starts.searchsorted(start + 1, "right") : starts.searchsorted(end)] = True
     marked = _words_at(ends, [end for _, end in markers]) & ~bound & ~opens_block
     for word in np.flatnonzero(np.roll(marked | opens_block, -1)).tolist():
-        bound[word] |= forms[word].lower() in CONJUNCTIONS and not (marked[word] or opens_block[word])
+        bound[word] |= forms[word].lower() in cues.conjunctions and not (marked[word] or opens_block[word])
     sentence = _numbered(_words_at(ends, openings) & ~bound | opens_block)
-    return Outline(text, blocks, forms, tokens, starts, ends, block, kind, sentence, bound, marked, token_starts)
+    return Outline(text, blocks, forms, tokens, starts, ends, block, kind, sentence, bound, marked, token_starts, cues)
 
 
 def _words(

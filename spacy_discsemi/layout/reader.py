@@ -11,7 +11,9 @@ from . import lines as plain
 from . import masking
 from .block import Block
 from .code import is_code
+from .cues import Cues, cues_for
 from .joining import rejoined, with_numbered_headings, without_clause_numbers
+from .language import foreign_language
 
 DEEPEST = 48  # columns of indentation and markers. The parser gives up on a text that is nested more deeply
 
@@ -52,13 +54,21 @@ def read_blocks(text: str) -> list[Block]:
             line.role = "markup"
     _mark_subtitles(lines)
     _mark_lone_markers(lines)
-    blocks = code
+    blocks, cues = code, cues_for(text)
     for (role, _), run in groupby(lines, key=lambda line: (line.role, line.group)):
         if role != "markup":
-            blocks.extend(_split(role, list(run)))
+            blocks.extend(_split(role, list(run), cues))
     blocks.sort(key=lambda block: block.start)
-    blocks = list(with_numbered_headings(text, list(rejoined(text, blocks))))
+    blocks = list(with_numbered_headings(text, list(rejoined(text, blocks, cues))))
     return list(without_clause_numbers(text, blocks))
+
+
+def language_of(text: str) -> str | None:
+    """The language of a text whose prose is clearly not English, or None."""
+    if not foreign_language(text):
+        return None
+    blocks = (block for block in read_blocks(text) if block.kind != "code")
+    return foreign_language("\n".join(text[block.start : block.end] for block in blocks))
 
 
 def _lines(text: str) -> list[_Line]:
@@ -143,7 +153,7 @@ def _open_item(lines: list[_Line], at: int) -> None:
         end += 1
 
 
-def _split(role: str, lines: list[_Line]) -> Iterator[Block]:
+def _split(role: str, lines: list[_Line], cues: Cues) -> Iterator[Block]:
     """The blocks of one Markdown element: plain text often has several where Markdown sees one."""
     texts = [line.text for line in lines]
     if role == "subtitle":
@@ -152,8 +162,8 @@ def _split(role: str, lines: list[_Line]) -> Iterator[Block]:
     if role == "paragraph" and is_code(texts):
         yield _block("code", lines)
         return
-    cuts = [0, *(i for i in range(1, len(lines)) if not plain.is_wrap(texts, i, item=role == "item")), len(lines)]
-    for first, last in pairwise(cuts):
+    cuts = [i for i in range(1, len(lines)) if not plain.is_wrap(texts, i, cues, item=role == "item")]
+    for first, last in pairwise([0, *cuts, len(lines)]):
         line, kind = lines[first], "paragraph"
         if role == "row" or plain.is_row(line.text):
             kind = "row"
@@ -167,7 +177,7 @@ def _split(role: str, lines: list[_Line]) -> Iterator[Block]:
             kind = "item"
         elif is_code(texts[first:last]):
             kind = "code"
-        elif (last == first + 1 and plain.is_title(texts, first)) or plain.is_wrapped_title(texts):
+        elif (last == first + 1 and plain.is_title(texts, first)) or plain.is_wrapped_title(texts, cues):
             kind = "heading"
         yield _block(kind, lines[first:last])
 

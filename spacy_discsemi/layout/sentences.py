@@ -2,13 +2,13 @@
 
 import re
 
-from .lines import OPENERS
+from .cues import ENGLISH
 
 _BOUNDARY = re.compile(
     r"""(?:(?<=[a-z]{2})(?:[.!?](?=[A-Z][a-z]*+(?:,?\s\w|['’]))|\.\d{1,3}(?:[-–,]\d{1,3})*+\s++(?=[A-Z]))
       |(?<![.!?…])[.!?…]++[¹²³⁰⁴-⁹]*+
         (?:["'”’»“«)\]]|\s{1,3}[”’)\]]|\s{0,3}\[\s?\d{1,3}\s?\]|\s{1,3}[\U0001F300-\U0001FAFF☀-➿]\ufe0f?+)*+\s++
-      |[。！？]++[”’」』）]*+\s*+)(?=\S)""",
+      |[。！？।؟۔]++[”’」』）]*+\s*+)(?=\S)""",
     re.VERBOSE,
 )
 _LAST_WORD = re.compile(r"[\w.]+\Z")
@@ -36,7 +36,7 @@ def sentence_starts(text: str, start: int, end: int) -> list[int]:
             last := _LAST_WORD.search(text[max(match.start() - 20, start) : match.start()])
         ):
             word = last[0].lower()
-            opener = (after := _NEXT_WORD.match(text, match.end())) and after[0] in OPENERS
+            opener = (after := _NEXT_WORD.match(text, match.end())) and after[0] in ENGLISH.openers
             if word in _TITLES or (_INITIALS.fullmatch(word) and word != "i" and not opener):
                 continue
             if len(word) < 7 and last[0].istitle() and _CITED.match(text, match.end()):

@@ -2,8 +2,9 @@
 
 import re
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese, where each character counts
-WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+from .scripts import HAN_AND_KANA
+
+WORD = re.compile(rf"[{HAN_AND_KANA}]|[^\s{HAN_AND_KANA}]+")  # in Chinese and Japanese each character counts
 
 
 def count_words(text: str) -> int:

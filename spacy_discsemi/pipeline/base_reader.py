@@ -15,8 +15,8 @@ from ..features import evidence
 from ..features.reading import Reading, read
 from ..features.seeds import Seeds
 from ..linear.matrices import Matrices
-from .base import DiscoursePipe
 from .classifier import Classifier
+from .running import run_before
 from .syntax import SyntaxReader
 
 T = TypeVar("T")
@@ -43,18 +43,11 @@ class BaseReader:
 
     def encode(self, doc: Doc) -> Doc:
         """Run what the parser listens to."""
-        if self.parser:
-            for _, pipe in self.nlp.components[: self.nlp.component_names.index(self.parser.name)]:
-                doc = doc if isinstance(pipe, DiscoursePipe) else pipe(doc)
-        return doc
+        return run_before(self.nlp, self._parser, doc, encode_only=True) if self._parser else doc
 
     def parse(self, text: str) -> Doc:
         """The text, encoded and with its units and pairs."""
-        doc = self.nlp.make_doc(text)
-        for _, pipe in self.nlp.pipeline:
-            if ann.stored(doc, "pairs") is None and not isinstance(pipe, Classifier):
-                doc = pipe(doc)
-        return doc
+        return run_before(self.nlp, self.user, self.nlp.make_doc(text))
 
     def read(self, doc: Doc, seeds: Seeds, *, tree: bool = True) -> Reading:
         """The Doc must have words and be encoded. Without `tree`, its pairs are not looked at."""

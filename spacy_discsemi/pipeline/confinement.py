@@ -16,7 +16,7 @@ _REGISTRIES = {  # those of networks and components, as against readers and logg
     *("@tokenizers", "@vectors", "@span_getters", "@annotation_setters"),
 }
 _LOADERS = ("spacy.copy_from_base_model.", "spacy.KBFromFile.")
-_OUR_TRANSFORMERS = ("discsemi.FrozenTransformer.", "discsemi.TunedTransformer.")
+_OUR_TRANSFORMERS = ("discsemi.FrozenTransformer.", "discsemi.TunedTransformer.", "discsemi.MultilingualTokenizer.")
 _PATH_SETTING = re.compile(r"(.*_)?(path|file|filename|dir|directory|folder)s?")
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
@@ -92,7 +92,7 @@ def _leads_out(value: Any, folder: Path) -> bool:
 
 def _confine_transformer(section: Section, folder: Path, trusted: list[Any]) -> None:
     """Its files are on the hub or in the folder. The cache that served in training is not needed to run it."""
-    if section.get("cache") not in trusted:
+    if "cache" in section and section["cache"] not in trusted:
         section["cache"] = None
     name, revision = section["name"], section.get("revision")
     if revision and revision not in trusted and not _HUB_NAME.fullmatch(revision):

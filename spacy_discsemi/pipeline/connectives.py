@@ -46,7 +46,7 @@ class ConnectiveFinder(DiscoursePipe):
 
     def find(self, doc: Doc) -> list[Unit]:
         layout = outline(doc)
-        if not len(layout.tokens):
+        if not len(layout.tokens) or ann.stored(doc, "foreign"):
             return []
         query = neighbours(layout, np.arange(len(layout.tokens)))
         tags = self.model.ops.to_numpy(self.model.get_ref("body").predict((self.states(doc), query))).argmax(axis=1)

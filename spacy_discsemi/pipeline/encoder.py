@@ -12,7 +12,7 @@ from spacy.util import registry
 from thinc.api import Model
 
 from ..layout import Outline, ruled_outline
-from ..layout.scripts import is_wide
+from ..layout.scripts import is_wide, narrowed
 from ..ml.checkpoints import Checkpoint
 from ..ml.encoder import NO_PASSAGE, Frozen, Passage, WordEncoder, Words
 from ..ml.layers import Array
@@ -23,7 +23,6 @@ HIDDEN_CASE = 0.4  # the share of sentences whose case training hides, as a mult
 
 _EMOJI = re.compile("[☀-➿\U0001f300-\U0001faff]")
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "…": "...", "–": "-", "\xad": None})
-_NARROW = str.maketrans("。，、；：！？（）।؟،", ".,,;:!?().?,")
 
 
 @registry.architectures("discsemi.Encoder.v1")
@@ -180,7 +179,7 @@ def _curl(text: str, at: int) -> str:
 
 @lru_cache(maxsize=50_000)
 def _describe(form: str) -> tuple[int, ...]:
-    form = form.translate(_NARROW)
+    form = narrowed(form)
     lower = form.lower()
     features = ("form " + lower, "suffix " + lower[-3:], "shape " + word_shape(form), "caseless " + word_shape(lower))
     return (*(get_string_id(feature) >> 2 for feature in features), form != lower, form != form.upper())

@@ -12,12 +12,14 @@ from .versions import FORMAT, check_format
 _ENCODER = {"@architectures": "discsemi.Encoder.v1", "width": 192, "depth": 2, "rows": 8000, "pieces": None}
 
 
-@Language.factory("discsemi", default_config={"model": "en"}, assigns=["doc._.edus", "doc._.pairs", "doc._.relations"])
-def make_guest(nlp: Language, name: str, model: str) -> Any:
+@Language.factory(
+    "discsemi", default_config={"model": "en", "lang": None}, assigns=["doc._.edus", "doc._.pairs", "doc._.relations"]
+)
+def make_guest(nlp: Language, name: str, model: str, lang: str | None) -> Any:
     from .guest import Guest
 
     check_format(nlp.meta)
-    return Guest(name, model)
+    return Guest(name, model, lang, nlp.lang)
 
 
 @Language.factory(

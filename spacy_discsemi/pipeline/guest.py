@@ -13,8 +13,10 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Config
 
-from ..store import copy_store, stored
+from ..store import bare_copy, copy_store, stored
+from .languages import set_language
 from .loading import load_pipeline
+from .tokenizer import is_multilingual
 
 _ZONE = RLock()  # memory zones of two threads must not overlap
 
@@ -22,18 +24,22 @@ _ZONE = RLock()  # memory zones of two threads must not overlap
 class Guest(Pipe):
     """Runs the pipeline on a private Doc with the host's tokens, and copies back the discourse annotations alone.
 
+    A multilingual pipeline makes its own tokens, since hosts cut scripts without spaces in many ways.
     The pipeline is loaded when it is first needed, and saved with the host.
     """
 
-    def __init__(self, name: str, model: str) -> None:
-        self.name, self.source = name, model
+    def __init__(self, name: str, model: str, lang: str | None = None, host_lang: str | None = None) -> None:
+        self.name, self.source, self.lang, self.host_lang = name, model, lang, host_lang
         self._nlp: Language | None = None
 
     @property
     def nlp(self) -> Language:
         if self._nlp is None:
-            self._nlp = load_pipeline(self.source)
+            self._nlp = self._with_language(load_pipeline(self.source))
         return self._nlp
+
+    def _with_language(self, nlp: Language) -> Language:
+        return set_language(nlp, self.lang or (self.host_lang if is_multilingual(nlp) else None))
 
     def __call__(self, doc: Doc) -> Doc:
         with _ZONE, self.nlp.memory_zone():  # the private vocabulary forgets the text's words
@@ -41,7 +47,7 @@ class Guest(Pipe):
         return doc
 
     def _analyse(self, doc: Doc) -> Doc:
-        private = Doc(self.nlp.vocab, [token.text for token in doc], [bool(token.whitespace_) for token in doc])
+        private = self.nlp.make_doc(doc.text) if is_multilingual(self.nlp) else bare_copy(doc, self.nlp.vocab)
         copy_store(doc, private)
         return self.nlp(private)
 
@@ -59,7 +65,7 @@ class Guest(Pipe):
         self.nlp.to_disk(path)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Guest":
-        self._nlp = load_pipeline(Path(path))
+        self._nlp = self._with_language(load_pipeline(Path(path)))
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
@@ -70,5 +76,6 @@ class Guest(Pipe):
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Guest":
         saved = srsly.msgpack_loads(data)
         config = Config().from_str(saved["config"], interpolate=False)
-        self._nlp = util.load_model_from_config(config, meta=saved["meta"]).from_bytes(saved["pipeline"])
+        nlp = util.load_model_from_config(config, meta=saved["meta"]).from_bytes(saved["pipeline"])
+        self._nlp = self._with_language(nlp)
         return self

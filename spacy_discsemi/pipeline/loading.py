@@ -11,8 +11,9 @@ from thinc.api import Config
 
 from .. import __version__, limits
 from ..errors import DiscsemiError, PipelineError
+from ..layout.tokenizing import bound_words
 from .confinement import check_links, confine, is_inside
-from .rules import bound_words
+from .languages import set_language
 from .versions import check_format
 
 BUNDLED = Path(__file__).parents[1] / "models"
@@ -31,7 +32,7 @@ def _folder(model: str | Path) -> Path:
     return path
 
 
-def load_pipeline(model: str | Path, **overrides: Any) -> Language:
+def load_pipeline(model: str | Path, lang: str | None = None, **overrides: Any) -> Language:
     """A bundled pipeline by its name, or a saved one by its folder. The overrides are those of `spacy.load`."""
     path = _folder(model)
     load: Callable[..., Language] = util.load_model_from_path if path.parent == BUNDLED else _load_confined
@@ -42,7 +43,23 @@ def load_pipeline(model: str | Path, **overrides: Any) -> Language:
     except (OSError, ValueError, KeyError, TypeError, AttributeError, ImportError) as error:
         raise PipelineError(f"The pipeline in {path} cannot be loaded; save or train it again. {error}") from error
     nlp.max_length = limits.DOCUMENT
-    return bound_words(nlp)
+    return set_language(bound_words(nlp), lang)
+
+
+def as_pipeline(model: Language | str | Path) -> Language:
+    return model if isinstance(model, Language) else load_pipeline(model)
+
+
+def needs_english(model: str, lang: str | None) -> bool:
+    """Whether that pipeline will leave other languages alone. It is not loaded."""
+    if lang is not None or model == "none":
+        return False
+    try:
+        config = util.load_config(_folder(model) / "config.cfg")
+        factories = [component.get("factory") for component in config["components"].values()]
+        return config["nlp"]["lang"] == "en" and "discsemi_segmenter" in factories
+    except (OSError, ValueError, KeyError):  # loading says what is wrong
+        return False
 
 
 def _load_confined(path: Path, *, config: dict[str, Any] | None = None, **options: Any) -> Language:
@@ -77,9 +94,9 @@ def fingerprint(model: str) -> str:
     return digest.hexdigest()
 
 
-def load_for_coherence(model: str | Path) -> Language:
+def load_for_coherence(model: str | Path, lang: str | None = None) -> Language:
     """The pipeline with only its encoder and its coherence scorer switched on."""
-    nlp = load_pipeline(model)
+    nlp = load_pipeline(model, lang)
     factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.component_names}
     if "discsemi_coherence" not in factories.values():
         raise PipelineError(f"The pipeline {str(model)!r} has no coherence scorer. Use en or en_open.")

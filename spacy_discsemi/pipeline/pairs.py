@@ -55,6 +55,8 @@ class PairBuilder(DiscoursePipe):
         return ann.stored(doc, "pairs") is not None if self.strategy.build is given else has_given_pairs(doc)
 
     def _build(self, doc: Doc) -> list[Pair]:
+        if ann.stored(doc, "foreign"):
+            return []
         if len(doc) and self.strategy.needs_edus and ann.stored(doc, "edus") is None:
             raise AnnotationError(
                 f"'{self.name}' pairs up EDUs, but the Doc has none. "

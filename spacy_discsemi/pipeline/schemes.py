@@ -6,10 +6,12 @@ from ..errors import PipelineError
 from .classifier import Classifier
 from .finder.component import Finder
 
+Labelling = Classifier | Finder  # a component that has a scheme
 
-def classifier_of(nlp: Language, scheme: str | None = None) -> Classifier | Finder:
+
+def classifier_of(nlp: Language, scheme: str | None = None) -> Labelling:
     """The classifier or finder for that scheme, switched on if it was off; without a scheme, the last that is on."""
-    found = [(name, pipe) for name, pipe in nlp.components if isinstance(pipe, Classifier | Finder)]
+    found = [(name, pipe) for name, pipe in nlp.components if isinstance(pipe, Labelling)]
     for name, pipe in reversed(found):
         if pipe.scheme == scheme if scheme else name not in nlp.disabled:
             nlp.enable_pipe(name)

@@ -1,5 +1,6 @@
 """`discsemi_segmenter`: where EDUs and sentences begin, within the blocks of the layout."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -9,11 +10,14 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import logger
+from thinc.api import Model
 
 from ..doc.annotations import Range, edu_offsets
 from ..doc.proposals import has_given_edus, propose_edus, propose_sentences
-from ..layout import Outline, outline, ruled_outline
+from ..errors import LanguageWarning
+from ..layout import Outline, language_of, outline, ruled_outline
 from ..ml.geometry import neighbours
+from ..store import store, stored
 from .base import DiscoursePipe, Loss, gold_outline, with_gold
 
 
@@ -21,22 +25,44 @@ class Segments(NamedTuple):
     edus: list[Range]
     certainty: list[float]  # the probability that each EDU begins where it does
     sentence_starts: list[int] | None  # None from a model that finds no sentences
+    foreign: str | None = None  # the language of a text that an English model left alone
 
 
 class Segmenter(DiscoursePipe):
-    """Sets `doc._.edus` and the sentences that later components see, unless a user gave them."""
+    """Sets `doc._.edus` and the sentences that later components see, unless a user gave them.
+
+    In an English pipeline, a text that is clearly in another language gets no EDUs, and so no relations.
+    """
 
     layer = "edus"
 
+    def __init__(self, nlp: Language, name: str, model: Model, scorer: Callable | None) -> None:
+        super().__init__(nlp, name, model, scorer)
+        self.english_only = nlp.lang == "en"
+
     def predict(self, docs: Iterable[Doc]) -> list[Segments]:
         self.require_weights()
-        return [self.segment(doc) for doc in docs]
+        return [self._declined(doc) or self.segment(doc) for doc in docs]
+
+    def _declined(self, doc: Doc) -> Segments | None:
+        language = language_of(ruled_outline(doc).text) if self.english_only else None
+        if language is None:
+            return None
+        warnings.warn(
+            f"This text is in {language}, and the model reads only English, so it finds no relations. "
+            'Use the model "xx_trf". To read it as English, load the model with lang="en".',
+            LanguageWarning,
+            stacklevel=2,
+        )
+        return Segments([], [], None, language)
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Segments]) -> None:
         for doc, segments in zip(docs, predictions, strict=True):
             if not has_given_edus(doc):
                 propose_edus(doc, segments.edus, segments.certainty)
             propose_sentences(doc, segments.sentence_starts)
+            if segments.foreign != stored(doc, "foreign"):
+                store(doc, foreign=segments.foreign)
 
     @property
     def outputs(self) -> int:

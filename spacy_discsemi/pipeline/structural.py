@@ -23,6 +23,7 @@ from ..plugins import Problem, required
 from .base_reader import BaseReader
 from .classifier import Classifier
 from .guest import Guest
+from .running import run_before
 
 
 class Syntax(Guest):
@@ -122,9 +123,7 @@ class Structural(Pipe):
         base = BaseReader(nlp, self.name, parser, None)
         parts = []
         for example in raw(nlp) if raw else get_examples():
-            doc = example.predicted.copy()
-            for pipe in ahead:
-                doc = doc if isinstance(pipe, Classifier) else pipe(doc)
+            doc = run_before(nlp, self.name, example.predicted.copy())
             if (pairs := ann.get_pairs(doc)) and len(outline(doc).tokens):
                 blocks = self.extract(self.views(doc, pairs), answers=True)
                 parts.append(blocks | base.encoded(doc, pairs, base.read(doc, Seeds({}), tree=False)))

@@ -11,8 +11,8 @@ from spacy.util import DummyTokenizer, registry
 from spacy.vocab import Vocab
 
 from ..layout.scripts import UNSPACED, WIDE_PUNCTUATION
+from ..layout.tokenizing import language_rules
 from ..ml.checkpoints import Checkpoint
-from .rules import language_rules
 
 _RUN = re.compile(f"([{UNSPACED}]+|[{WIDE_PUNCTUATION}])( ?)")
 
@@ -25,7 +25,7 @@ def make_tokenizer(lang: str, name: str, revision: str | None, digest: str | Non
 
 class MultilingualTokenizer(DummyTokenizer):
     def __init__(self, vocab: Vocab, lang: str, checkpoint: Checkpoint) -> None:
-        self.vocab, self.lang, self.checkpoint = vocab, lang, checkpoint
+        self.vocab, self.checkpoint = vocab, checkpoint
         self.rules = language_rules(vocab, lang)
 
     def __call__(self, text: str) -> Doc:

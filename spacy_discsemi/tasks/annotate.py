@@ -14,13 +14,17 @@ from spacy.vocab import Vocab
 
 from ..analysis.central import central
 from ..analysis.chunks import chunks
-from ..errors import DiscsemiError, FileError, PipelineError
+from ..doc.annotations import doc_id
+from ..errors import DiscsemiError, FileError, LanguageError, PipelineError
 from ..formats.documents import jsonl
 from ..formats.inputs import Inputs, to_doc
+from ..layout import ruled_outline
 from ..pipeline.classifier import Classifier
 from ..pipeline.finder.component import Finder
+from ..pipeline.languages import is_english_only
 from ..pipeline.loading import fingerprint, load_pipeline
 from ..pipeline.schemes import classifier_of
+from ..pipeline.screening import check_language
 from ..plugins import Source
 from ..workers import in_shards
 from .merging import annotate_around
@@ -31,6 +35,7 @@ class Results(NamedTuple):
     faults: list[str]
     finder_schemes: Sequence[str]
     has_tree: bool  # whether the pipeline has more to show than its finders' relations
+    skipped: list[str]  # the documents in a language that the model does not read
 
 
 @dataclass(frozen=True)
@@ -43,17 +48,21 @@ class Job:
     central: int | None
     chunks: int | None
     as_lines: bool
+    lang: str | None = None
 
     def __call__(self, shard: list[Source]) -> Results:
         nlp = self.nlp
         found = [pipe.scheme for _, pipe in nlp.pipeline if isinstance(pipe, Finder)]
-        results = Results([], [], found, not found or any(isinstance(pipe, Classifier) for _, pipe in nlp.pipeline))
+        has_tree = not found or any(isinstance(pipe, Classifier) for _, pipe in nlp.pipeline)
+        results = Results([], [], found, has_tree, [])
         with nlp.memory_zone():
             for source in shard:
                 try:
                     results.documents.append(self._annotate(source, nlp))
                 except PipelineError:
                     raise
+                except LanguageError as error:
+                    results.skipped.append(str(error))
                 except FileError as error:
                     results.faults.append(str(error))
                 except Exception as error:  # one document must not end a run over millions
@@ -66,7 +75,10 @@ class Job:
         return _load(replace(self, central=None, chunks=None, as_lines=True), threading.get_ident())
 
     def _annotate(self, source: Source, nlp: Language) -> bytes:
-        doc = annotate_around(to_doc(source, nlp), nlp)
+        doc = to_doc(source, nlp)
+        if is_english_only(nlp):
+            check_language(ruled_outline(doc).text, source.path, source.line, doc_id(doc))
+        doc = annotate_around(doc, nlp)
         if self.central:
             summary = [{"text": unit.text, "spans": unit.offsets} for unit in central(doc, self.central)]
             jsonl.add_passages(doc, "central", summary)
@@ -92,7 +104,7 @@ def _load(job: Job, thread: int) -> Language:
     """Each thread has a pipeline of its own, because a memory zone cannot be shared."""
     if fingerprint(job.model) != job.fingerprint:
         raise PipelineError(f"A worker has another version of the pipeline {job.model!r} or of spacy-discsemi.")
-    nlp = load_pipeline(job.model)
+    nlp = load_pipeline(job.model, job.lang)
     for scheme in job.schemes:
         classifier_of(nlp, scheme)
     return nlp

@@ -1,19 +1,21 @@
 """Scoring a pipeline against gold documents, beside baselines that learn nothing."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from .. import formats
 from ..corpora.corpus import make_example
 from ..doc import annotations as ann
 from ..doc.annotations import Pair, Relation, Unit
-from ..errors import AnnotationError
+from ..errors import AnnotationError, LanguageError, warn_of
 from ..features.evidence import NONE, SEPARATOR
 from ..formats.tables.labels import plain_number, split_known
 from ..formats.treebanks.senses import is_sense, second_level
@@ -23,20 +25,37 @@ from ..metrics.parseval import parseval
 from ..metrics.scoring import Scores
 from ..pipeline.classifier import Classifier
 from ..pipeline.finder.component import Finder
+from ..pipeline.loading import as_pipeline
 from ..pipeline.schemes import classifier_of
+from ..pipeline.screening import Screen
 from ..progress import Track, untracked
 from ..training.examples import is_whole
 from .findings import score_findings
 from .predict import label_pairs
 
 
-def evaluate(nlp: Language, gold: Iterable[Doc], *, scheme: str | None = None, track: Track = untracked) -> Scores:
-    """The pipeline's scores, those of the baseline, and how much gold there is.
+def evaluate(
+    model: Language | str | Path,
+    gold: Iterable[Doc] | str | Path,
+    *,
+    scheme: str | None = None,
+    label_column: str = "label",
+    skipped: Callable[[LanguageError], object] = warn_of,
+    track: Track = untracked,
+) -> Scores:
+    """The model's scores, those of the baseline, and how much gold there is, as `discsemi evaluate --json` has them.
+
+    `gold` is annotated Docs, a file or a folder. `skipped` is told of each document that is in a language which the
+    model does not read.
 
     The baseline makes each sentence a unit, hangs each unit on the one before, and gives the commonest gold label.
     Scores from raw text need gold EDUs; a figure that the gold cannot support is None.
     """
-    references = list(gold)
+    nlp, place = as_pipeline(model), Path("the gold documents")
+    if isinstance(gold, str | Path):
+        place = Path(gold)
+        gold = formats.read_gold(place, nlp, label_column, known_labels(nlp, scheme))
+    references = Screen(nlp, skipped).docs(list(gold), place)
     labelled = any(ann.stored(doc, "relations") for doc in references)
     if not any(ann.stored(doc, layer) for doc in references for layer in ("edus", "relations", "connectives")):
         raise AnnotationError("There are no gold EDUs or labels to score against. Give an annotated or labelled file.")

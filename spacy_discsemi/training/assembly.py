@@ -8,12 +8,13 @@ from spacy.language import Language
 
 from ..errors import PipelineError
 from ..features.evidence import ENCODED, units_of
+from ..layout.tokenizing import blank
 from ..linear.logistic import Method
 from ..pipeline.classifier import Classifier
 from ..pipeline.finder.component import Finder
+from ..pipeline.languages import INSTALL, MULTILINGUAL, default_model, has_transformers, is_english, language_code
 from ..pipeline.loading import load_pipeline
 from ..pipeline.pairs import PairBuilder
-from ..pipeline.rules import blank
 from ..pipeline.structural import Structural
 from ..pipeline.syntax import SyntaxReader
 from ..plugins import supplied
@@ -42,17 +43,29 @@ PAPER = Recipe(
 )
 
 
+def default_base(lang: str | None) -> str:
+    return default_model(lang) if is_english(lang) or has_transformers() else "none"
+
+
+def base_advice(base: str | None, lang: str | None) -> list[str]:
+    """What a user misses who gets no base by default."""
+    if base or default_base(lang) != "none":
+        return []
+    return [
+        f"There is no base for this language, so units are cut by rule. The base {MULTILINGUAL} would add a trained "
+        f"parser and a multilingual encoder, and learn more from each label. For that, run {INSTALL}."
+    ]
+
+
 def load_base(base: str | None, lang: str | None) -> Language:
     """A pipeline that finds units and pairs. One classifier and its syntax are kept, disabled, for features."""
-    base = base or ("en" if lang in (None, "en") else "none")
+    base = base or default_base(lang)
     if base == "none":
-        nlp = blank(lang or "en")
+        nlp = blank(language_code(lang or "en"))
         nlp.add_pipe("discsemi_clauses")
         nlp.add_pipe("discsemi_pairs", config={"strategy": "adjacent"})
         return nlp
-    nlp = load_pipeline(base)
-    if lang not in (None, nlp.lang):
-        raise PipelineError(f"The base {base!r} is for the language {nlp.lang!r}, not {lang!r}. Use --base none.")
+    nlp = load_pipeline(base, lang)
     if not any(isinstance(pipe, PairBuilder) for _, pipe in nlp.pipeline):
         raise PipelineError(f"The base {base!r} has no 'discsemi_pairs'. Give a discourse pipeline, or --base none.")
     kept = _first(nlp, Classifier), _first(nlp, SyntaxReader)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from pathlib import Path
@@ -18,17 +18,15 @@ from ..doc import annotations as ann
 from ..doc.annotations import Pair, Ranges
 from ..errors import AnnotationError, FileError
 from ..features.evidence import NONE, SEPARATOR, isolated, texts_of
-from ..files import extension
-from ..formats import tables
 from ..formats.arguments import Faults, excusing
 from ..formats.documents import jsonl
 from ..formats.losses import tallying
-from ..formats.tables import Table, is_table, rels, split_labels, tidy
+from ..formats.registry import input_format
+from ..formats.tables import split_labels, tidy
 from ..formats.tables.json_rows import is_missing
 from ..formats.tables.labels import read_labels, split_lists
-from ..formats.tables.rels import Rels
-from ..formats.treebanks import pdtb
-from ..formats.treebanks.senses import second_level
+from ..pipeline.screening import Screen
+from ..plugins import PairFile
 
 MOST_LABELS = 200
 
@@ -77,7 +75,12 @@ def pair_key(texts: Sequence[str]) -> str:
 
 
 def read_examples(
-    sources: Iterable[Source], nlp: Language, *, label_column: str = "label", scheme: str = "custom"
+    sources: Iterable[Source],
+    nlp: Language,
+    *,
+    label_column: str = "label",
+    scheme: str = "custom",
+    screen: Screen | None = None,
 ) -> Examples:
     """The examples in files, folders, annotated Docs, dicts laid out as in JSONL, and `(arg1, arg2, label[, doc])`."""
     reader = _Reader(nlp, label_column, scheme)
@@ -86,34 +89,12 @@ def read_examples(
             reader.add(source, number)
     if losses:
         reader.notes.append("Not used: " + "; ".join(f"{what}: {count:,}" for what, count in losses.items()) + ".")
-    return Examples(_one_spelling(_lists_split(reader.rows)), reader.documents, reader.notes)
-
-
-def read_gold(path: Path, nlp: Language, label_column: str = "label", known: Collection[str] = ()) -> Iterator[Doc]:
-    """The annotated documents of a file or folder. A table gives one for each labelled row.
-
-    `known` are the labels of the model that is to be scored.
-    """
-    column = label_column.strip().lower()
-    for file in formats.files_in(path, raw=False):
-        if is_table(file):
-            yield from tables.read(file, nlp, label_column=column)
-        elif extension(file) == ".rels":
-            yield from rels.read(file, nlp, label_column=_gold_column(file, known) if column == "label" else column)
-        elif not extension(file) and pdtb.is_annotation(file):
-            yield from pdtb.read(file, nlp, every_sense=True)
-        else:
-            yield from formats.read(file, nlp)
-
-
-def _gold_column(path: Path, known: Collection[str]) -> str:
-    """Since 2025, `label` has DISRPT's shared labels. A model that knows only the corpus' own is scored on those."""
-    table, names = Rels(path), {label.lower() for label in known}
-    for column in (column for column in ("label", "orig_label") if column in table.columns):
-        labels = {label.lower() for row in table.rows for label in split_labels(row[column])}
-        if names & (labels | set(map(second_level, labels))):
-            return column
-    return "label"
+    rows, documents = reader.rows, reader.documents
+    if screen:
+        docs = dict.fromkeys([*documents, *(row.pair.arg1.doc for row in rows)])
+        kept = set(screen.docs(list(docs), reader.files[0] if len(reader.files) == 1 else Path("the examples")))
+        rows, documents = [row for row in rows if row.pair.arg1.doc in kept], [doc for doc in documents if doc in kept]
+    return Examples(_one_spelling(_lists_split(rows)), documents, reader.notes)
 
 
 def is_whole(doc: Doc) -> bool:
@@ -129,9 +110,11 @@ class _Reader:
         self.rows: list[Labelled] = []
         self.documents: list[Doc] = []
         self.notes: list[str] = []
+        self.files: list[Path] = []
 
     def add(self, source: Source, number: int) -> None:
         if isinstance(source, str | Path):
+            self.files.append(Path(source))
             for path in formats.files_in(Path(source), raw=False):
                 self._add_file(path)
         elif isinstance(source, Doc):
@@ -142,10 +125,9 @@ class _Reader:
             self.rows += _from_tuple(source, f"example {number}", self.nlp)
 
     def _add_file(self, path: Path) -> None:
-        if is_table(path):
-            self._add_table(path)
-        elif extension(path) == ".rels":
-            self._add_rels(path)
+        open_pairs = input_format(path).pairs
+        if open_pairs and (file := open_pairs(path, self.label_column)):
+            self._add_rows(file, path)
         else:
             self._add_documents(path)
 
@@ -175,24 +157,15 @@ class _Reader:
         effect = "It is skipped, and only the marked pairs of its document are learned."
         self.notes += [f"{place}, {fault}. {effect}" for fault in faults]
 
-    def _add_table(self, path: Path) -> None:
-        table = Table(path, self.label_column)
-        for row in table.labelled():
-            pair = replace(isolated(self.nlp, row.texts)[1], head=row.head)
-            self.rows.append(Labelled(pair, row.labels, row.doc, f"{path.name}, row {row.line}", False, row.spans))
-        if table.has_unrelated_head:
-            self.notes.append(f"{path.name}: the column head never says arg1 or arg2, so it is not used.")
-
-    def _add_rels(self, path: Path) -> None:
-        table, column = Rels(path), self.label_column.strip().lower()
-        table.require(column)
-        rows = {}
-        for doc, lines, pairs in table.documents(self.nlp):
-            name = self.names.unique(lines[0]["doc"], doc.text)
-            for line, pair in zip(lines, pairs, strict=True):
-                if labels := split_labels(line[column].strip("_")):
-                    rows[line.line] = Labelled(pair, labels, name, f"{path.name}, row {line.line}", True)
-        self.rows += [rows[line] for line in sorted(rows)]
+    def _add_rows(self, file: PairFile, path: Path) -> None:
+        names: dict[Doc, str] = {}
+        for row in sorted(file.rows(self.nlp, labelled=True), key=lambda row: row.line):
+            doc, name = row.pair.arg1.doc, row.document
+            if row.in_context:
+                name = names[doc] = names.get(doc) or self.names.unique(name, doc.text)
+            place = f"{path.name}, row {row.line}"
+            self.rows.append(Labelled(row.pair, row.labels, name, place, row.in_context, row.spans))
+        self.notes += file.notes
 
     def _add_documents(self, path: Path) -> None:
         with excusing() as faults:

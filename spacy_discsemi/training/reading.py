@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 
-from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..doc import annotations as ann
@@ -38,21 +37,21 @@ class RawReader:
 
     base: str
     fingerprint: str
-    lang: str
+    lang: str | None
     recipe: Recipe
     syntax: str | None
     openers: tuple[str, ...]
     scheme: str = "{}"  # what the examples are like, as JSON
 
     @classmethod
-    def like(cls, nlp: Language, finder: Finder, base: str | None, recipe: Recipe, syntax: str | None) -> "RawReader":
+    def like(cls, finder: Finder, base: str, lang: str | None, recipe: Recipe, syntax: str | None) -> "RawReader":
+        nlp = finder.base.nlp
         ruled = "discsemi_clauses" in nlp.pipe_names
-        base = base or ("none" if ruled else "en")
         named = ("none", "") if base == "none" else (portable(base), fingerprint(base))
         openers = nlp.get_pipe_config("discsemi_clauses")["openers"] if ruled else ()
         structural = finder.labeller.structural
         recipe = replace(recipe, blocks=tuple(structural.blocks), problems=tuple(structural.problem_names))
-        return cls(*named, str(nlp.lang), recipe, syntax, tuple(openers))
+        return cls(*named, lang, recipe, syntax, tuple(openers))
 
     def of(self, finder: Finder) -> "RawReader":
         """The reader for a finder that has seen its examples."""

@@ -58,7 +58,7 @@ class Offer(NamedTuple):
 def load_sampler(model: str | None, lang: str | None) -> Finder:
     """A trained pipeline's finder, or else an untrained one on a base, which supplies features."""
     if model not in (None, "none"):
-        nlp = load_pipeline(str(model))
+        nlp = load_pipeline(str(model), lang)
         if trained := [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Finder)]:
             return trained[-1]
     return add_finder(load_base(model, lang), Recipe())

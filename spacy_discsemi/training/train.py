@@ -11,15 +11,16 @@ from spacy.tokens import Doc
 
 from .. import __version__
 from ..doc import annotations as ann
-from ..errors import AnnotationError
+from ..errors import AnnotationError, LanguageError, warn_of
 from ..features.evidence import NONE, shape_of, texts_of
 from ..linear.matrices import Matrices, count, stack
 from ..pipeline.finder.component import Finder
 from ..pipeline.finder.fitting import Fitter, fit_finder
 from ..pipeline.finder.training_set import Case, TrainingSet
+from ..pipeline.screening import Screen
 from ..progress import Track, untracked
 from ..workers import Workers, in_shards
-from .assembly import Recipe, add_finder, load_base, teach_openers
+from .assembly import Recipe, add_finder, base_advice, default_base, load_base, teach_openers
 from .examples import Examples, Labelled, Source, check, pair_key, read_examples
 from .hints import check_roles, check_seeds
 from .locating import locate
@@ -51,6 +52,7 @@ def train(
     jobs: int = 1,
     scheduler: str | None = None,
     warn: Callable[[str], object] = logger.warning,
+    skipped: Callable[[LanguageError], object] = warn_of,
     show: Callable[[dict[str, Any]], object] = lambda report: None,
     track: Track = untracked,
 ) -> Language:
@@ -58,16 +60,19 @@ def train(
 
     `labelled` has annotated Docs, dicts, tuples `(arg1, arg2, label)` or files. `raw` has texts, Docs or `Path`s.
     `seeds` has words to expect with a label, and `roles` the names of a label's dependent and head. `show` gets the
-    report with the text of its examples, which the pipeline does not keep.
+    report with the text of its examples, which the pipeline does not keep. `skipped` is told of each document that
+    an English base cannot read.
     """
     if not scheme.strip():
         raise AnnotationError("The scheme needs a name.")
-    recipe, base, workers = recipe or Recipe(), None if base is None else str(base), Workers(jobs, scheduler)
+    notes = base_advice(None if base is None else str(base), lang)
+    recipe, base, workers = recipe or Recipe(), str(base or default_base(lang)), Workers(jobs, scheduler)
     nlp = load_base(base, lang)
-    larger = None if teacher is None else load_base(str(teacher), nlp.lang)
+    larger = None if teacher is None else load_base(str(teacher), lang or nlp.lang)
+    screen = Screen(nlp, skipped)
     given = [labelled] if isinstance(labelled, str | Path | Doc | dict) else labelled
-    examples = read_examples(given, nlp, label_column=label_column, scheme=scheme)
-    notes = [*examples.notes, *check(examples.rows)]
+    examples = read_examples(given, nlp, label_column=label_column, scheme=scheme, screen=screen)
+    notes += [*examples.notes, *check(examples.rows)]
     labels = {label for row in examples.rows for label in row.labels} - {NONE}
     seeds = check_seeds(seeds or {}, labels, notes)
     if not labels and not seeds:
@@ -76,7 +81,8 @@ def train(
     if roles and not nlp.disabled and (not labels or _lack_heads(examples.rows)):
         raise AnnotationError("Without a base, --roles needs examples that all name their head. Fill in that column.")
     sampler = TextSampler(recipe.raw_characters)
-    stream = map(sampler.add, documents([raw] if isinstance(raw, Text) else raw))
+    texts = documents([raw] if isinstance(raw, Text) else raw)
+    stream = map(sampler.add, (text for text in texts if screen.passes(text.text, Path(text.document))))
     rows, unplaced = locate(examples.rows, stream, nlp)
     deque(stream, 0)  # the raw text is read once, for both
     passages, length = sampler.passages, sampler.length
@@ -93,16 +99,16 @@ def train(
     finder.labeller.scheme.seeds, finder.roles = seeds, roles
     report: dict[str, Any] = {"rows": 0, "raw_text": {}, "findings": None}
     if labels:
-        reader = RawReader.like(nlp, finder, base, recipe, syntax)
+        reader = RawReader.like(finder, base, lang, recipe, syntax)
         cases, rows = read_cases(finder, examples, track)
         report = _fit(finder, cases, rows, passages, reader, workers, track)
         if not finder.finding.detectors:
             examples.notes.append(UNFINDABLE)
             warn(UNFINDABLE)
         if larger:
-            texts = track([passage.text for passage in passages], "Teaching")
-            taught = teach(finder, cases, _fit_teacher(larger, finder, examples, recipe, track), texts, recipe.method)
-            report["raw_text"]["taught"] = taught
+            taught_by = _fit_teacher(larger, finder, examples, recipe, track)
+            unlabelled = track([passage.text for passage in passages], "Teaching")
+            report["raw_text"]["taught"] = teach(finder, cases, taught_by, unlabelled, recipe.method)
     else:
         finder.labeller.scheme.directed = finder.base.parser is not None
         finder.finding.decision.threshold = SEED_THRESHOLD

@@ -17,7 +17,7 @@ MIB = b"a" * (1 << 20)
 READ_ALL = """
 import sys
 from spacy_discsemi import DiscsemiError
-from spacy_discsemi.pipeline.rules import blank
+from spacy_discsemi.layout.tokenizing import blank
 from spacy_discsemi.training.examples import read_examples
 from pathlib import Path
 

@@ -150,9 +150,9 @@ def test_marks_go_into_a_copy(tmp_path, blank, task, marks):
     (tmp_path / "in.conllu").write_text("\n".join(rows))
     nlp = spacy.blank("en")
     with pytest.raises(DiscsemiError, match=f"does not mark {task}"):
-        write_marks(tmp_path / "in.conllu", tmp_path / "out.conllu", nlp, task)
+        write_marks(tmp_path / "in.conllu", tmp_path / "out.conllu", nlp, nlp.pipe, task)
     nlp.add_pipe("fixed_marks")
-    write_marks(tmp_path / "in.conllu", tmp_path / "out.conllu", nlp, task)
+    write_marks(tmp_path / "in.conllu", tmp_path / "out.conllu", nlp, nlp.pipe, task)
     copy = (tmp_path / "out.conllu").read_text().split("\n")
     assert [row.split("\t")[:9] for row in copy] == [row.split("\t")[:9] for row in rows]
     assert [row.split("\t")[9] for row in copy[1:-2]] == marks.split()

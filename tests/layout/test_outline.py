@@ -5,14 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_discsemi.layout import outline
-from spacy_discsemi.pipeline import rules
+from spacy_discsemi.layout import outline, tokenizing
 from spacy_discsemi.store import store
 
 
 @pytest.fixture(scope="module")
 def blank():
-    return rules.blank("en")
+    return tokenizing.blank("en")
 
 
 def sentences(doc):

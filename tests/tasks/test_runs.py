@@ -167,7 +167,7 @@ def test_a_closed_pipe_and_a_full_disk(corpus):
 
 def test_a_second_run_on_one_output_is_refused_and_deletes_nothing(cli):
     Path("a.txt").write_text("We left.")
-    results = annotating.Results([b"line"], [], [], True)
+    results = annotating.Results([b"line"], [], [], True, [])
     with journal_of(Path("out.jsonl")) as first:
         first.add("key", results)
         assert "another run is writing it" in cli("annotate", "a.txt", "-o", "out.jsonl", "--force").stderr

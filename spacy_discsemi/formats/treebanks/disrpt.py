@@ -2,9 +2,8 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -12,10 +11,9 @@ from spacy.tokens import Doc
 from ...doc import annotations as ann
 from ...errors import AnnotationError, PipelineError
 from ...files import read_lines, replacing
+from ...plugins import Annotate, Task
 from ..documents.text import make_doc
 from .tokens import Treebank, read_treebank
-
-Task = Literal["segments", "connectives"]
 
 _GOLD_MARK = re.compile(r"\s*(?:(?:Begin)?Seg|Conn|Discourse|PDTB) *=", re.IGNORECASE)  # the last two are GUM's
 _SHARED = {  # GUM's relations, then the PDTB-3 senses of the second level
@@ -51,9 +49,7 @@ def shared_label(label: str) -> str:
     return SHARED_LABELS[label.lower()]
 
 
-def write_marks(
-    path: Path, output: Path, nlp: Language, task: Task | None = None, *, track: Callable[[Iterable], Iterable] = iter
-) -> None:
+def write_marks(path: Path, output: Path, nlp: Language, annotate: Annotate, task: Task | None) -> None:
     """Copy a `.tok` or `.conllu` file with the pipeline's marks in place of all its own. It sees the text alone.
 
     Without a task, a file that marks only connectives gets connectives, and any other gets segments.
@@ -61,8 +57,10 @@ def write_marks(
     sources = list(read_treebank(path))
     task = task or _task_of(sources)
     marks: dict[int, str] = {}
-    for source in track(sources):
-        doc = nlp(make_doc(nlp, source.text, source.name, path, source.line))
+    docs = [make_doc(nlp, source.text, source.name, path, source.line) for source in sources]
+    for source, doc in zip(sources, annotate(docs), strict=True):
+        if doc is None:
+            continue
         if ann.stored(doc, "edus" if task == "segments" else task) is None:
             raise PipelineError(f"The pipeline does not mark {task}. Choose another model.")
         marks |= dict.fromkeys(source.lines, "Seg=O" if task == "segments" else "Conn=O")

@@ -73,7 +73,8 @@ class Finder(Pipe):
                 "Add 'discsemi_pairs' ahead of it, or set doc._.pairs."
             )
         if ann.stored(doc, "proposed"):
-            found = self.find(doc, self.finding.decision.threshold if self.threshold is None else self.threshold)
+            threshold = self.finding.decision.threshold if self.threshold is None else self.threshold
+            found = [] if ann.stored(doc, "foreign") else self.find(doc, threshold)
         else:
             found = self._related(doc, ann.get_pairs(doc))
         ann.set_relations(doc, [r for r in ann.get_relations(doc) if r.scheme != self.scheme] + found)

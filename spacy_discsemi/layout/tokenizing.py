@@ -49,11 +49,11 @@ def blank(lang: str) -> Language:
 
 
 def language_rules(vocab: Vocab, lang: str) -> Tokenizer:
-    """That language's tokenizer, or the general one if it needs a dictionary or another package."""
+    """That language's tokenizer, or the general one if spaCy has none or it needs a dictionary."""
     try:
         language = util.get_lang_class(lang)
     except ImportError:
-        raise PipelineError(f"spaCy does not know the language {lang!r}. Give a code such as de, or xx.") from None
+        language = Language
     has_rules = language.default_config["nlp"]["tokenizer"]["@tokenizers"] == "spacy.Tokenizer.v1"
     defaults = language.Defaults if has_rules else Language.Defaults
     return Tokenizer(
