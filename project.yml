@@ -3,16 +3,20 @@ description: "Trains the parser on GUM, rebuilds the bundled pipelines, and redo
 
 vars:
   gum: ""  # a local copy of GUM V11.1.0; empty fetches it from its repository
+  disrpt: ""  # a local copy of the DISRPT corpora; empty fetches them from their repositories
   genres: "all"  # "open" trains on the openly licensed genres alone
   raw: ""  # a file or folder of raw English text. Only `structural` can do without: it then uses GUM's train split
   work: "."  # where the corpus, checkpoints and packages go
   gpu: -1
-  train_options: ""  # further arguments of `spacy train` for the command `train`
+  train_options: ""  # further arguments of `spacy train` for the commands `train` and `parser-xx`
   model: "en"  # which bundled pipeline the workflows `bundled` and `finders` change
   corpus: "corpus"  # the folder in `work` for converted GUM
   excerpts: 5700  # of raw text, of about 750 words each
   encoder_steps: 7500
   teacher_steps: 1416
+  languages: "all"  # which the command `parser-xx` trains on: all, without-de or without-zh
+  multilingual_steps: 2000
+  multilingual_name: "xx_trf"  # its folder in training/xx
   silver_files: 34  # how many files of 100 excerpts the teacher labels whole; 0 is all
   student_mix: "ssgsnssgsr"
   student_steps: 7500
@@ -32,6 +36,7 @@ workflows:
   bundled: [fetch, convert, states, pretrain, teacher, label, student, scorer, bundle]
   coherence: [fetch, convert, cliques, implicit]
   finders: [fetch, syntax, causal]
+  multilingual: [fetch, fetch-disrpt, convert, convert-xx, parser-xx]
   smoke: [try]
   structural: [fetch, figures]
 
@@ -41,6 +46,12 @@ commands:
     script:
       - "python scripts/unquote.py scripts/fetch_gum.py '${vars.work}/assets/gum' '--local=${vars.gum}'"
     outputs: ["${vars.work}/assets/gum"]
+
+  - name: fetch-disrpt
+    help: "Fetch SciDTB, STAC, PCC and GCDT at their pinned commits, or copy them from vars.disrpt, and check their content."
+    script:
+      - "python scripts/unquote.py scripts/fetch_disrpt.py '${vars.work}/assets/disrpt' '--local=${vars.disrpt}'"
+    outputs: ["${vars.work}/assets/disrpt"]
 
   - name: convert
     help: "Turn GUM into raw text with gold annotations, a DocBin for each split."
@@ -114,6 +125,25 @@ commands:
     help: "Put the teacher in the package as en_trf."
     script:
       - "python scripts/unquote.py scripts/bundle.py '${vars.work}/training/all/teacher/model-last' spacy_discsemi/models/en_trf --name discsemi_en_trf --teacher"
+
+  - name: convert-xx
+    help: "Join GUM, GCDT and PCC into one corpus. Needs the extra `transformers`."
+    script:
+      - "python scripts/unquote.py scripts/convert_multilingual.py '${vars.work}/${vars.corpus}' '${vars.work}/assets/disrpt' '${vars.work}/${vars.corpus}/xx'"
+    deps: ["${vars.work}/assets/disrpt", "${vars.work}/${vars.corpus}/train-rough.spacy"]
+    outputs: ["${vars.work}/${vars.corpus}/xx/all.spacy"]
+
+  - name: parser-xx
+    help: "Train the multilingual parser, round its weights, and give it its syntax head."
+    script:
+      - "python scripts/unquote.py -m spacy train configs/xx_trf.cfg -o '${vars.work}/training/xx/${vars.multilingual_name}' --gpu-id ${vars.gpu} --paths.train '${vars.work}/${vars.corpus}/xx/${vars.languages}.spacy' --paths.dev '${vars.work}/${vars.corpus}/dev.spacy' --paths.cache '${vars.work}/training/xx/states' --training.max_steps ${vars.multilingual_steps} --training.eval_frequency ${vars.multilingual_steps} ${vars.train_options}"
+      - "python scripts/unquote.py scripts/bundle.py '${vars.work}/training/xx/${vars.multilingual_name}/model-last' '${vars.work}/training/xx/${vars.multilingual_name}/bundled' --name discsemi_xx_trf --bits 6"
+      - "python scripts/unquote.py scripts/syntax.py '${vars.work}/training/xx/${vars.multilingual_name}/bundled' '${vars.work}/assets/gum' '${vars.work}/training/xx/${vars.multilingual_name}/bundled'"
+
+  - name: bundle-xx
+    help: "Put that parser in the package as xx_trf."
+    script:
+      - "python scripts/unquote.py -c 'import shutil, sys; shutil.copytree(*sys.argv[1:], dirs_exist_ok=True)' '${vars.work}/training/xx/xx_trf/bundled' spacy_discsemi/models/xx_trf"
 
   - name: syntax
     help: "Give the bundled pipeline vars.model its syntax head."

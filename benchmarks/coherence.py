@@ -21,7 +21,7 @@ from spacy_discsemi import formats
 from spacy_discsemi.corpora.excerpts import excerpts
 from spacy_discsemi.layout import outline
 from spacy_discsemi.pipeline import samplers
-from spacy_discsemi.pipeline.coherence import POOL, material
+from spacy_discsemi.pipeline.coherence import POOL, clique_data
 from spacy_discsemi.pipeline.loading import load_for_coherence
 
 
@@ -41,7 +41,7 @@ def overlap_on_cliques(docs, sampler):
     true, false = [], []
     for pool in minibatch(docs, POOL):
         sentences = [sentence for doc in pool for sentence in sentences_of(doc)]
-        given = material(pool, [0] * len(pool))
+        given = clique_data(pool, [0] * len(pool))
         negatives = sampler(given.cliques.members, given.articles, np.random.default_rng(0))
         for scores, cliques in ((true, given.cliques.members), (false, negatives)):
             scores += [overlap([sentences[i] for i in clique if i >= 0]) for clique in cliques]

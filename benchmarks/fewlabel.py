@@ -11,7 +11,7 @@ import typer
 from studies import Data, Study, disrpt
 from tables import both, percent, print_table
 
-from spacy_discsemi.features.evidence import ENCODED, VERBS
+from spacy_discsemi.features.pair_features import ENCODED, VERBS
 from spacy_discsemi.linear.logistic import Method
 
 SIZES = {"scidtb": (100, 1000), "stac": (100,), "pcc": (100,), "gcdt": (100,), "guidance": (141,)}

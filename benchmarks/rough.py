@@ -40,7 +40,7 @@ def score(find, docs, reshape):
     scores = PRFScore(), PRFScore()
     for doc in docs:
         text, places = reshape(doc.text)
-        gold = [start for start, _ in edu_offsets(doc)], stored(doc, "sentence_starts")
+        gold = [start for start, _ in edu_offsets(doc)], stored(doc)["sentence_starts"]
         for total, found, wanted in zip(scores, find(text), gold, strict=True):
             total.score_set({places[start] for start in found}, set(wanted))
     return [percent(total.fscore) for total in scores]

@@ -28,7 +28,7 @@ from spacy_discsemi.metrics.scoring import coarse, label_scores
 from spacy_discsemi.training.assembly import PAPER, add_finder, load_base, teach_openers
 from spacy_discsemi.training.examples import Labelled
 from spacy_discsemi.training.raw import sample_text
-from spacy_discsemi.training.reading import read_raw
+from spacy_discsemi.training.raw_pairs import raw_pair_features
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
 from convert_gum import read_splits
@@ -143,7 +143,7 @@ def main(
         layers[name] = [(read_rows(finder, rows), np.array([r.labels[0] for r in rows])) for rows in (train, dev)]
     parts = []
     for passage in sample_text([Path(raw)] if raw else texts, 100 * pairs)[0]:
-        if sum(map(count, parts)) < pairs and (part := read_raw(finder, [passage.text])):
+        if sum(map(count, parts)) < pairs and (part := raw_pair_features(finder, [passage.text])):
             parts.append(part)
     pool = take(stack(parts), np.random.default_rng(0).permutation(sum(map(count, parts)))[:pairs])
     by_amount = {name: {} for name in layers}

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from spacy_discsemi.features.evidence import label_directions
+from spacy_discsemi.features.pair_features import label_directions
 from spacy_discsemi.linear.logistic import Method, fit
 from spacy_discsemi.linear.matrices import narrow, take, used_columns
 from spacy_discsemi.metrics.scoring import label_scores
@@ -17,7 +17,7 @@ from spacy_discsemi.training.assembly import Recipe, add_finder, load_base, teac
 from spacy_discsemi.training.examples import Examples, read_examples
 from spacy_discsemi.training.locating import locate
 from spacy_discsemi.training.raw import sample_text
-from spacy_discsemi.training.reading import read_raw
+from spacy_discsemi.training.raw_pairs import raw_pair_features
 from spacy_discsemi.training.train import read_cases
 
 CORPORA = {"scidtb": "eng.dep.scidtb", "stac": "eng.sdrt.stac", "pcc": "deu.rst.pcc", "gcdt": "zho.rst.gcdt"}
@@ -62,7 +62,7 @@ class Study:
         if problems:
             self.finder.labeller.structural.problem_names = problems
             passages, _ = sample_text(data.raw, Recipe().raw_characters)
-            self.pool = read_raw(self.finder, [passage.text for passage in passages])
+            self.pool = raw_pair_features(self.finder, [passage.text for passage in passages])
         self.learn([])
 
     def learn(self, problems, scaled=True):

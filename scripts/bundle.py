@@ -22,6 +22,15 @@ MINILM = {
     "license": "Apache 2.0",
 }
 ROBERTA = {"name": "roberta-base", "url": "https://huggingface.co/FacebookAI/roberta-base", "license": "MIT"}
+MULTILINGUAL = [
+    {"name": "Potsdam Commentary Corpus", "url": "https://github.com/disrpt/latest", "license": "CC BY-NC-SA 4.0"},
+    {
+        "name": "GCDT",
+        "url": "https://github.com/logan-siyao-peng/GCDT",
+        "license": "Apache 2.0; texts as their sources",
+    },
+    {"name": "xlm-roberta-base", "url": "https://huggingface.co/FacebookAI/xlm-roberta-base", "license": "MIT"},
+]
 RAW_TEXT = [
     {"name": "English Wikipedia", "license": "CC BY-SA 3.0"},
     {"name": "Open American National Corpus", "license": "Open for any use"},
@@ -38,16 +47,17 @@ CAUSAL_NEWS = {"name": "Causal News Corpus", "url": "https://github.com/tanfiona
 FURTHER_RATE = 0.0003  # the learning rate for training a finished pipeline further
 
 
-def rounded(weights: np.ndarray) -> np.ndarray:
-    """Each weight with 8 significant bits. The files stay float32, and compress to under half."""
-    bits = np.ascontiguousarray(weights, dtype="float32").view("uint32")
-    return ((bits + 0x8000) & 0xFFFF0000).view("float32")
+def rounded(weights: np.ndarray, bits: int = 8) -> np.ndarray:
+    """Each weight with that many significant bits. The files stay float32, and compress to under half."""
+    dropped = 24 - bits
+    patterns = np.ascontiguousarray(weights, dtype="float32").view("uint32")
+    return ((patterns + (1 << (dropped - 1))) >> dropped << dropped).view("float32")
 
 
-def round_weights(model: Model) -> None:
+def round_weights(model: Model, bits: int = 8) -> None:
     for node in model.walk():
         for name in filter(node.has_param, node.param_names):
-            node.set_param(name, rounded(node.get_param(name)))  # type: ignore[arg-type]
+            node.set_param(name, rounded(node.get_param(name), bits))  # type: ignore[arg-type]
 
 
 def allow_further_training(nlp: Language) -> None:
@@ -73,16 +83,20 @@ def save(nlp: Language, output: Path) -> None:
         shutil.copyfile(output / "meta.json", BUNDLED.parent / "meta.json")  # where `spacy info` looks
 
 
-def main(checkpoint: Path, output: Path, genres: str = "all", name: str = "discsemi", teacher: bool = False) -> None:
+def main(
+    checkpoint: Path, output: Path, genres: str = "all", name: str = "discsemi", teacher: bool = False, bits: int = 8
+) -> None:
     """With --teacher, the pipeline runs RoBERTa or has learned from it."""
     nlp = split_glued(spacy.load(checkpoint))
     for optional in {"pdtb", "discsemi_coherence"} & set(nlp.pipe_names):
         nlp.disable_pipe(optional)
     for _, pipe in nlp.components:
-        round_weights(pipe.model)  # type: ignore[attr-defined]
+        round_weights(pipe.model, bits)  # type: ignore[attr-defined]
     nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
     allow_further_training(nlp)
     sources = [GUM] + [MINILM] * ("minilm" in nlp.config.to_str()) + [ROBERTA] * teacher
+    if nlp.lang == "xx":
+        sources += MULTILINGUAL
     if "discsemi_coherence" in nlp.component_names:  # every pipeline that has read raw text has this scorer
         sources += RAW_TEXT
     nlp.meta.pop("_sourced_vectors_hashes", None)

@@ -102,7 +102,7 @@ def respaced(doc: Doc, nlp: Language) -> Doc:
         return start - bisect_left(surplus, start), end - bisect_left(surplus, end)
 
     causes = [(moved(cause), moved(effect)) for cause, effect in map(dependent_and_head, doc._.relations)]
-    return make_doc(nlp, doc_id(doc), natural, causes)
+    return make_doc(nlp, str(doc_id(doc)), natural, causes)
 
 
 @dataclass(eq=False)

@@ -35,7 +35,7 @@ def read_corpus(disrpt: Path, lang: str, split: str, nlp: Language) -> Iterator[
     stem = disrpt / name / f"{name}_{split}"
     sources = {source.name: source for source in read_treebank(Path(f"{stem}.conllu"))}
     for doc in rels.read(Path(f"{stem}.rels"), nlp, label_column="orig_label"):
-        source = sources[doc_id(doc)]
+        source = sources[str(doc_id(doc))]
         store(doc, rows=None, sentence_starts=[source.words[word][0] for word in source.sentence_starts])
         doc._.relations = [with_nuclearity(relation, scheme) for relation in doc._.relations]
         yield edited(nlp, doc, spaces_around_punctuation(doc.text)) if lang == "de" else doc

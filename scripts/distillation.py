@@ -20,8 +20,8 @@ from spacy_discsemi.ml.encoder import Words
 from spacy_discsemi.ml.layers import Array, Dense, indices
 from spacy_discsemi.ml.transformer import FrozenTransformer, precision
 from spacy_discsemi.pipeline.base import DiscoursePipe, Loss
-from spacy_discsemi.pipeline.coherence import CoherenceScorer, Material, material
-from spacy_discsemi.pipeline.encoder import read_batch, read_passage
+from spacy_discsemi.pipeline.coherence import CliqueData, CoherenceScorer, clique_data
+from spacy_discsemi.pipeline.encoder import read_batch, read_sentences
 
 WARM_UP = 0.04  # the share of the steps over which the rate rises; it then falls to zero
 REGRESSION = 10.0  # the weight of a mean squared error beside the components' losses for ten tokens
@@ -47,7 +47,7 @@ class Batch:
     distinct: np.ndarray  # each word's row of those vectors
     rows: np.ndarray  # each word's token
     tokens: int
-    lessons: dict[str, Any]  # by component: its query and loss, or its material
+    queries: dict[str, Any]  # by component: its query and loss, or its material
     targets: dict[str, Callable[[], np.ndarray]]  # to be predicted, a row a word
     dropout: float = 0.0
 
@@ -64,37 +64,37 @@ def prepare(
     encoder: Any = nlp.get_pipe("tok2vec")
     words = read_batch(outlines, encoder.model.attrs["frozen"], HIDDEN_CASE)
     _, firsts, distinct = np.unique(words.lexical[:, 0], return_index=True, return_inverse=True)
-    lessons: dict[str, Any] = {}
+    queries: dict[str, Any] = {}
     for name, pipe in nlp.pipeline:
         if isinstance(pipe, CoherenceScorer):
-            lessons[name] = material(docs, starts) if raw else None
+            queries[name] = clique_data(docs, starts) if raw else None
         elif isinstance(pipe, DiscoursePipe):
-            lessons[name] = pipe.lesson([Example(doc, doc) for doc in docs], starts)
+            queries[name] = pipe.query_and_loss([Example(doc, doc) for doc in docs], starts)
     rows = np.concatenate([start + layout.tokens for start, layout in zip(starts, outlines, strict=True)])
     targets = {"transformer": _cached_vectors(transformer, outlines)} if transformer else {}
     words = words._replace(vectors=words.vectors[firsts].astype("float16"))
-    return Batch(words, distinct, rows, tokens, lessons, targets)
+    return Batch(words, distinct, rows, tokens, queries, targets)
 
 
 def _cached_vectors(transformer: FrozenTransformer, outlines: Sequence[Outline]) -> Callable[[], np.ndarray]:
     """There are too many to hold, so each step reads its own from the transformer's cache."""
-    documents = [(transformer.pieces(read_passage(layout)), len(layout.tokens)) for layout in outlines]
+    documents = [(transformer.pieces(read_sentences(layout)), len(layout.tokens)) for layout in outlines]
     return lambda: np.concatenate([transformer.vectors(*document) for document in documents])
 
 
 def with_teacher(batch: Batch, teacher: Language, states: np.ndarray) -> Batch:
     """The batch with the teacher's states as targets, and its probabilities in place of the Docs' answers."""
     pipes: dict[str, Any] = dict(teacher.components)
-    ops, lessons = pipes["tok2vec"].model.ops, dict(batch.lessons)
+    ops, queries = pipes["tok2vec"].model.ops, dict(batch.queries)
     X = ops.alloc2f(batch.tokens, states.shape[1])
     X[indices(ops, batch.rows)] = ops.xp.asarray(states)
-    for name, lesson in batch.lessons.items():
-        if lesson and name in pipes:
-            query, get_loss = lesson
+    for name, query_and_loss in batch.queries.items():
+        if query_and_loss and name in pipes:
+            query, get_loss = query_and_loss
             logits = ops.to_numpy(pipes[name].model.get_ref("body").predict((X, query)))
-            lessons[name] = query, partial(_softened, get_loss, get_loss(logits / TEMPERATURE)[1].astype("float16"))
+            queries[name] = query, partial(_softened, get_loss, get_loss(logits / TEMPERATURE)[1].astype("float16"))
     scale = np.float32(1 / float(X.std()))
-    return replace(batch, lessons=lessons, targets=batch.targets | {"teacher": lambda: scale * states})
+    return replace(batch, queries=queries, targets=batch.targets | {"teacher": lambda: scale * states})
 
 
 def _softened(get_loss: Loss, teachers: np.ndarray, logits: np.ndarray) -> tuple[float, np.ndarray]:
@@ -119,10 +119,14 @@ def train(nlp: Language, batches: Iterable[Batch], *, steps: int, rate: float) -
         X, dX = ops.xp.zeros((2, batch.tokens, states.shape[1]), dtype="float32")
         rows = indices(ops, batch.rows)
         X[rows] = states
-        for name, lesson in batch.lessons.items():
-            if lesson := pipes[name].exercise(lesson) if isinstance(lesson, Material) else lesson:
-                logits, backprop = bodies[name].begin_update((X, lesson[0]))
-                loss, d_logits = lesson[1](ops.to_numpy(logits))
+        for name, query_and_loss in batch.queries.items():
+            if (
+                query_and_loss := pipes[name].clique_query(query_and_loss)
+                if isinstance(query_and_loss, CliqueData)
+                else query_and_loss
+            ):
+                logits, backprop = bodies[name].begin_update((X, query_and_loss[0]))
+                loss, d_logits = query_and_loss[1](ops.to_numpy(logits))
                 dX += backprop(ops.asarray2f(d_logits * (10 / batch.tokens)))
                 losses[name] = loss * 10 / batch.tokens
                 taught.append(bodies[name])

@@ -46,11 +46,11 @@ def edited(nlp: Language, doc: Doc, proposed: Iterable[Edit]) -> Doc:
         return Unit(result, tuple(map(moved, old.offsets)))
 
     ann.set_edus(result, map(moved, ann.edu_offsets(doc)))
-    if stored(doc, "connectives") is not None:
+    if stored(doc)["connectives"] is not None:
         result._.connectives = map(unit, doc._.connectives)
     result._.relations = [
         replace(r, arg1=unit(r.arg1), arg2=unit(r.arg2), marker=r.marker and unit(r.marker)) for r in doc._.relations
     ]
-    starts = list(map(moved_start, stored(doc, "sentence_starts")))
-    store(result, id=ann.doc_id(doc), nesting=stored(doc, "nesting"), sentence_starts=starts)
+    starts = list(map(moved_start, stored(doc)["sentence_starts"] or ()))
+    store(result, id=ann.doc_id(doc), nesting=stored(doc)["nesting"], sentence_starts=starts)
     return result

@@ -1,13 +1,12 @@
 """Fetch GUM at a pinned commit, or copy it from a local folder, and check that its content is the expected one."""
 
-import hashlib
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
 import typer
 from convert_gum import read_splits
+from fetching import clone, digest_of
 
 REPOSITORY = "https://github.com/amir-zeldes/gum.git"
 COMMIT = "72ce5ac14978a324c2fd18d49484e65292cbe316"  # V11.1.0
@@ -21,23 +20,8 @@ def wanted(gum: Path) -> list[str]:
 
 def digest(gum: Path) -> str:
     """A hash of the splits and of every file that training reads."""
-    total = hashlib.sha256(repr(sorted((split, sorted(names)) for split, names in read_splits(gum).items())).encode())
-    for name in wanted(gum):
-        total.update(hashlib.sha256((gum / name).read_bytes().replace(b"\r\n", b"\n")).digest())
-    return total.hexdigest()
-
-
-def clone(repository: str, commit: str, folder: Path) -> None:
-    folders = [str(Path(layer).parent) for layer in LAYERS]
-    for command in (
-        ["init", "--quiet"],
-        ["remote", "add", "origin", repository],
-        ["sparse-checkout", "set", "--cone", *folders],
-        ["fetch", "--depth=1", "--filter=blob:none", "origin", commit],
-        ["checkout", "--quiet", "FETCH_HEAD"],
-    ):
-        if subprocess.run(["git", "-C", str(folder), *command]).returncode:
-            raise SystemExit(f"Could not fetch {repository}. To use a local copy, pass --vars.gum FOLDER.")
+    splits = sorted((split, sorted(names)) for split, names in read_splits(gum).items())
+    return digest_of((gum / name for name in wanted(gum)), repr(splits).encode())
 
 
 def main(
@@ -47,7 +31,7 @@ def main(
     with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
         source, copy = Path(local).expanduser() if local else Path(scratch), Path(scratch) / "checked"
         if not local:
-            clone(repository, commit, source)
+            clone(repository, commit, [str(Path(layer).parent) for layer in LAYERS], source)
         try:
             found = digest(source)
         except OSError as error:

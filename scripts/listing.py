@@ -61,7 +61,7 @@ def with_lists(nlp: Language, doc: Doc, chance: random.Random) -> Doc:
         edits += _markers(text, items, chance, inline=listing.inline)
     restructured = doc.copy()
     restructured._.edus = [piece for parts in pieces for piece in parts]
-    ann.store(restructured, sentence_starts=ann.stored(doc, "sentence_starts"))
+    ann.store(restructured, sentence_starts=ann.stored(doc)["sentence_starts"])
     trees.set_links(restructured, _relinked(links, listings, [len(parts) for parts in pieces]))
     markers = {ann.dependent_and_head(r)[0].start_char: r.marker for r in trees.tree_relations(doc)}
     restructured._.relations = [

@@ -40,7 +40,7 @@ def roughen(nlp: Language, doc: Doc, chance: random.Random) -> Doc:
 
 def _gaps(doc: Doc) -> list[tuple[int, int]]:
     """The stretches between sentences."""
-    starts = set(stored(doc, "sentence_starts"))
+    starts = set(stored(doc)["sentence_starts"] or ())
     return [(before[1], after[0]) for before, after in pairwise(edu_offsets(doc)) if after[0] in starts]
 
 

@@ -15,7 +15,7 @@ from thinc.api import Adam, NumpyOps, set_dropout_rate
 from spacy_discsemi.corpora.excerpts import excerpts
 from spacy_discsemi.ml.cliques import BOUNDARY, Cliques
 from spacy_discsemi.ml.layers import summarise
-from spacy_discsemi.pipeline.coherence import Material, material
+from spacy_discsemi.pipeline.coherence import CliqueData, clique_data
 
 NAME = "discsemi_coherence"
 NEGATIVES = ["order", "topic", "distant"]
@@ -29,19 +29,19 @@ def encode(nlp: Language, raw: Path, limit: int) -> Iterator[Encoded]:
     for excerpt in excerpts(raw, 200, limit=limit):
         padded = excerpt._replace(text=f"Before.\n\n{excerpt.text}\n\nAfter.").reflowed()
         doc = nlp.get_pipe("tok2vec")(nlp.make_doc(padded.text))
-        if len((cliques := material([doc], [0]).cliques).lengths) > 3:
+        if len((cliques := clique_data([doc], [0]).cliques).lengths) > 3:
             first, mean, last = np.hsplit(summarise(NumpyOps(), doc.tensor, cliques.rows, cliques.lengths)[0], 3)
             yield np.stack([first, 3 * mean - first - last, last], axis=1)[1:-1].astype("float16"), cliques.bags[1:-1]
 
 
-def join(batch: Sequence[Encoded]) -> tuple[np.ndarray, Material]:
+def join(batch: Sequence[Encoded]) -> tuple[np.ndarray, CliqueData]:
     """Each excerpt counts as a whole text, between boundary symbols."""
     states, bags = map(np.concatenate, zip(*batch, strict=True))
     counts = np.array([len(own) for own, _ in batch])
     chains = ([BOUNDARY, *range(end - n, end), BOUNDARY] for n, end in zip(counts, counts.cumsum(), strict=True))
     members = np.concatenate([np.lib.stride_tricks.sliding_window_view(chain, 3) for chain in chains])
     cliques = Cliques(np.arange(3 * len(states)), np.full(len(states), 3), members, bags)
-    return np.concatenate(states, dtype="float32"), Material(cliques, np.repeat(np.arange(len(counts)), counts))
+    return np.concatenate(states, dtype="float32"), CliqueData(cliques, np.repeat(np.arange(len(counts)), counts))
 
 
 def batches(encoded: list[Encoded], steps: int) -> Iterator[list[Encoded]]:
@@ -65,7 +65,7 @@ def fit(nlp: Language, encoded: list[Encoded], steps: int) -> None:
     body, optimizer = set_dropout_rate(scorer.model.get_ref("body"), 0.1), Adam(L2=0.02)
     for step, batch in enumerate(batches(encoded, steps)):
         X, given = join(batch)
-        cliques, get_loss = scorer.exercise(given)
+        cliques, get_loss = scorer.clique_query(given)
         logits, backprop = body.begin_update((X, cliques))
         backprop(get_loss(logits)[1].astype("float32") / len(logits))
         optimizer.learn_rate = 0.002 * (1 - step / steps)

@@ -13,7 +13,7 @@ from spacy_discsemi.layout import ruled_outline
 from spacy_discsemi.layout.tokenizing import blank
 from spacy_discsemi.ml.checkpoints import Checkpoint
 from spacy_discsemi.ml.roberta import LowerLayers
-from spacy_discsemi.pipeline.encoder import read_passage
+from spacy_discsemi.pipeline.encoder import read_sentences
 
 TEACHER = Path("configs/en_trf.cfg")
 WORDS = 750  # in an excerpt: about the length of a GUM document
@@ -35,7 +35,7 @@ def main(raw: Path, output: Path, cache: Path, limit: int = 0, reshaped: float =
             docs = [reshape(excerpt, reshaped, chance).to_doc(nlp) for excerpt in shard]
             docs = [doc for doc in docs if 0 < len(ruled_outline(doc).tokens) < 3 * WORDS]
             for doc in docs:
-                transformer.states(transformer.pieces(read_passage(ruled_outline(doc))))
+                transformer.states(transformer.pieces(read_sentences(ruled_outline(doc))))
             formats.write(docs, path)
             print(path, sum(len(doc.text.split()) for doc in docs), "words", flush=True)
 

@@ -46,8 +46,8 @@ def read_example(path: Path, nlp: Language) -> Example:
 def fit(reader: Any, examples: list[Example], epochs: int) -> None:
     reader.initialize(lambda: examples)
     body, optimizer = set_dropout_rate(reader.model.get_ref("body"), 0.1), Adam(L2=0.02, use_averages=False)
-    lessons = [(example.predicted.tensor, reader.lesson([example], [0])) for example in examples]
-    steps = [lesson for _ in range(epochs) for lesson in random.sample(lessons, len(lessons))]
+    queries = [(example.predicted.tensor, reader.query_and_loss([example], [0])) for example in examples]
+    steps = [query_and_loss for _ in range(epochs) for query_and_loss in random.sample(queries, len(queries))]
     for step, (states, (rows, get_loss)) in enumerate(steps):
         outputs, backprop = body.begin_update((states, rows))
         backprop(get_loss(outputs)[1] / len(outputs))

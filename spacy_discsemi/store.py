@@ -6,16 +6,19 @@ That is the one place on a Doc that survives `DocBin`, multiprocessing and retok
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Unpack, cast
 
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.vocab import Vocab
 
 from .errors import AnnotationError
-from .store_joining import Entries, Part, join
+from .store_entries import Entries
+from .store_joining import Data, Part, join
 
 STORE = "discsemi"
 VERSION = 1
+
+_NOTHING = dict.fromkeys(Entries.__annotations__)
 
 
 class _Group(SpanGroup):
@@ -37,12 +40,12 @@ class _Carrier(Span):
     kb_id_ = kb_id
 
 
-def stored(doc: Doc, key: str) -> Any:
-    """One entry of the store, or None."""
-    return _entries(doc).get(key)
+def stored(doc: Doc) -> Entries:
+    """The store's entries. One that was never set is None."""
+    return cast(Entries, _NOTHING | _entries(doc))
 
 
-def store(doc: Doc, **entries: Any) -> None:
+def store(doc: Doc, **entries: Unpack[Entries]) -> None:
     """Replace entries of the store. Copies of a Doc may share the old data, so it is never changed in place."""
     doc.spans[STORE] = _Group(doc, name=STORE, attrs={**_entries(doc), **entries, "version": VERSION})
 
@@ -74,7 +77,7 @@ def _is_cut(doc: Doc) -> bool:
     return getattr(doc.tensor, "base", None) is not None and doc._vector is not None  # type: ignore[attr-defined]
 
 
-def _entries(doc: Doc) -> Entries:
+def _entries(doc: Doc) -> Data:
     """The store's data. A plain group, as spaCy makes on loading or joining Docs, is turned into ours."""
     if STORE not in doc.spans:
         return {}
@@ -85,13 +88,13 @@ def _entries(doc: Doc) -> Entries:
     return entries
 
 
-def _checked(entries: Entries) -> Entries:
+def _checked(entries: Data) -> Data:
     if entries.get("version", VERSION) > VERSION:
         raise AnnotationError(f"This Doc's annotations have format {entries['version']}. Upgrade spacy-discsemi.")
     return entries
 
 
-def _carried(group: SpanGroup) -> Entries:
+def _carried(group: SpanGroup) -> Data:
     """What the group's spans carry, or nothing if that does not cover the text."""
     parts = []
     for span in group:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-Entries = dict[str, Any]
+Data = dict[str, Any]  # the entries of a store, whichever release wrote them
 
 _UNITS = ("arg1", "arg2", "marker")
 _ANY_PART = ("edus", "pairs", "relations", "connectives")  # layers that hold though a part lacks them
@@ -13,10 +13,10 @@ _EVERY_PART = ("sentence_starts", "coherence")  # layers that would misdescribe 
 class Part(NamedTuple):
     start: int  # of its text in the whole
     length: int
-    entries: Entries
+    entries: Data
 
 
-def join(parts: Sequence[Part]) -> Entries:
+def join(parts: Sequence[Part]) -> Data:
     """Entries without offsets, such as the id, stay where all parts agree."""
     first, *others = (part.entries for part in parts)
     joined = {key: value for key, value in first.items() if all(other.get(key) == value for other in others)}

@@ -26,19 +26,18 @@ def fetch_gum(root, monkeypatch):
     return fetch_gum
 
 
+def commit_all(folder):
+    git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "All"], ["rev-parse", "HEAD"]):
+        result = subprocess.run([*git, *arguments], check=True, capture_output=True, text=True)
+    return result.stdout.strip()
+
+
 def test_fetching_a_pinned_commit(fetch_gum, tiny_gum, tmp_path):
     origin = shutil.copytree(tiny_gum, tmp_path / "origin")
-
-    def git(*arguments):
-        command = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.org", *arguments]
-        return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
-
-    git("init")
-    git("add", ".")
-    git("commit", "-m", "pinned")
-    pinned = git("rev-parse", "HEAD")
-    git("rm", "dep/GUM_news_ferry.conllu")
-    git("commit", "-m", "later")
+    pinned = commit_all(origin)
+    (origin / "dep/GUM_news_ferry.conllu").unlink()
+    commit_all(origin)
     expected = fetch_gum.digest(tiny_gum)
     fetch_gum.main(tmp_path / "gum", repository=origin.as_uri(), commit=pinned, expect=expected)
     assert fetch_gum.digest(tmp_path / "gum") == expected
@@ -63,3 +62,20 @@ def test_the_structural_figures(root, tmp_path):
     result = subprocess.run(command, capture_output=True, text=True)
     assert "| Structural, k = 5 |" in result.stdout, result.stdout + result.stderr
     assert {path.stem for path in (tmp_path / "metrics/structural").glob("*.png")} == {"rst", "pdtb", "raw-text"}
+
+
+def test_fetching_a_corpus_of_disrpt(root, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(root / "scripts")
+    import fetch_disrpt
+
+    corpus, origin = fetch_disrpt.CORPORA[0], tmp_path / "origin"
+    for file in corpus.files(origin / "data"):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(file.name)
+    with pytest.raises(SystemExit, match="is not that of commit"):
+        fetch_disrpt.fetch(corpus, tmp_path / "out", str(origin))
+    assert not (tmp_path / "out").exists()
+    digest = fetch_disrpt.digest_of(corpus.files(origin / "data"))
+    pinned = commit_all(origin)[:12]
+    fetch_disrpt.fetch(corpus._replace(repository=origin.as_uri(), commit=pinned, digest=digest), tmp_path / "out")
+    assert fetch_disrpt.digest_of(corpus.files(tmp_path / "out")) == digest

@@ -43,6 +43,6 @@ def central(doc: Doc, max_words: int) -> list[Unit]:
 def require_edus(doc: Doc, max_words: int) -> list[ann.Range]:
     if max_words < 1:
         raise AnnotationError(f"max_words must be at least 1, not {max_words}.")
-    if ann.stored(doc, "edus") is None:
+    if ann.stored(doc)["edus"] is None:
         raise AnnotationError("The Doc has no EDUs. Run a discourse pipeline on it first.")
     return ann.edu_offsets(doc)

@@ -47,7 +47,7 @@ def sample(
     force: Force = False,
 ) -> None:
     """Write a spreadsheet of the rows that are most worth labelling next."""
-    from ..features.evidence import NONE
+    from ..doc.rows import NONE
     from ..files import replacing
     from ..formats.tables import Table, sheets
     from ..training import sampling

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, logit
+from scipy.special import logit, softmax
 from sklearn.linear_model import LogisticRegression
 from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
 
 from ..doc import annotations as ann
-from ..doc.annotations import Pair
+from ..doc.annotations import pair_of
+from ..linear.temperature import fit_temperature
 from ..metrics.scoring import link
 from ..pipeline.classifier import Classifier
 from ..pipeline.pairs import PairBuilder
@@ -55,15 +55,14 @@ def _fit_temperature(classifier: Classifier, examples: list[Example]) -> None:
     parts, answers = [], []
     for example in examples:
         if gold := [r for r in classifier.gold(example.reference) if r.label in classifier.labels]:
-            pairs = ann.on_doc((Pair(r.arg1, r.arg2, r.head) for r in gold), example.predicted)
+            pairs = ann.on_doc((pair_of(r) for r in gold), example.predicted)
             parts.append(classifier.logits(example.predicted, pairs))
             answers += [classifier.labels.index(relation.label) for relation in gold]
     if len(answers) < FEWEST:
         return
-    logits = np.concatenate(parts)
 
-    def loss(temperature: float) -> float:
-        scores = np.logaddexp.reduce(log_softmax(logits / temperature, axis=(1, 2)), axis=1)
-        return -float(np.maximum(scores[np.arange(len(answers)), answers], -20).mean())
+    def gold_chances(logits: np.ndarray) -> np.ndarray:
+        """Of each gold label, under either head."""
+        return softmax(logits, axis=(1, 2)).sum(axis=1)[np.arange(len(answers)), answers]
 
-    classifier.cfg["temperature"] = float(minimize_scalar(loss, bounds=(0.3, 10), method="bounded").x)
+    classifier.cfg["temperature"] = fit_temperature(np.concatenate(parts), gold_chances)

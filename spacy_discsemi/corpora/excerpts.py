@@ -39,9 +39,9 @@ class Excerpt(NamedTuple):
         """
         chance = random.Random(self.text)
         share = 1.0 if judged else chance.choice([0.1, 0.4, 1.0])
-        own = [sentence for paragraph in self.text.split("\n\n") for sentence in sentences(paragraph)]
-        gaps = ["\n\n" if chance.random() < share or sentence[-1:].isalnum() else " " for sentence in own]
-        return self._replace(text="".join(map(str.__add__, own, gaps)).rstrip())
+        parts = [sentence for paragraph in self.text.split("\n\n") for sentence in sentences(paragraph)]
+        gaps = ["\n\n" if chance.random() < share or sentence[-1:].isalnum() else " " for sentence in parts]
+        return self._replace(text="".join(map(str.__add__, parts, gaps)).rstrip())
 
 
 def sentences(paragraph: str) -> list[str]:

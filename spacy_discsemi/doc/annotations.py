@@ -14,6 +14,7 @@ from spacy.tokens import Doc, Span
 
 from ..errors import AnnotationError
 from ..store import check_not_lost, store, stored
+from ..store_entries import Entries
 from .roles import role_sides
 
 Range = tuple[int, int]
@@ -119,11 +120,11 @@ class Relation:
     @property
     def extent1(self) -> Unit:
         """`arg1` whole: with its dependents, its coordinated parts and the items of its list."""
-        return _extents(self)[0]
+        return self.arg1.doc._.discsemi_extents(self)[0]
 
     @property
     def extent2(self) -> Unit:
-        return _extents(self)[1]
+        return self.arg1.doc._.discsemi_extents(self)[1]
 
     @property
     def role_sides(self) -> dict[str, Side]:
@@ -138,24 +139,16 @@ class Relation:
     @property
     def context(self) -> Span:
         """The sentence or sentences that hold both extents."""
-        from .extents import context  # late, because every spaCy program imports this module
-
-        return context(self)
+        return self.arg1.doc._.discsemi_context(self)
 
     @property
     def page(self) -> int | None:
         """The page on which `arg1` begins, from 1; None in a document without pages."""
-        starts = stored(self.arg1.doc, "pages")
+        starts = stored(self.arg1.doc)["pages"]
         return max(bisect_right(starts, self.arg1.start_char), 1) if starts else None
 
     def __repr__(self) -> str:
         return f"Relation({self.label!r}, {self.arg1.text!r}, {self.arg2.text!r}, score={self.score:.2f})"
-
-
-def _extents(relation: Relation) -> tuple[Unit, Unit]:
-    from .extents import extents  # late, because every spaCy program imports this module
-
-    return extents(relation)
 
 
 def _checked_sides(sides: Sequence[str]) -> tuple[str, str]:
@@ -210,18 +203,22 @@ def _span(doc: Doc, start: int, end: int) -> Span:
     return span
 
 
-def doc_id(doc: Doc) -> Any:
+def doc_id(doc: Doc) -> object:
     """The name that the document had in its file, or None."""
-    return stored(doc, "id")
+    return stored(doc)["id"]
 
 
-def _layer(doc: Doc, key: str) -> Any:
+def _layers(doc: Doc) -> Entries:
     check_not_lost(doc)
-    return stored(doc, key)
+    return stored(doc)
+
+
+def as_ranges(offsets: Iterable[Sequence[int]]) -> Ranges:
+    return tuple((start, end) for start, end in offsets)
 
 
 def edu_offsets(doc: Doc) -> list[Range]:
-    return [(start, end) for start, end in _layer(doc, "edus") or ()]
+    return [(start, end) for start, end in _layers(doc)["edus"] or ()]
 
 
 def get_edus(doc: Doc) -> list[Span]:
@@ -240,7 +237,7 @@ def set_edus(doc: Doc, edus: Iterable[Span | Range] | None) -> None:
     if edus is not None:
         ranges = sorted(_trimmed(edu) if isinstance(edu, Span) else (int(edu[0]), int(edu[1])) for edu in edus)
         _check_ranges(doc, ranges, "EDUs")
-    if stored(doc, "edus") is not None:
+    if stored(doc)["edus"] is not None:
         if ranges == edu_offsets(doc) or ranges == [_trimmed(edu) for edu in get_edus(doc)]:
             return
         store(doc, pairs=None, certainty=None, relations=None, nesting=None, sentence_starts=None)
@@ -254,20 +251,20 @@ def _record(pair: Pair | Relation) -> dict[str, Any]:
     return record
 
 
-def _fields(doc: Doc, key: str) -> Iterator[dict[str, Any]]:
+def _fields(doc: Doc, key: Literal["pairs", "relations"]) -> Iterator[dict[str, Any]]:
     unit = cache(partial(Unit, doc))  # most units are in several records
-    for record in _layer(doc, key) or ():
-        yield record | {name: unit(tuple(map(tuple, record[name]))) for name in _UNITS if record.get(name)}
+    for record in _layers(doc)[key] or ():
+        yield record | {name: unit(as_ranges(record[name])) for name in _UNITS if record.get(name)}
 
 
 def get_connectives(doc: Doc) -> list[Unit]:
-    return [Unit(doc, offsets) for offsets in _layer(doc, "connectives") or ()]
+    return [Unit(doc, as_ranges(offsets)) for offsets in _layers(doc)["connectives"] or ()]
 
 
 def set_connectives(doc: Doc, connectives: Iterable[Unit | Span] | None) -> None:
     units = [unit if isinstance(unit, Unit) else Unit.from_spans(unit) for unit in connectives or ()]
     offsets = None if connectives is None else sorted(unit.offsets for unit in units)
-    if stored(doc, "connectives") is None or offsets != [unit.offsets for unit in get_connectives(doc)]:
+    if stored(doc)["connectives"] is None or offsets != [unit.offsets for unit in get_connectives(doc)]:
         store(doc, connectives=offsets, proposed_connectives=None)
 
 
@@ -278,7 +275,7 @@ def get_pairs(doc: Doc) -> list[Pair]:
 def set_pairs(doc: Doc, pairs: Iterable[Pair | tuple[Span, Span]] | None) -> None:
     """Store pairs, or tuples of two spans; None removes them. The pairs that a model proposed remain its own."""
     given = None if pairs is None else [p if isinstance(p, Pair) else Pair(*p) for p in pairs]  # type: ignore[arg-type]
-    if stored(doc, "pairs") is None or given != get_pairs(doc):
+    if stored(doc)["pairs"] is None or given != get_pairs(doc):
         store(doc, pairs=None if given is None else [_record(pair) for pair in given], proposed=None)
 
 
@@ -292,19 +289,23 @@ def set_relations(doc: Doc, relations: Iterable[Relation] | None) -> None:
 
 def get_sentence_coherence(doc: Doc) -> list[tuple[Span, float]]:
     """Each sentence, with the probability that it and its two neighbours are coherent."""
-    return [(_span(doc, start, end), score) for start, end, score in _layer(doc, "coherence") or ()]
+    return [(_span(doc, start, end), score) for start, end, score in _layers(doc)["coherence"] or ()]
 
 
 def get_coherence_log_probability(doc: Doc) -> float | None:
     """The logarithm of the product of the sentences' scores, or None if the Doc was not scored."""
-    sentences = _layer(doc, "coherence")
+    sentences = _layers(doc)["coherence"]
     return None if sentences is None else round(math.fsum(math.log(score) for *_, score in sentences), 4)
 
 
 def get_coherence(doc: Doc) -> float | None:
     """The geometric mean of the sentences' scores, which does not fall with length as their product does."""
     total = get_coherence_log_probability(doc)
-    return None if total is None else round(math.exp(total / max(len(stored(doc, "coherence")), 1)), 4)
+    return None if total is None else round(math.exp(total / max(len(stored(doc)["coherence"] or ()), 1)), 4)
+
+
+def pair_of(relation: Relation) -> Pair:
+    return Pair(relation.arg1, relation.arg2, relation.head)
 
 
 def gold_pairs(doc: Doc) -> list[Pair]:
@@ -312,7 +313,7 @@ def gold_pairs(doc: Doc) -> list[Pair]:
     if pairs := get_pairs(doc):
         return pairs
     relations = get_relations(doc)
-    return list(dict.fromkeys(Pair(r.arg1, r.arg2, r.head) for r in relations if r.scheme == relations[0].scheme))
+    return list(dict.fromkeys(pair_of(r) for r in relations if r.scheme == relations[0].scheme))
 
 
 def on_doc(pairs: Iterable[Pair], doc: Doc) -> list[Pair]:
@@ -343,19 +344,3 @@ def edu_heads(edus: Sequence[Range], pairs: Iterable[Pair | Relation]) -> list[t
         if pair.head and dependent and head and heads[dependent[0]] is None and dependent[0] not in head:
             heads[dependent[0]] = (max((i for i in head if i < dependent[0]), default=head[0]), False)
     return heads
-
-
-def _discourse_tree(doc: Doc) -> Any:
-    from .trees import discourse_tree  # late, because every spaCy program imports this module
-
-    return discourse_tree(doc)
-
-
-Doc.set_extension("edus", getter=get_edus, setter=set_edus, force=True)
-Doc.set_extension("pairs", getter=get_pairs, setter=set_pairs, force=True)
-Doc.set_extension("relations", getter=get_relations, setter=set_relations, force=True)
-Doc.set_extension("connectives", getter=get_connectives, setter=set_connectives, force=True)
-Doc.set_extension("coherence", getter=get_coherence, force=True)
-Doc.set_extension("coherence_log_probability", getter=get_coherence_log_probability, force=True)
-Doc.set_extension("sentence_coherence", getter=get_sentence_coherence, force=True)
-Doc.set_extension("discourse_tree", getter=_discourse_tree, force=True)

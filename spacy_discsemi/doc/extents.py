@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 from spacy.tokens import Doc, Span
 
 from ..layout import outline
+from ..store_entries import Layer
 from . import annotations as ann
 from . import edges
 from .annotations import Range, Ranges, Relation, Unit
@@ -21,13 +22,13 @@ from .trees import Link, get_links
 
 TREE_SCHEMES = ("rst", "pdtb")
 LONGEST_EXTENT, LONGEST_CONTEXT = 20_000, 2_000  # characters, in records and tables
-_LAYERS = ("edus", "relations", "nesting", "sentence_starts")  # the entries of the store that extents depend on
+_LAYERS: tuple[Layer, ...] = ("edus", "relations", "nesting", "sentence_starts")  # what extents depend on
 
 
 def extents(relation: Relation) -> tuple[Unit, Unit]:
     """The whole of `arg1` and of `arg2`. Off the Doc's tree, these are the arguments themselves."""
     doc = relation.arg1.doc
-    found = _tree_extents(doc).get(relation) if _may_be_link(relation) and ann.stored(doc, "edus") else None
+    found = _tree_extents(doc).get(relation) if _may_be_link(relation) and ann.stored(doc)["edus"] else None
     if found is None:
         return relation.arg1, relation.arg2
     return Unit(doc, found[0]), Unit(doc, found[1])
@@ -95,7 +96,7 @@ class TreeExtents:
     """The extents of the relations that link a Doc's EDUs, as character offsets."""
 
     def __init__(self, doc: Doc) -> None:
-        self.layers = [ann.stored(doc, name) for name in _LAYERS]
+        self.layers = [ann.stored(doc)[name] for name in _LAYERS]
         self.passages = _passages(doc)
         self.edus = ann.edu_offsets(doc)
         self.numbers = {edu: i for i, edu in enumerate(self.edus)}
@@ -110,7 +111,7 @@ class TreeExtents:
 
     def is_current(self, doc: Doc) -> bool:
         """The store replaces its entries and never changes them, so their identity tells."""
-        return all(ann.stored(doc, name) is layer for name, layer in zip(_LAYERS, self.layers, strict=True))
+        return all(ann.stored(doc)[name] is layer for name, layer in zip(_LAYERS, self.layers, strict=True))
 
     def get(self, relation: Relation) -> tuple[Ranges, Ranges] | None:
         """None for a relation that is not stored, or is no link between EDUs."""
@@ -220,7 +221,7 @@ _known_extents: WeakKeyDictionary[Doc, TreeExtents] = WeakKeyDictionary()
 
 
 def _passages(doc: Doc) -> Passages:
-    starts = ann.stored(doc, "sentence_starts")
+    starts = ann.stored(doc)["sentence_starts"]
     if doc not in _known_passages or _known_passages[doc][0] is not starts:
         _known_passages[doc] = starts, Passages(outline(doc))
     return _known_passages[doc][1]

@@ -11,21 +11,21 @@ from .extents import TREE_SCHEMES
 
 
 def has_given_pairs(doc: Doc) -> bool:
-    return stored(doc, "pairs") is not None and not stored(doc, "proposed")
+    return stored(doc)["pairs"] is not None and not stored(doc)["proposed"]
 
 
 def has_given_edus(doc: Doc) -> bool:
     """A model's EDUs have a certainty. They count as given once a user has put pairs on them."""
-    return stored(doc, "edus") is not None and (stored(doc, "certainty") is None or has_given_pairs(doc))
+    return stored(doc)["edus"] is not None and (stored(doc)["certainty"] is None or has_given_pairs(doc))
 
 
 def has_given_connectives(doc: Doc) -> bool:
-    return stored(doc, "connectives") is not None and not stored(doc, "proposed_connectives")
+    return stored(doc)["connectives"] is not None and not stored(doc)["proposed_connectives"]
 
 
 def propose_edus(doc: Doc, edus: list[Range], certainty: list[float]) -> None:
     """`certainty` is the probability that each EDU begins where it does."""
-    if stored(doc, "proposed") and edus != ann.edu_offsets(doc):
+    if stored(doc)["proposed"] and edus != ann.edu_offsets(doc):
         _withdraw_links(doc, kept=())
         store(doc, pairs=None, proposed=None)
     store(doc, edus=edus, certainty=certainty)
@@ -33,12 +33,12 @@ def propose_edus(doc: Doc, edus: list[Range], certainty: list[float]) -> None:
 
 def propose_sentences(doc: Doc, starts: list[int] | None) -> None:
     """None leaves the sentences to the rules. Given sentences stay."""
-    if stored(doc, "sentence_starts") is None or stored(doc, "proposed_sentences"):
+    if stored(doc)["sentence_starts"] is None or stored(doc)["proposed_sentences"]:
         store(doc, sentence_starts=starts, proposed_sentences=starts is not None)
 
 
 def propose_pairs(doc: Doc, pairs: Sequence[Pair]) -> None:
-    if stored(doc, "proposed"):
+    if stored(doc)["proposed"]:
         _withdraw_links(doc, kept=pairs)
     ann.set_pairs(doc, pairs)
     store(doc, proposed=True)

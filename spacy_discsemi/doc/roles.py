@@ -34,7 +34,7 @@ RST_ROLES = {
 }
 
 
-class Cues(NamedTuple):
+class RoleCues(NamedTuple):
     """Connectives that give the argument that holds them the first of two roles."""
 
     roles: tuple[str, str]
@@ -48,18 +48,23 @@ _IF = "if, if then, only if, when, whenever, where, in case, provided, provided 
 
 # A sense does not say which side is which, and neither does the link's direction: a cause may be the head or not.
 PDTB_CUES = {
-    "comparison.concession": [Cues(("concession", "claim"), "although, though, even though, even if, while, despite")],
-    "contingency.cause": [Cues(("cause", "effect"), _BECAUSE), Cues(("effect", "cause"), adverbials=_SO)],
-    "contingency.cause+belief": [Cues(("evidence", "claim"), _BECAUSE), Cues(("claim", "evidence"), adverbials=_SO)],
-    "contingency.condition": [Cues(("condition", "consequence"), _IF)],
-    "contingency.negative-condition": [Cues(("condition", "consequence"), "unless")],
-    "contingency.purpose": [Cues(("goal", "action"), "in order, in order to, so, so that, so as, so as to")],
-    "expansion.exception": [Cues(("exception", "rule"), "except")],
-    "expansion.instantiation": [Cues(("example", "subject"), adverbials="for example, for instance")],
-    "expansion.manner": [Cues(("means", "action"), "by")],
+    "comparison.concession": [
+        RoleCues(("concession", "claim"), "although, though, even though, even if, while, despite")
+    ],
+    "contingency.cause": [RoleCues(("cause", "effect"), _BECAUSE), RoleCues(("effect", "cause"), adverbials=_SO)],
+    "contingency.cause+belief": [
+        RoleCues(("evidence", "claim"), _BECAUSE),
+        RoleCues(("claim", "evidence"), adverbials=_SO),
+    ],
+    "contingency.condition": [RoleCues(("condition", "consequence"), _IF)],
+    "contingency.negative-condition": [RoleCues(("condition", "consequence"), "unless")],
+    "contingency.purpose": [RoleCues(("goal", "action"), "in order, in order to, so, so that, so as, so as to")],
+    "expansion.exception": [RoleCues(("exception", "rule"), "except")],
+    "expansion.instantiation": [RoleCues(("example", "subject"), adverbials="for example, for instance")],
+    "expansion.manner": [RoleCues(("means", "action"), "by")],
     "temporal.asynchronous": [
-        Cues(("earlier", "later"), "after, once, since, as soon as", "previously, earlier"),
-        Cues(("later", "earlier"), "before, until", "then, later, afterwards, subsequently"),
+        RoleCues(("earlier", "later"), "after, once, since, as soon as", "previously, earlier"),
+        RoleCues(("later", "earlier"), "before, until", "then, later, afterwards, subsequently"),
     ],
 }
 

@@ -21,7 +21,7 @@ def siblings(doc: Doc, pairs: Sequence[Pair | Relation]) -> dict[int, tuple[Sibl
     """By the index of the pair, the spans that it joins, in text order. Only where they are more than its units."""
     if not (dependents := _dependents(doc, pairs)):
         return {}
-    edus, halves, found = ann.edu_offsets(doc), _halves(ann.stored(doc, "nesting")), {}
+    edus, halves, found = ann.edu_offsets(doc), _halves(ann.stored(doc)["nesting"] or ()), {}
     for number, edu in dependents.items():
         if edu in halves:
             left, right = (_sibling(edus, *half) for half in halves[edu])
@@ -32,23 +32,24 @@ def siblings(doc: Doc, pairs: Sequence[Pair | Relation]) -> dict[int, tuple[Sibl
 
 def lists(doc: Doc, pairs: Sequence[Pair]) -> list[list[int]]:
     """The indices of the pairs that add the later members to a list of three or more."""
-    nesting, members = ann.stored(doc, "nesting"), defaultdict(list)
+    nesting, members = ann.stored(doc)["nesting"] or (), defaultdict(list)
     for number, edu in _dependents(doc, pairs).items():
         if pairs[number].head == "arg1":
-            members[tuple(nesting[edu])].append(number)
+            members[tuple(nesting[edu] or ())].append(number)
     return [numbers for numbers in members.values() if len(numbers) > 1]
 
 
 def _dependents(doc: Doc, pairs: Sequence[Pair | Relation]) -> dict[int, int]:
     """By the index of each pair that the Doc's nesting has, its dependent's first EDU."""
-    edus, nesting = ann.edu_offsets(doc), ann.stored(doc, "nesting") or ()
+    edus, nesting = ann.edu_offsets(doc), ann.stored(doc)["nesting"] or ()
     if len(nesting) != len(edus):
         return {}
-    index, found = {edu: i for i, edu in enumerate(edus) if nesting[i]}, {}
+    heads = {i: edus[joint[0]] for i, joint in enumerate(nesting) if joint}
+    index, found = {edus[i]: i for i in heads}, {}
     for number, pair in enumerate(pairs):
         dependent, head = ann.dependent_and_head(pair)
         edu = index.get(dependent.offsets[0])
-        if pair.head and edu is not None and edus[nesting[edu][0]] in head.offsets:
+        if pair.head and edu is not None and heads[edu] in head.offsets:
             found[number] = edu
     return found
 

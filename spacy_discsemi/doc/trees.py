@@ -103,12 +103,12 @@ def get_links(doc: Doc, relations: Sequence[Relation] | None = None) -> Links:
         if head and head[1] and head[0] < i:
             owners[i] = owners[head[0]]
     last = {owner: i for i, owner in enumerate(owners)}
-    own = {ann.dependent_and_head(relation)[0].start_char: relation for relation in reversed(relations)}
+    by_dependent = {ann.dependent_and_head(relation)[0].start_char: relation for relation in reversed(relations)}
     links: Links = []
     for i, head in enumerate(heads):
         if owners[i] != i:
             links.append(Link(owners[i], SAME_UNIT, True))
-        elif head and (relation := own.get(edus[i][0])):
+        elif head and (relation := by_dependent.get(edus[i][0])):
             # What follows an interrupted unit attaches to all of it.
             target = owners[head[0]] if i > last[owners[head[0]]] else head[0]
             links.append(Link(target, relation.label, relation.nuclearity == "both"))
@@ -117,14 +117,13 @@ def get_links(doc: Doc, relations: Sequence[Relation] | None = None) -> Links:
     for piece, head in enumerate(heads):
         if head and owners[piece] != piece:
             _hand_on(links, head[0], piece)
-    nesting = ann.stored(doc, "nesting") or ()
+    nesting = ann.stored(doc)["nesting"] or ()
     if len(nesting) == len(links) and all(
         (owners[link.head] if link else None) == (owners[kept[0]] if kept else None)
         for link, kept in zip(links, nesting, strict=True)
     ):
-        links = [
-            link and replace(link, head=kept[0], height=kept[1]) for link, kept in zip(links, nesting, strict=True)
-        ]
+        both = zip(links, nesting, strict=True)
+        links = [replace(link, head=kept[0], height=kept[1]) if link and kept else None for link, kept in both]
     while cycles := in_cycles(links):
         for i in cycles:
             links[i] = None
@@ -157,7 +156,7 @@ def set_links(doc: Doc, links: Links, *, nuclearity: bool = True) -> None:
     """Store a forest over the Doc's EDUs as its relations, and the nesting if the links have heights."""
     ann.set_relations(doc, to_relations(doc, links, nuclearity=nuclearity))
     if any(links) and all(link.height is not None for link in links if link):
-        ann.store(doc, nesting=[link and [link.head, link.height] for link in links])
+        ann.store(doc, nesting=[[link.head, link.height or 0] if link else None for link in links])
 
 
 def to_relations(doc: Doc, links: Links, *, nuclearity: bool = True) -> list[Relation]:
@@ -169,7 +168,7 @@ def to_relations(doc: Doc, links: Links, *, nuclearity: bool = True) -> list[Rel
     pieces: dict[int, list[Range]] = defaultdict(list)
     for owner, piece in zip(owners, ann.edu_offsets(doc), strict=True):
         pieces[owner].append(piece)
-    units = {owner: Unit(doc, tuple(own)) for owner, own in pieces.items()}
+    units = {owner: Unit(doc, tuple(offsets)) for owner, offsets in pieces.items()}
     relations = []
     for i, link in enumerate(links):
         if link and owners[i] == i:

@@ -22,10 +22,10 @@ def left_out(what: str, count: int = 1) -> None:
 
 def left_out_extras(doc: Doc, *, columns: bool = False) -> None:
     """Note what only JSONL and DocBin hold. A writer with `columns` holds a document's other keys and its pages."""
-    left_out("documents' other JSONL keys", not columns and bool(ann.stored(doc, "extra")))
-    left_out("documents' page breaks", not columns and bool(ann.stored(doc, "pages")))
-    left_out("documents' other keys on units and relations", bool(ann.stored(doc, "remarks")))
-    left_out("pairs without a label", 0 if ann.stored(doc, "relations") else len(ann.stored(doc, "pairs") or ()))
+    left_out("documents' other JSONL keys", not columns and bool(ann.stored(doc)["extra"]))
+    left_out("documents' page breaks", not columns and bool(ann.stored(doc)["pages"]))
+    left_out("documents' other keys on units and relations", bool(ann.stored(doc)["remarks"]))
+    left_out("pairs without a label", 0 if ann.stored(doc)["relations"] else len(ann.stored(doc)["pairs"] or ()))
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from itertools import accumulate, islice, zip_longest
 from spacy.tokens import Doc
 
 from ..doc import annotations as ann
-from ..doc.annotations import Pair
+from ..doc.rows import labels_by_pair
 from ..features.seeds import Seeds, pattern
 from ..layout import outline
 from ..layout.words import count_words
@@ -56,7 +56,7 @@ class Coach:
         self.docs: dict[str, Doc] = {}
         self.pool: list[str] = []  # keys, the most useful first
         self.waiting: deque[str] = deque()  # keys that may enter the pool
-        self.lesson: object = None  # what the finder was last trained on
+        self.trained_on: object = None  # what the finder was last trained on
         self.learned = 0
         self.disputes: dict[str, list[Link]] = {}
         self.halved: tuple[int, bytes] | None = None  # a finder with about half as many relations, and that number
@@ -97,12 +97,12 @@ class Coach:
         return self.docs[key]
 
     def _learn(self, finished: Sequence[Card], seeds: Hints) -> None:
-        lesson = [(card.key, [link.identity for link in card.accepted]) for card in finished], dict(seeds)
-        if lesson != self.lesson:
-            self.lesson, self.learned, self.disputes = None, 0, {}
+        trained_on = [(card.key, [link.identity for link in card.accepted]) for card in finished], dict(seeds)
+        if trained_on != self.trained_on:
+            self.trained_on, self.learned, self.disputes = None, 0, {}
             if _count(finished) >= FEWEST:
                 self._train(finished, seeds)
-            self.lesson = lesson
+            self.trained_on = trained_on
 
     def _train(self, finished: Sequence[Card], seeds: Hints) -> None:
         totals = list(accumulate(len(card.accepted) for card in finished))
@@ -127,10 +127,8 @@ class Coach:
 
     def _case(self, card: Card) -> Case:
         doc = self._doc(card.passage)
-        labels: dict[Pair, set[str]] = {}
-        for relation in relations(card.accepted, doc):
-            labels.setdefault(Pair(relation.arg1, relation.arg2, relation.head), set()).add(relation.label)
-        return Case(doc, card.key, list(labels), [tuple(sorted(names)) for names in labels.values()], whole=True)
+        labels = labels_by_pair(relations(card.accepted, doc))
+        return Case(doc, card.key, list(labels), list(labels.values()), whole=True)
 
     def _card(self, key: str, seeds: Hints) -> tuple[Card, float]:
         """The passage with its suggestions, and how much it is expected to teach for each word read."""

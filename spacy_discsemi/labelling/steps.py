@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from ..doc.rows import NONE
 from ..errors import AnnotationError
-from ..features.evidence import NONE
 from ..formats.tables import tidy
 from ..training.examples import MOST_LABELS
 from ..views import printable

@@ -56,8 +56,8 @@ def inline_markers(text: str, start: int, end: int) -> list[tuple[int, int]]:
     Numbers and letters are markers only where two or more count up, with an item between them.
     """
     latest: dict[Style, _Run] = {}
-    if own := _OWN_MARKER.search(text[max(start - 12, 0) : start]):
-        latest = {style: _Run([(start, start)], position, True) for style, position in _readings(own)}
+    if opening := _OWN_MARKER.search(text[max(start - 12, 0) : start]):
+        latest = {style: _Run([(start, start)], position, True) for style, position in _readings(opening)}
     runs = list(latest.values())
     for match in _MARKER.finditer(text, start + 1, end):
         before = text[max(match.start() - 30, start) : match.start()]

@@ -121,7 +121,7 @@ _found: WeakKeyDictionary[Doc, tuple[Outline, Sequence[int], Outline]] = WeakKey
 
 def outline(doc: Doc) -> Outline:
     """The Doc's outline, with the sentences that a segmenter or a treebank gave it, or else with those of the rules."""
-    ruled, starts = ruled_outline(doc), stored(doc, "sentence_starts")
+    ruled, starts = ruled_outline(doc), stored(doc)["sentence_starts"]
     if starts is None:
         return ruled
     known = _found.get(doc)

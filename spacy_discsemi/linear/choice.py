@@ -42,7 +42,9 @@ class Term(NamedTuple):
     def scores(self, products: np.ndarray, kinds: int) -> np.ndarray:
         """A score for each option and kind, from the products of each row with each column of weights."""
         scores = products[self.rows, self.columns].sum(axis=1, keepdims=True)
-        return scores + sum(products[rows, own] for rows, own in zip(self.rows.T, self.by_kind(kinds), strict=False))
+        return scores + sum(
+            products[rows, columns] for rows, columns in zip(self.rows.T, self.by_kind(kinds), strict=False)
+        )
 
 
 class Choice(NamedTuple):

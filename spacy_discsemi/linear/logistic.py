@@ -191,10 +191,10 @@ def _logistic(X: Matrix, Y: np.ndarray, weights: np.ndarray, C: float, multi: bo
     coefficients, bias = np.zeros((X.shape[1], Y.shape[1])), np.where(Y.any(axis=0), -NEVER * multi, NEVER)
     if multi:
         for label in np.flatnonzero(Y.any(axis=0) & ~Y.all(axis=0)):
-            own = regression(Y[:, label])
-            coefficients[:, label], bias[label] = own.coef_[0], own.intercept_[0]
+            fitted = regression(Y[:, label])
+            coefficients[:, label], bias[label] = fitted.coef_[0], fitted.intercept_[0]
     else:
-        own = regression(Y.argmax(axis=1))
-        labels = own.classes_[-len(own.coef_) :]
-        coefficients[:, labels], bias[labels] = own.coef_.T, own.intercept_
+        fitted = regression(Y.argmax(axis=1))
+        labels = fitted.classes_[-len(fitted.coef_) :]
+        coefficients[:, labels], bias[labels] = fitted.coef_.T, fitted.intercept_
     return coefficients, bias

@@ -1,7 +1,7 @@
 """Named matrices with a row for each pair. A sparse one has a column for each hash of a feature's name."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -9,14 +9,15 @@ from sklearn.utils import murmurhash3_32
 
 HASHES = 1 << 31
 
-Matrix = Any  # a dense array or a sparse CSR one
+Sparse: TypeAlias = sparse.csr_array
+Matrix: TypeAlias = np.ndarray | Sparse
 Matrices = dict[str, Matrix]
 Weights = dict[
     str, tuple[np.ndarray | None, np.ndarray]
 ]  # for a matrix: the columns, if it is sparse, and a row for each
 
 
-def hashed(rows: Iterable[Mapping[str, float]]) -> Matrix:
+def hashed(rows: Iterable[Mapping[str, float]]) -> Sparse:
     columns: list[int] = []
     values: list[float] = []
     ends = [0]
@@ -28,14 +29,14 @@ def hashed(rows: Iterable[Mapping[str, float]]) -> Matrix:
     return sparse.csr_array(arrays, shape=(len(ends) - 1, HASHES))
 
 
-def one_hot(*hashes: np.ndarray) -> Matrix:
+def one_hot(*hashes: np.ndarray) -> Sparse:
     """A row for each entry of the arrays, with a feature for its hash in each array."""
     columns = (np.stack(hashes, axis=1) + np.arange(len(hashes))) % HASHES
     ends = len(hashes) * np.arange(len(columns) + 1)
     return sparse.csr_array((np.ones(columns.size, dtype="float32"), columns.ravel(), ends), (len(columns), HASHES))
 
 
-def bags_of(rows: int, owners: np.ndarray, hashes: np.ndarray) -> Matrix:
+def bags_of(rows: int, owners: np.ndarray, hashes: np.ndarray) -> Sparse:
     """Rows of length one, or empty, each with the hashes that it owns. The owners are in order."""
     sizes = np.bincount(owners, minlength=rows)
     values = (sizes[owners] ** -0.5).astype("float32")
@@ -47,14 +48,14 @@ def unit_rows(X: np.ndarray) -> np.ndarray:
     return X / (np.linalg.norm(X, axis=1, keepdims=True) + np.float32(1e-6))
 
 
-def used_columns(X: Matrix, fewest: int = 1, most: int | None = None) -> np.ndarray:
+def used_columns(X: Sparse, fewest: int = 1, most: int | None = None) -> np.ndarray:
     """The columns that at least `fewest` rows fill, in order; of those, the `most` commonest."""
     columns, counts = np.unique(X.indices, return_counts=True)
     commonest = np.argsort(-counts, kind="stable")[:most]
     return np.sort(columns[commonest[counts[commonest] >= fewest]])
 
 
-def narrow(X: Matrix, columns: np.ndarray) -> Matrix:
+def narrow(X: Sparse, columns: np.ndarray) -> Sparse:
     """`X[:, columns]` for ordered columns, at a cost that does not depend on the width of X."""
     places = columns.searchsorted(X.indices)
     kept = np.append(columns, -1)[places] == X.indices
@@ -82,7 +83,7 @@ def stack(parts: Sequence[Matrices]) -> Matrices:
     }
 
 
-def take(matrices: Matrices, rows: Any) -> Matrices:
+def take(matrices: Matrices, rows: np.ndarray | Sequence[int]) -> Matrices:
     return {name: X[rows] for name, X in matrices.items()}
 
 

@@ -47,7 +47,7 @@ def variance(X: Matrix) -> float:
 def kernel(X: Matrix) -> np.ndarray:
     """The products of the centred rows."""
     X = X.astype(float)
-    K = (X @ X.T).toarray() if sparse.issparse(X) else X @ X.T
+    K = X @ X.T if isinstance(X, np.ndarray) else (X @ X.T).toarray()
     return K - K.mean(axis=0) - K.mean(axis=1, keepdims=True) + K.mean()
 
 
@@ -82,7 +82,9 @@ def choose_shares(sources: Matrices, Y: np.ndarray, groups: np.ndarray) -> tuple
     shares = np.array(list(prior.values())) * np.exp(best[:-1])
     shares[shares < min(SMALLEST * shares.sum(), shares.max())] = 0
     accuracy = Y[np.arange(len(Y)), held_out_loss(best, kernels, targets, groups)[2].argmax(axis=1)].mean()
-    return {name: float(own) for name, own in zip(prior, shares / shares.sum(), strict=True) if own}, float(accuracy)
+    return {name: float(share) for name, share in zip(prior, shares / shares.sum(), strict=True) if share}, float(
+        accuracy
+    )
 
 
 def held_out_loss(

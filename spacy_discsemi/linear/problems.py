@@ -4,7 +4,7 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.utils.extmath import randomized_svd
 
-from .matrices import Matrix, narrow, used_columns
+from .matrices import Matrix, Sparse, narrow, used_columns
 
 FEWEST_POSITIVES = 30
 NEGATIVES = 2  # for each positive
@@ -14,7 +14,7 @@ RIDGE = 5.0
 STEPS = 15
 
 
-def solve_together(X: Matrix, answers: Matrix) -> np.ndarray:
+def solve_together(X: Sparse, answers: Matrix) -> np.ndarray:
     """One ridge regression onto all answers, which are scaled to a total variance of one."""
     if sparse.issparse(answers):
         answers = narrow(answers, used_columns(answers, FEWEST_POSITIVES, MOST_ANSWERS)).toarray()
@@ -26,7 +26,7 @@ def solve_together(X: Matrix, answers: Matrix) -> np.ndarray:
     return _ridge(X, U * strengths, RIDGE, STEPS)
 
 
-def solve_sampled(X: Matrix, answers: Matrix) -> Matrix:
+def solve_sampled(X: Sparse, answers: Sparse) -> Sparse:
     """A least-squares classifier for each answer that has enough positives, on those and twice as many negatives."""
     by_answer = narrow(answers, used_columns(answers, FEWEST_POSITIVES)).tocsc()
     random, total = np.random.default_rng(0), X.shape[0]
@@ -34,13 +34,13 @@ def solve_sampled(X: Matrix, answers: Matrix) -> Matrix:
     for positives in np.split(by_answer.indices, by_answer.indptr[1:])[:-1]:
         drawn = random.choice(total, min((NEGATIVES + 1) * len(positives), total), replace=False)
         negatives = drawn[~np.isin(drawn, positives)][: NEGATIVES * len(positives)]
-        own = X[np.concatenate([positives, negatives])]
+        sample = X[np.concatenate([positives, negatives])]
         y = np.repeat(np.array([1, -1], dtype="float32"), [len(positives), len(negatives)])
-        solved.append(sparse.csr_array(_ridge(own, y[:, None], RIDGE, STEPS).T))
+        solved.append(sparse.csr_array(_ridge(sample, y[:, None], RIDGE, STEPS).T))
     return sparse.vstack(solved, "csr").T
 
 
-def _ridge(X: Matrix, Y: np.ndarray, penalty: float, steps: int) -> np.ndarray:
+def _ridge(X: Sparse, Y: np.ndarray, penalty: float, steps: int) -> np.ndarray:
     """Ridge regression with an intercept. Few rows are solved exactly, and many by conjugate gradients."""
     Y = Y - Y.mean(axis=0)
     if len(Y) <= 300:

@@ -15,7 +15,7 @@ FEWEST_USES = 3  # of a feature in the raw text
 MOST_FEATURES = 30_000  # of a block
 
 
-class Task(NamedTuple):
+class AuxiliaryTask(NamedTuple):
     """Auxiliary problems of one kind: a column of answers for each, and a row for each raw pair."""
 
     answers: Matrix
@@ -23,7 +23,7 @@ class Task(NamedTuple):
     sampled: bool = False
 
 
-def learn_theta(blocks: Matrices, tasks: Sequence[Task], size: int, *, scaled: bool) -> Weights:
+def learn_theta(blocks: Matrices, tasks: Sequence[AuxiliaryTask], size: int, *, scaled: bool) -> Weights:
     """θ transposed, block by block; empty if the raw text poses no problem.
 
     Unless `scaled`, it is the paper's: each block's leading left singular vectors. Otherwise one SVD spans all
@@ -32,19 +32,19 @@ def learn_theta(blocks: Matrices, tasks: Sequence[Task], size: int, *, scaled: b
     if count(blocks) < FEWEST_PAIRS:
         return {}
     used = {name: used_columns(X, FEWEST_USES, MOST_FEATURES) for name, X in blocks.items()}
-    columns = {name: own for name, own in used.items() if len(own) and any(name not in t.masks for t in tasks)}
+    columns = {name: kept for name, kept in used.items() if len(kept) and any(name not in t.masks for t in tasks)}
     if not columns:
         return {}
-    X = sparse.hstack([narrow(blocks[name], own) for name, own in columns.items()], "csr")
-    owner = np.repeat(list(columns), [len(own) for own in columns.values()])
+    X = sparse.hstack([narrow(blocks[name], kept) for name, kept in columns.items()], "csr")
+    owner = np.repeat(list(columns), [len(kept) for kept in columns.values()])
     parts = [_solve(X, task, ~np.isin(owner, task.masks)) for task in tasks]
     W = sparse.hstack(parts, "csr") if any(map(sparse.issparse, parts)) else np.hstack(parts)
     if not W.shape[1]:
         return {}
     whole = _leading(W, size, scaled=True) if scaled else None
     return {
-        name: (own, _leading(W[owner == name], size, scaled=False) if whole is None else whole[owner == name])
-        for name, own in columns.items()
+        name: (kept, _leading(W[owner == name], size, scaled=False) if whole is None else whole[owner == name])
+        for name, kept in columns.items()
     }
 
 
@@ -53,7 +53,7 @@ def project(theta: Weights, blocks: Matrices) -> Matrices:
     return {"theta": apply(theta, blocks)} if theta else {}
 
 
-def _solve(X: Matrix, task: Task, visible: np.ndarray) -> Matrix:
+def _solve(X: Matrix, task: AuxiliaryTask, visible: np.ndarray) -> Matrix:
     masked = X @ sparse.diags_array(visible.astype("float32"))
     return (solve_sampled if task.sampled else solve_together)(masked, task.answers)
 

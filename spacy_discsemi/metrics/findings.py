@@ -49,11 +49,6 @@ def match(
     return matches
 
 
-def prf(right: int, found: int, gold: int) -> dict[str, float]:
-    """Precision, recall and F1 from the counts of right findings, all findings and gold relations."""
-    return {"p": right / max(found, 1), "r": right / max(gold, 1), "f": 2 * right / max(found + gold, 1)}
-
-
 def word_starts(text: str, offsets: Iterable[Range]) -> Words:
     """Where the runs of letters and digits start in these stretches. In Chinese and Japanese each character counts."""
     runs = (run.span() for start, end in offsets for run in _LETTERS.finditer(text, start, end))

@@ -1,13 +1,12 @@
 """Precision, recall and F1 from raw text, with their intervals and examples of the errors."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..doc.annotations import Relation
-from .findings import prf
+from .counts import f_score, prf_by_label
 from .intervals import Interval, interval, resample
 
 LISTED = 6  # misses, and false findings
@@ -25,9 +24,9 @@ class Outcome(NamedTuple):
 def score_outcomes(gold: Sequence[Outcome], found: Sequence[Outcome], groups: int) -> dict[str, Any]:
     """The examples of errors quote their arguments, under "arg1" and "arg2"."""
     right, guesses, truths = _counts(gold, found, groups)
-    hits, guessed, true = (
-        Counter(o.relation.label for o in side) for side in ([o for o in found if o.matched], found, gold)
-    )
+    hits = [outcome.relation.label for outcome in found if outcome.matched]
+    guessed = [outcome.relation.label for outcome in found]
+    true = [outcome.relation.label for outcome in gold]
     misses = [outcome for outcome in gold if not outcome.matched]
     false = sorted((outcome for outcome in found if not outcome.matched), key=lambda o: -o.relation.score)
     return {
@@ -36,10 +35,7 @@ def score_outcomes(gold: Sequence[Outcome], found: Sequence[Outcome], groups: in
         "p": interval(right / np.maximum(guesses, 1), len(found)) | ({} if found else {"high": 1.0}),
         "r": interval(right / np.maximum(truths, 1), len(gold)),
         "f": interval(_f_scores(gold, found, groups), (len(found) + len(gold) + 1) // 2),
-        "labels": {
-            label: prf(hits[label], guessed[label], true[label]) | {"count": true[label]}
-            for label in sorted(true | guessed)
-        },
+        "labels": prf_by_label(sorted({*true, *guessed}), hits, guessed, true),
         "misses": [_example(outcome) for outcome in misses[:: max(len(misses) // LISTED, 1)][:LISTED]],
         "false": [_example(outcome) | {"score": outcome.relation.score} for outcome in false[:LISTED]],
     }
@@ -60,8 +56,7 @@ def _counts(gold: Sequence[Outcome], found: Sequence[Outcome], groups: int) -> n
 
 
 def _f_scores(gold: Sequence[Outcome], found: Sequence[Outcome], groups: int) -> np.ndarray:
-    right, guesses, truths = _counts(gold, found, groups)
-    return 2 * right / np.maximum(guesses + truths, 1)
+    return f_score(*_counts(gold, found, groups))
 
 
 def _example(outcome: Outcome) -> dict[str, Any]:

@@ -1,19 +1,18 @@
 """Scores for segmentation, attachment, labels and calibration. A link is the pair of its units' first characters."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import chain
 from statistics import mean
 from typing import Any
 
 import numpy as np
-from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import registry
 
 from ..doc import annotations as ann
 from ..doc.annotations import Pair, Range, Relation
-from .findings import prf
+from .counts import prf, prf_by_label
 
 Scores = dict[str, Any]
 
@@ -29,11 +28,9 @@ def link(pair: Pair | Relation) -> tuple[int, int]:
 
 def _overlap(name: str, sets: Iterable[tuple[set, set]]) -> Scores:
     """Precision, recall and F1 over (found, gold) sets, or None for each if there are no sets."""
-    score, seen = PRFScore(), False
-    for found, gold in sets:
-        score.score_set(found, gold)
-        seen = True
-    return {f"{name}_{key}": value if seen else None for key, value in score.to_dict().items()}
+    counts = [(len(found & gold), len(found), len(gold)) for found, gold in sets]
+    scores = prf(*map(sum, zip(*counts, strict=True))) if counts else dict.fromkeys("prf")
+    return {f"{name}_{key}": value for key, value in scores.items()}
 
 
 def _links(found: Sequence[Any], gold: Sequence[Any], mark: Callable[[Any], Any] = lambda _: None) -> tuple[set, set]:
@@ -46,7 +43,7 @@ def score_edus(examples: Iterable[Example], **_: Any) -> Scores:
     def starts(doc: Doc) -> set[int]:
         return {start for start, _ in ann.edu_offsets(doc)}
 
-    return _overlap("edus", ((starts(eg.x), starts(eg.y)) for eg in examples if ann.stored(eg.y, "edus")))
+    return _overlap("edus", ((starts(eg.x), starts(eg.y)) for eg in examples if ann.stored(eg.y)["edus"]))
 
 
 def score_links(examples: Iterable[Example], **_: Any) -> Scores:
@@ -78,7 +75,7 @@ def score_connectives(examples: Iterable[Example], **_: Any) -> Scores:
     def spans(doc: Doc) -> set[Range]:
         return {span for connective in ann.get_connectives(doc) for span in connective.offsets}
 
-    marked = (eg for eg in examples if ann.stored(eg.y, "connectives") is not None)
+    marked = (eg for eg in examples if ann.stored(eg.y)["connectives"] is not None)
     return _overlap("connectives", ((spans(eg.x), spans(eg.y)) for eg in marked))
 
 
@@ -138,10 +135,8 @@ def per_label(
     labels: Iterable[str], gold: Sequence[Collection[str]], guesses: Sequence[Collection[str]]
 ) -> dict[str, dict[str, float]]:
     """Each label's precision, recall, F1 and gold count, from each pair's gold and guessed labels."""
-    true = Counter(label for pair_labels in gold for label in pair_labels)
-    guessed = Counter(label for pair_labels in guesses for label in pair_labels)
-    right = Counter(label for a, b in zip(gold, guesses, strict=True) for label in a if label in b)
-    return {label: prf(right[label], guessed[label], true[label]) | {"count": true[label]} for label in labels}
+    right = (label for true, guessed in zip(gold, guesses, strict=True) for label in true if label in guessed)
+    return prf_by_label(labels, right, chain.from_iterable(guesses), chain.from_iterable(gold))
 
 
 def reliability(scores: Sequence[float], right: Sequence[bool]) -> list[tuple[float, float, int]]:

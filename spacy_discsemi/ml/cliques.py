@@ -1,14 +1,14 @@
 """The network that judges cliques of three sentences (Nishida and Nakayama 2018)."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from spacy.util import registry
 from thinc.api import Model
 
 from .heads import on_tok2vec
-from .layers import Array, Dense, summarise, take
+from .layers import Array, Dense, inc_grad, summarise, take
 
 BOUNDARY = -1  # in a clique, the symbol before an article's first sentence and after its last
 OVERLAPS = 9  # features of a clique
@@ -35,7 +35,7 @@ def build_coherence(tok2vec: Model, hidden: int, width: int | None, interactions
     return on_tok2vec(tok2vec, body, None, output=layers[1])
 
 
-def init(model: Model, X: Any = None, Y: Any = None) -> None:
+def init(model: Model, X: tuple[Array, object], Y: object = None) -> None:
     width = X[0].shape[1]
     for reduction in model.layers[2:]:
         reduction.initialize(X=model.ops.alloc2f(1, 2 * width))
@@ -52,7 +52,7 @@ def sentence_vectors(model: Model, X: Array, rows: np.ndarray, lengths: np.ndarr
     summary, backprop_summary = summarise(model.ops, X, rows, lengths)
     first, mean, last = xp.split(summary, 3, axis=1)
 
-    def backprop(d_ends: Array, d_mean: Array = 0) -> Array:
+    def backprop(d_ends: Array, d_mean: Array | float = 0) -> Array:
         d_summary = xp.zeros_like(summary)
         d_first, d_means, d_last = xp.split(d_summary, 3, axis=1)
         d_last[:, :half], d_first[:, half:], d_means[:] = d_ends[:, :half], d_ends[:, half:], d_mean
@@ -65,7 +65,7 @@ def overlaps(cliques: Cliques) -> np.ndarray:
     """For each two sentences of a clique, the words that they share: as a number, and as a share of each."""
     bags = cliques.bags[cliques.members] * (cliques.members != BOUNDARY)[:, :, None]
     others = np.roll(bags, 1, axis=1)
-    shared, *sizes = (np.bitwise_count(own).sum(axis=2) for own in (bags & others, bags, others))
+    shared, *sizes = (np.bitwise_count(bits).sum(axis=2) for bits in (bags & others, bags, others))
     return 3 * np.sqrt(np.hstack([shared, *(8 * shared / np.maximum(size, 1) for size in sizes)]), dtype="float32")
 
 
@@ -93,7 +93,7 @@ def forward(model: Model, inputs: tuple[Array, Cliques], is_train: bool) -> tupl
             d_b = d_b + d_ab * a + d_bc * c - d_left + d_right
             d_c = d_c + d_bc * b + d_ac * a - d_right
         d_table = backprop_members(xp.vstack([d_a, d_b, d_c]))
-        model.inc_grad("boundary", d_table[:1])
+        inc_grad(model, "boundary", d_table[:1])
         if backprop_reduction:
             return backprop_vectors(*xp.split(backprop_reduction(d_table[1:]), 2, axis=1))
         return backprop_vectors(d_table[1:])

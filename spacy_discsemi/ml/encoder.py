@@ -13,7 +13,7 @@ FEATURE_WIDTH = 64
 HIDDEN_WORDS = 0.25  # the share of whole words that training hides, as a multiple of the dropout rate
 
 
-class Passage(NamedTuple):
+class Sentences(NamedTuple):
     """Whole sentences of a document. The arrays say what comes before each word."""
 
     forms: list[str]
@@ -22,8 +22,8 @@ class Passage(NamedTuple):
     opens_block: np.ndarray
 
 
-NO_PASSAGE = Passage([], *np.zeros((3, 0), dtype=bool))
-Frozen = Callable[[Passage], np.ndarray]  # a source of vectors that are never trained, a row a word
+NO_SENTENCES = Sentences([], *np.zeros((3, 0), dtype=bool))
+Frozen = Callable[[Sentences], np.ndarray]  # a source of vectors that are never trained, a row a word
 
 
 class Words(NamedTuple):
@@ -46,13 +46,13 @@ def WordEncoder(width: int, depth: int, rows: int) -> Model:
     )
 
 
-def init(model: Model, X: Array = None, Y: Array = None) -> None:
+def init(model: Model, X: Words, Y: object = None) -> None:
     model.set_param("E", model.ops.xp.asarray(np.random.normal(0, 0.1, (model.get_dim("nV"), FEATURE_WIDTH)), "f"))
     model.layers[0].initialize(X=(model.ops.alloc2f(1, X.vectors.shape[1] + FEATURE_WIDTH), np.array([1])))
 
 
 def forward(model: Model, words: Words, is_train: bool) -> tuple[Array, Callable]:
-    xp, vectors = model.ops.xp, model.ops.asarray2f(words.vectors)
+    xp, vectors = model.ops.xp, model.ops.xp.asarray(words.vectors, dtype="float32")
     ids = np.hstack([words.lexical, words.formal]) % (model.get_dim("nV") - 1) + 1
     if not model.attrs.get("lexical", True):
         ids[:, : words.lexical.shape[1]] = 0

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..doc.annotations import Ranges
 from ..layout import Outline
-from .heads import Groups, Links
+from .heads import Groups, LinkBatch
 from .layers import ranges
 from .splits import Splits
 
@@ -54,7 +54,7 @@ class Placed:
         )
         return Groups(layout.tokens[self.words], self.lengths, features, np.array([len(self)]))
 
-    def links(self, dependents: np.ndarray, heads: np.ndarray, *extra: tuple[int, np.ndarray]) -> Links:
+    def links(self, dependents: np.ndarray, heads: np.ndarray, *extra: tuple[int, np.ndarray]) -> LinkBatch:
         """Links with their distances, the words that their ends share, and `extra` features with their sizes."""
         ahead = heads > dependents
         earlier, later = np.minimum(dependents, heads), np.maximum(dependents, heads)
@@ -69,7 +69,7 @@ class Placed:
             (2, openers),
             *extra,
         )
-        return Links(dependents, heads, features)
+        return LinkBatch(dependents, heads, features)
 
     def splits(self, first: np.ndarray, middle: np.ndarray, end: np.ndarray) -> Splits:
         """Splits of spans of these units, with the halves' sizes and the breaks around and inside them."""
@@ -142,10 +142,10 @@ def join_groups(parts: Sequence[Groups], tokens: Sequence[int]) -> Groups:
     return Groups(*map(np.concatenate, zip(*shifted, strict=True)))
 
 
-def join_links(parts: Sequence[Links], starts: Sequence[int]) -> Links:
+def join_links(parts: Sequence[LinkBatch], starts: Sequence[int]) -> LinkBatch:
     """The links of a batch. `starts` says where the units of each part's document begin."""
     shifted = [(p.dependents + start, p.heads + start, p.features) for p, start in zip(parts, starts, strict=True)]
-    return Links(*map(np.concatenate, zip(*shifted, strict=True)))
+    return LinkBatch(*map(np.concatenate, zip(*shifted, strict=True)))
 
 
 def join_splits(parts: Sequence[Splits], starts: Sequence[int]) -> Splits:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc
@@ -25,7 +25,7 @@ class Groups(NamedTuple):
     runs: np.ndarray  # how many groups each document has
 
 
-class Links(NamedTuple):
+class LinkBatch(NamedTuple):
     dependents: np.ndarray
     heads: np.ndarray
     features: np.ndarray  # a row of ids for each link
@@ -35,14 +35,14 @@ class Arguments(NamedTuple):
     """Links between units, and the sentences in which the units begin."""
 
     units: Groups
-    links: Links
+    links: LinkBatch
     sentences: Groups
     sentence_of: np.ndarray
 
 
 _ONE = np.zeros(1, dtype=int)
 _GROUP = Groups(_ONE, _ONE + 1, _ONE[:, None], _ONE + 1)
-_LINK = Links(_ONE, _ONE, _ONE[:, None])
+_LINK = LinkBatch(_ONE, _ONE, _ONE[:, None])
 
 
 @registry.architectures("discsemi.Segmenter.v1")
@@ -86,19 +86,21 @@ def build_classifier(tok2vec: Model, width: int, hidden: int, context: int) -> M
     return on_tok2vec(tok2vec, body, Arguments(_GROUP, _LINK, _GROUP, _ONE), output=scorer.layers[-1])
 
 
-def on_tok2vec(tok2vec: Model, body: Model, sample: Any, **refs: Model) -> Model:
+def on_tok2vec(tok2vec: Model, body: Model, sample: object, **refs: Model) -> Model:
     refs |= {"tok2vec": tok2vec, "body": body}
     return Model("head", _forward, init=partial(_init, sample), layers=[tok2vec, body], refs={**refs})
 
 
-def _init(sample: Any, model: Model, X: Any = None, Y: Any = None) -> None:
+def _init(sample: object, model: Model, X: object = None, Y: object = None) -> None:
     model.get_ref("tok2vec").initialize(X=X)
     # A listener reads the tensors of the Docs, so its width cannot be found by running it.
     width = model.get_ref("tok2vec").maybe_get_dim("nO") or model.get_ref("tok2vec").predict(X)[0].shape[1]
     model.get_ref("body").initialize(X=(model.ops.alloc2f(1, width), sample))
 
 
-def _forward(model: Model, inputs: tuple[list[Doc], Any] | list[Doc], is_train: bool) -> tuple[Array, Callable]:
+def _forward(
+    model: Model, inputs: tuple[list[Doc], object] | list[Doc], is_train: bool
+) -> tuple[Array | None, Callable]:
     docs, query = inputs if isinstance(inputs, tuple) else (inputs, None)  # `spacy debug model` gives Docs alone
     states, backprop_states = model.get_ref("tok2vec")(docs, is_train)
     X = model.ops.xp.concatenate(states)
@@ -129,7 +131,7 @@ def GroupEncoder(width: int, *, context: bool) -> Model:
     return Model("groups", _encode_groups, init=_init_groups, layers=layers, dims={"nO": width}, params={"E": None})
 
 
-def _init_groups(model: Model, X: Any = None, Y: Any = None) -> None:
+def _init_groups(model: Model, X: tuple[Array, Groups], Y: object = None) -> None:
     width = model.get_dim("nO")
     model.set_param("E", model.ops.alloc2f(FEATURE_ROWS, width))
     model.layers[0].initialize(X=model.ops.alloc2f(1, 3 * X[0].shape[1]))
@@ -163,13 +165,13 @@ def LinkScorer(hidden: int, nO: int | None) -> Model:
     return Model("links", _score_links, init=_init_links, layers=layers, dims={"nH": hidden}, params={"E": None})
 
 
-def _init_links(model: Model, X: Any = None, Y: Any = None) -> None:
+def _init_links(model: Model, X: tuple[Array, LinkBatch], Y: object = None) -> None:
     model.set_param("E", model.ops.alloc2f(FEATURE_ROWS, model.get_dim("nH")))
     for layer, sample in zip(model.layers, (X[0], X[0], model.ops.alloc2f(1, 2 * model.get_dim("nH"))), strict=True):
         layer.initialize(X=sample)
 
 
-def pair_vectors(model: Model, inputs: tuple[Array, Links], is_train: bool) -> tuple[Array, Callable]:
+def pair_vectors(model: Model, inputs: tuple[Array, LinkBatch], is_train: bool) -> tuple[Array, Callable]:
     """The last hidden layer of a LinkScorer."""
     (X, links), xp, nH = inputs, model.ops.xp, model.get_dim("nH")
     as_dependent, backprop_as_dependent = model.layers[0](X, is_train)
@@ -190,26 +192,26 @@ def pair_vectors(model: Model, inputs: tuple[Array, Links], is_train: bool) -> t
     return Y, backprop
 
 
-def _score_links(model: Model, inputs: tuple[Array, Links], is_train: bool) -> tuple[Array, Callable]:
+def _score_links(model: Model, inputs: tuple[Array, LinkBatch], is_train: bool) -> tuple[Array, Callable]:
     vectors, backprop_vectors = pair_vectors(model, inputs, is_train)
     Y, backprop_output = model.layers[2](vectors, is_train)
     return Y, lambda dY: backprop_vectors(backprop_output(dY))
 
 
-def _init_attacher(model: Model, X: Any = None, Y: Any = None) -> None:
+def _init_attacher(model: Model, X: object = None, Y: object = None) -> None:
     units, scorer = model.layers
     units.initialize(X=X)
     scorer.initialize(X=(model.ops.alloc2f(1, units.get_dim("nO")), _LINK))
 
 
-def _attach(model: Model, inputs: tuple[Array, tuple[Groups, Links]], is_train: bool) -> tuple[Array, Callable]:
+def _attach(model: Model, inputs: tuple[Array, tuple[Groups, LinkBatch]], is_train: bool) -> tuple[Array, Callable]:
     X, (edus, links) = inputs
     units, backprop_units = model.layers[0]((X, edus), is_train)
     Y, backprop_scorer = model.layers[1]((units, links), is_train)
     return Y, lambda dY: backprop_units(backprop_scorer(dY))
 
 
-def _init_classifier(model: Model, X: Any = None, Y: Any = None) -> None:
+def _init_classifier(model: Model, X: object = None, Y: object = None) -> None:
     units, sentences, scorer = model.layers
     units.initialize(X=X)
     sentences.initialize(X=X)

@@ -1,13 +1,23 @@
 """Small layers and differentiable array functions. Products use numpy's BLAS, which is far faster than thinc's."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import cast
 
 import numpy as np
 from thinc.api import Model, Ops, glorot_uniform_init
+from thinc.types import Floats2d, Ints1d, Ints2d
 
-Array = Any  # numpy's or cupy's
+Array = np.ndarray  # or cupy's, which has the same interface
 Backprop = Callable[[Array], Array]
+
+
+def get_param(model: Model, name: str) -> Array:
+    """thinc has types of its own for what are numpy's or cupy's arrays."""
+    return cast(Array, model.get_param(name))
+
+
+def inc_grad(model: Model, name: str, gradient: Array) -> None:
+    model.inc_grad(name, cast(Floats2d, gradient))
 
 
 def product(ops: Ops, X: Array, W: Array) -> Array:
@@ -27,14 +37,14 @@ def Dense(nO: int | None = None, *, relu: bool = False) -> Model:
     )
 
 
-def _dense_init(model: Model, X: Array = None, Y: Array = None) -> None:
+def _dense_init(model: Model, X: Array, Y: object = None) -> None:
     model.set_dim("nI", X.shape[1])
     model.set_param("W", glorot_uniform_init(model.ops, (X.shape[1], model.get_dim("nO"))))
     model.set_param("b", model.ops.alloc1f(model.get_dim("nO")))
 
 
 def _dense_forward(model: Model, X: Array, is_train: bool) -> tuple[Array, Backprop]:
-    W: Array = model.get_param("W")
+    W = get_param(model, "W")
     X, backprop_dropout = dropout(model, X, is_train)
     Y = product(model.ops, X, W)
     Y += model.get_param("b")
@@ -44,7 +54,7 @@ def _dense_forward(model: Model, X: Array, is_train: bool) -> tuple[Array, Backp
     def backprop(dY: Array) -> Array:
         if model.attrs["relu"]:
             dY = dY * (Y > 0)
-        model.inc_grad("W", product(model.ops, X.T, dY))
+        inc_grad(model, "W", product(model.ops, X.T, dY))
         model.inc_grad("b", dY.sum(axis=0))
         return backprop_dropout(product(model.ops, dY, W.T))
 
@@ -57,9 +67,8 @@ def dropout(model: Model, X: Array, is_train: bool) -> tuple[Array, Backprop]:
     if not rate:
         return X, lambda dY: dY
     # numpy's global generator is slow, and cupy's others are slow to make. `fix_random_seed` seeds both ways.
-    generator: Any = (
-        model.ops.xp.random if model.ops.device_type == "gpu" else np.random.default_rng(np.random.randint(1 << 31))
-    )
+    on_gpu = model.ops.device_type == "gpu"
+    generator = model.ops.xp.random if on_gpu else np.random.default_rng(np.random.randint(1 << 31))
     draws = generator.random(X.shape, dtype="float32")
     mask = (draws >= rate) * np.float32(1 / (1 - rate))
     return X * mask, lambda dY: dY * mask
@@ -75,8 +84,9 @@ def add_rows(ops: Ops, count: int, index: Array, values: Array) -> Array:
     if ops.device_type == "gpu":
         ops.xp.add.at(totals, index, values)
     elif len(index):
-        ops.scatter_add(totals, index, ops.as_contig(values))  # far faster than numpy's add.at
-    return totals
+        # far faster than numpy's add.at
+        ops.scatter_add(totals, cast(Ints1d, index), ops.as_contig(cast(Floats2d, values)))
+    return cast(Array, totals)
 
 
 def take(ops: Ops, X: Array, rows: np.ndarray) -> tuple[Array, Backprop]:
@@ -88,14 +98,16 @@ def take(ops: Ops, X: Array, rows: np.ndarray) -> tuple[Array, Backprop]:
 def look_up(model: Model, name: str, ids: np.ndarray) -> tuple[Array, Callable[[Array], None]]:
     """For each row of `ids`, the sum of those rows of the parameter `name`."""
     ops, index = model.ops, indices(model.ops, ids)
-    table: Array = model.get_param(name)
+    table = get_param(model, name)
 
     def backprop(dY: Array) -> None:
-        dY = ops.as_contig(dY)
-        for column in ops.as_contig(index.T):
-            model.inc_grad(name, add_rows(ops, len(table), column, dY))
+        dY = ops.xp.ascontiguousarray(dY)
+        for column in ops.xp.ascontiguousarray(index.T):
+            inc_grad(model, name, add_rows(ops, len(table), column, dY))
 
-    return table[index].sum(axis=1) if ops.device_type == "gpu" else ops.gather_add(table, index), backprop
+    if ops.device_type == "gpu":
+        return table[index].sum(axis=1), backprop
+    return cast(Array, ops.gather_add(cast(Floats2d, table), cast(Ints2d, index))), backprop
 
 
 def summarise(ops: Ops, X: Array, rows: np.ndarray, lengths: np.ndarray) -> tuple[Array, Backprop]:

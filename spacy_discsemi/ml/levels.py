@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from .geometry import Placed, signed_bucket
-from .heads import Links
+from .heads import LinkBatch
 from .layers import ranges
 from .splits import Splits
 
@@ -68,7 +68,7 @@ class Level:
         """Where, among the candidates, each node has its link to that node of its window."""
         return self.choices.cumsum() - self.choices + targets - np.repeat(self.starts, self.sizes)
 
-    def candidates(self) -> tuple[Links, np.ndarray]:
+    def candidates(self) -> tuple[LinkBatch, np.ndarray]:
         """Every choice of every node, and whether the choice could continue an interrupted unit."""
         starts = np.repeat(self.starts, self.sizes)
         d, h = np.repeat(np.arange(len(self.nodes)), self.choices), ranges(starts, self.choices)

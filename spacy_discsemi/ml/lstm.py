@@ -12,7 +12,7 @@ from thinc.api import Model, Ops, glorot_uniform_init
 from thinc.compat import has_torch_cuda_gpu
 
 from .cudnn import run_packed
-from .layers import Array, dropout, product, ranges
+from .layers import Array, dropout, get_param, inc_grad, product, ranges
 
 # glibc hands freed arrays back to the system unless it has seen a larger one freed. Fetching their pages anew for each
 # document cost a tenth of the time. This one is never touched, so it takes no memory.
@@ -36,10 +36,10 @@ def BiLSTM(nO: int, *, repeats: bool = False) -> Model:
     )
 
 
-def init(model: Model, X: Array = None, Y: Array = None) -> None:
+def init(model: Model, X: tuple[Array, np.ndarray], Y: object = None) -> None:
     ops, nI, nH = model.ops, X[0].shape[1], model.get_dim("nO") // 2
     model.set_dim("nI", nI)
-    bias: Array = ops.alloc3f(2, 1, 4 * nH)
+    bias = ops.xp.zeros((2, 1, 4 * nH), dtype="float32")
     bias[..., nH : 2 * nH] = 0.5  # forget little at first
     model.set_param("b", bias)
     for name, rows in (("W", nI), ("U", nH)):
@@ -85,14 +85,13 @@ def _project(ops: Ops, X: Array, W: Array, b: Array, order: Array, *, repeats: b
 def forward(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool) -> tuple[Array, Callable]:
     """Gates are ordered input, forget, output, candidate. A gate is (tanh(z) + 1) / 2, so one tanh serves all four."""
     xp = model.ops.xp
-    W: Array = model.get_param("W")
-    U: Array = model.get_param("U")
+    W, U = get_param(model, "W"), get_param(model, "U")
     nH = U.shape[1]
     X, backprop_dropout = dropout(model, inputs[0], is_train)
     rows, bounds = pack(inputs[1])
     order = xp.asarray(rows)
     steps = list(pairwise(bounds))
-    gates = _project(model.ops, X, W, model.get_param("b"), order, repeats=model.attrs["repeats"] and not is_train)
+    gates = _project(model.ops, X, W, get_param(model, "b"), order, repeats=model.attrs["repeats"] and not is_train)
     cells, hidden = xp.empty((2, 2, len(X), nH), dtype=X.dtype)
     before = 0
     for start, end in steps:
@@ -138,8 +137,8 @@ def forward(model: Model, inputs: tuple[Array, np.ndarray], is_train: bool) -> t
             dG[:, :, 2] *= dH
             dG[:, :, 3] *= dC
             later_hidden, later_cells = flat[:, start:end] @ back, dC * f[:, start:end]
-        model.inc_grad("W", product(model.ops, X[order].transpose(0, 2, 1), flat))
-        model.inc_grad("U", product(model.ops, hidden[:, earlier].transpose(0, 2, 1), flat[:, first:]))
+        inc_grad(model, "W", product(model.ops, X[order].transpose(0, 2, 1), flat))
+        inc_grad(model, "U", product(model.ops, hidden[:, earlier].transpose(0, 2, 1), flat[:, first:]))
         model.inc_grad("b", flat.sum(axis=1, keepdims=True))
         d_packed = product(model.ops, flat, W.transpose(0, 2, 1))
         dX = xp.empty_like(X)
@@ -156,7 +155,7 @@ def StackedBiLSTM(nO: int, depth: int) -> Model:
     return Model("stacked_bilstm", _stack_forward, init=_stack_init, layers=layers, dims={"nO": nO})
 
 
-def _stack_init(model: Model, X: Array = None, Y: Array = None) -> None:
+def _stack_init(model: Model, X: tuple[Array, np.ndarray], Y: object = None) -> None:
     for layer in model.layers:
         layer.initialize(X=X)
         X = (layer.predict(X), X[1])

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..doc.trees import SAME_UNIT, UNLINKED, Link, Tree
 from .geometry import Placed
-from .heads import Links
+from .heads import LinkBatch
 from .levels import Level
 from .splits import FLAT, KINDS, LEFT, RIGHT, Splits
 
@@ -52,7 +52,9 @@ def gold_levels(edus: Placed, gold: Sequence[Link | None], widest: int) -> Itera
         level = level.above(roots)
 
 
-def gold_links(level: Level, targets: np.ndarray, gold: Sequence[Link | None]) -> tuple[Links, np.ndarray, Decisions]:
+def gold_links(
+    level: Level, targets: np.ndarray, gold: Sequence[Link | None]
+) -> tuple[LinkBatch, np.ndarray, Decisions]:
     """The level's candidates, which of them may continue a unit, and the answers."""
     links, may_continue = level.candidates()
     starts = np.repeat(level.starts, level.sizes)

@@ -10,7 +10,7 @@ from tokenizers.normalizers import BertNormalizer
 from tokenizers.pre_tokenizers import BertPreTokenizer
 
 from ..errors import PipelineError
-from .encoder import Passage
+from .encoder import Sentences
 
 _FOLDER = Path(__file__).parents[1] / "models"
 
@@ -37,8 +37,8 @@ def word_vector(name: str, word: str) -> np.ndarray:
     return total * np.float32((len(total) / max(float(total @ total), 1.0)) ** 0.5)
 
 
-def piece_vectors(name: str | None, passage: Passage) -> np.ndarray:
+def piece_vectors(name: str | None, sentences: Sentences) -> np.ndarray:
     if name is None:
-        return np.zeros((len(passage.forms), 0), dtype="float32")
-    rows = [word_vector(name, form) for form in passage.forms]
+        return np.zeros((len(sentences.forms), 0), dtype="float32")
+    rows = [word_vector(name, form) for form in sentences.forms]
     return np.array(rows, dtype="float32").reshape(len(rows), load_table(name)[1].shape[1])

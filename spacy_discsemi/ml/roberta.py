@@ -1,49 +1,54 @@
 """The layers of a RoBERTa or BERT, with low-rank updates (Hu et al. 2022). Needs the extra `transformers`.
 
-They are written out here so that all windows of a passage share each product without padding, and so that a pipeline
+They are written out here so that all windows of a text share each product without padding, and so that a pipeline
 holds its updates itself and never changes the public weights.
 """
 
 import json
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from thinc.api import Model
 
 from ..errors import PipelineError
 from .checkpoints import Checkpoint, folder_of
-from .encoder import Passage
-from .layers import Array
+from .encoder import Sentences
 from .transformer import FrozenTransformer, Pieces, precision
+
+if TYPE_CHECKING:
+    import torch
+    from torch import Tensor
 
 MATRICES = ("attention.self", "attention.output.dense", "intermediate.dense", "output.dense")
 PACE = 0.25  # the updates' parameters are scaled by this, so they move more slowly than the rest of a pipeline
 DROPOUT = 0.1
 
-Update = tuple[Array, Array]  # two torch tensors, whose product is added to a matrix
+Update = tuple["Tensor", "Tensor"]  # whose product is added to a matrix
 
 
 class Network(NamedTuple):
     config: dict[str, Any]
-    weights: dict[str, Array]
+    weights: dict[str, "Tensor"]
 
-    def embed(self, pieces: Pieces) -> Array:
+    def embed(self, pieces: Pieces) -> "Tensor":
         first = 0 if self.config["model_type"] == "bert" else self.config["pad_token_id"] + 1
         positions = np.concatenate([first + np.arange(length) for length in pieces.lengths])
         X = self.weights["embeddings.word_embeddings.weight"][pieces.ids.astype(int)]
         X = X + self.weights["embeddings.position_embeddings.weight"][positions]
         return self._norm(X + self.weights["embeddings.token_type_embeddings.weight"][0], "embeddings.")
 
-    def layer(self, number: int, X: Array, lengths: np.ndarray, updates: Sequence[Update], dropout: float) -> Array:
+    def layer(
+        self, number: int, X: "Tensor", lengths: np.ndarray, updates: Sequence[Update], dropout: float
+    ) -> "Tensor":
         """`updates` has one for each of MATRICES, or none."""
         import torch
         from torch.nn import functional
 
         prefix = f"encoder.layer.{number}."
 
-        def dense(matrix: int, X: Array) -> Array:
+        def dense(matrix: int, X: "Tensor") -> "Tensor":
             name = prefix + MATRICES[matrix]
             Y = functional.linear(X, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
             return torch.addmm(Y, X @ updates[matrix][0], updates[matrix][1]) if updates else Y
@@ -52,12 +57,12 @@ class Network(NamedTuple):
         X = self._norm(X + functional.dropout(dense(1, attended), dropout), f"{prefix}attention.output.")
         return self._norm(X + functional.dropout(dense(3, functional.gelu(dense(2, X))), dropout), f"{prefix}output.")
 
-    def _attend(self, window: Array) -> Array:
+    def _attend(self, window: "Tensor") -> "Tensor":
         queries, keys, values = window.view(len(window), 3, self.config["num_attention_heads"], -1).permute(1, 2, 0, 3)
         shares = ((queries * queries.shape[2] ** -0.5) @ keys.transpose(1, 2)).softmax(dim=2)
         return (shares @ values).transpose(0, 1).flatten(1)
 
-    def _norm(self, X: Array, prefix: str) -> Array:
+    def _norm(self, X: "Tensor", prefix: str) -> "Tensor":
         from torch.nn import functional
 
         scale, shift = (self.weights[f"{prefix}LayerNorm.{name}"] for name in ("weight", "bias"))
@@ -73,7 +78,7 @@ def read_config(checkpoint: Checkpoint) -> dict[str, Any]:
 
 
 @cache
-def load_network(checkpoint: Checkpoint, layers: int, device: Any) -> Network:
+def load_network(checkpoint: Checkpoint, layers: int, device: "torch.device") -> Network:
     """The embeddings and the lowest layers, with each layer's query, key and value matrices as one."""
     import torch
     from safetensors import safe_open
@@ -106,7 +111,7 @@ class LowerLayers(FrozenTransformer):
     def network(self) -> Network:
         return load_network(self.checkpoint, self.height, self.device)
 
-    def run(self, pieces: Pieces) -> Array:
+    def run(self, pieces: Pieces) -> "Tensor":
         X = self.network.embed(pieces)
         for number in range(self.layers):
             X = self.network.layer(number, X, pieces.lengths, (), 0.0)
@@ -114,7 +119,7 @@ class LowerLayers(FrozenTransformer):
 
 
 def UpperLayers(lower: LowerLayers, rank: int) -> Model:
-    """Passage -> a vector for each word, from the layers above `lower` with updates of that rank."""
+    """Sentences -> a vector for each word, from the layers above `lower` with updates of that rank."""
     names = [f"{side}{number}.{matrix}" for number in _tuned(lower) for matrix in MATRICES for side in "AB"]
     attrs = {"lower": lower, "rank": rank}
     return Model("upper_layers", forward, init=init, params=dict.fromkeys(names), attrs=attrs)
@@ -124,7 +129,7 @@ def _tuned(lower: LowerLayers) -> range:
     return range(lower.layers, lower.height)
 
 
-def init(model: Model, X: Any = None, Y: Any = None) -> None:
+def init(model: Model, X: object = None, Y: object = None) -> None:
     lower, rank = model.attrs["lower"], model.attrs["rank"]
     width, inner = (read_config(lower.checkpoint)[key] for key in ("hidden_size", "intermediate_size"))
     shapes = ((width, 3 * width), (width, width), (width, inner), (inner, width))
@@ -135,13 +140,13 @@ def init(model: Model, X: Any = None, Y: Any = None) -> None:
             model.set_param(f"B{number}.{matrix}", model.ops.alloc2f(rank, nO))
 
 
-def forward(model: Model, passage: Passage, is_train: bool) -> tuple[np.ndarray, Callable]:
+def forward(model: Model, sentences: Sentences, is_train: bool) -> tuple[np.ndarray, Callable]:
     import torch
 
     lower: LowerLayers = model.attrs["lower"]
-    if not passage.forms:
+    if not sentences.forms:
         return np.zeros((0, read_config(lower.checkpoint)["hidden_size"]), dtype="float32"), lambda dY: None
-    pieces = lower.pieces(passage)
+    pieces = lower.pieces(sentences)
     X = lower.states(pieces)
     params = {name: torch.tensor(model.ops.to_numpy(model.get_param(name))) for name in model.param_names}
     with torch.set_grad_enabled(is_train):
@@ -149,9 +154,9 @@ def forward(model: Model, passage: Passage, is_train: bool) -> tuple[np.ndarray,
         for number in _tuned(lower):
             updates = [(scaled[f"A{number}.{matrix}"], scaled[f"B{number}.{matrix}"]) for matrix in MATRICES]
             X = lower.network.layer(number, X, pieces.lengths, updates, DROPOUT * is_train)
-        Y = lower.pool(X, pieces, len(passage.forms))
+        Y = lower.pool(X, pieces, len(sentences.forms))
 
-    def backprop(dY: Array) -> None:
+    def backprop(dY: np.ndarray) -> None:
         gradients = torch.autograd.grad(Y, list(params.values()), torch.tensor(model.ops.to_numpy(dY)).to(Y))
         for name, gradient in zip(params, gradients, strict=True):
             model.inc_grad(name, model.ops.xp.asarray(gradient.numpy()))

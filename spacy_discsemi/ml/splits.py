@@ -1,13 +1,13 @@
 """The network that scores where a span of EDUs splits in two, and the attacher that has it beside the link scorer."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from spacy.util import registry
 from thinc.api import Model
 
-from .heads import FEATURE_ROWS, GroupEncoder, Groups, Links, LinkScorer, on_tok2vec
+from .heads import FEATURE_ROWS, GroupEncoder, Groups, LinkBatch, LinkScorer, on_tok2vec
 from .layers import Array, Dense, look_up, take
 
 LEFT, RIGHT, FLAT = KINDS = range(3)  # which half holds the head; FLAT is LEFT for a further member of a list
@@ -42,14 +42,16 @@ def build_span_attacher(tok2vec: Model, width: int, hidden: int) -> Model:
     return on_tok2vec(tok2vec, body, None, units=units, scorer=scorer, splitter=splitter)
 
 
-def _init_attacher(model: Model, X: Any = None, Y: Any = None) -> None:
+def _init_attacher(model: Model, X: object = None, Y: object = None) -> None:
     units, *scorers = model.layers
     units.initialize(X=X)
     for scorer in scorers:
         scorer.initialize(X=(model.ops.alloc2f(1, units.get_dim("nO")), None))
 
 
-def _attach(model: Model, inputs: tuple[Array, tuple[Groups, Links, Splits]], is_train: bool) -> tuple[Array, Callable]:
+def _attach(
+    model: Model, inputs: tuple[Array, tuple[Groups, LinkBatch, Splits]], is_train: bool
+) -> tuple[Array, Callable]:
     X, (edus, links, splits) = inputs
     units, backprop_units = model.layers[0]((X, edus), is_train)
     link_logits, backprop_links = model.layers[1]((units, links), is_train)
@@ -75,7 +77,7 @@ def SplitScorer(hidden: int) -> Model:
     return Model("splits", forward, init=init, layers=layers, dims={"nH": hidden}, params={"E": None}, attrs=attrs)
 
 
-def init(model: Model, X: Any = None, Y: Any = None) -> None:
+def init(model: Model, X: tuple[Array, object], Y: object = None) -> None:
     hidden = model.get_dim("nH")
     model.set_param("E", model.ops.alloc2f(FEATURE_ROWS, hidden))
     for layer, width in zip(model.layers, (X[0].shape[1], 3 * (hidden // 2), hidden), strict=True):
@@ -137,7 +139,7 @@ def score_splits(model: Model, tables: Tables, splits: Splits, is_train: bool) -
     return Y, backprop
 
 
-def _means(model: Model, sums: Array, starts: np.ndarray, ends: np.ndarray, dtype: Any) -> tuple[Array, Callable]:
+def _means(model: Model, sums: Array, starts: np.ndarray, ends: np.ndarray, dtype: np.dtype) -> tuple[Array, Callable]:
     upper, backprop_upper = take(model.ops, sums, ends)
     lower, backprop_lower = take(model.ops, sums, starts)
     totals = (upper - lower).astype(dtype)

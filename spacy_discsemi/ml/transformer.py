@@ -6,16 +6,20 @@ from functools import cache
 from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from thinc.api import get_torch_default_device
+from tokenizers import Regex, Tokenizer, pre_tokenizers
 
 from ..errors import PipelineError
 from ..files import replacing
 from .checkpoints import Checkpoint, folder_of
-from .encoder import Passage
-from .layers import Array
+from .encoder import Sentences
+
+if TYPE_CHECKING:
+    import torch
+    from torch import Tensor
 
 WINDOW = 320  # about how many word pieces are read together
 LIMIT = 510  # the most that fit between the two special pieces
@@ -31,7 +35,7 @@ class Pieces(NamedTuple):
 
 
 class FrozenTransformer:
-    """Passage -> the mean state of each word's pieces. It runs on a GPU if spaCy was told to use one."""
+    """Sentences -> the mean state of each word's pieces. It runs on a GPU if spaCy was told to use one."""
 
     def __init__(self, checkpoint: Checkpoint, layers: int, cache: str | None = None) -> None:
         if not (find_spec("torch") and find_spec("transformers")):
@@ -42,30 +46,30 @@ class FrozenTransformer:
         self.checkpoint, self.layers, self.cache = checkpoint, layers, cache
         self.device = get_torch_default_device()
 
-    def __call__(self, passage: Passage) -> np.ndarray:
-        if not passage.forms:
+    def __call__(self, sentences: Sentences) -> np.ndarray:
+        if not sentences.forms:
             config = json.loads((folder_of(self.checkpoint) / "config.json").read_text(encoding="utf-8"))
             return np.zeros((0, config.get("hidden_size") or config["dim"]), dtype="float32")
-        return self.vectors(self.pieces(passage), len(passage.forms))
+        return self.vectors(self.pieces(sentences), len(sentences.forms))
 
     def vectors(self, pieces: Pieces, count: int) -> np.ndarray:
         return self.pool(self.states(pieces), pieces, count).cpu().numpy()
 
-    def pieces(self, passage: Passage) -> Pieces:
-        """The passage in windows of whole sentences. Sentences in capitals are read in lower case."""
+    def pieces(self, sentences: Sentences) -> Pieces:
+        """The text in windows of whole sentences. Sentences in capitals are read in lower case."""
         tokenizer = load_tokenizer(self.checkpoint)
-        sentences = list(pairwise([*np.flatnonzero(passage.opens_sentence).tolist(), len(passage.forms)]))
-        gaps = np.where(passage.opens_block, "\n", np.where(passage.spaced, " ", "")).tolist()
+        bounds = list(pairwise([*np.flatnonzero(sentences.opens_sentence).tolist(), len(sentences.forms)]))
+        gaps = np.where(sentences.opens_block, "\n", np.where(sentences.spaced, " ", "")).tolist()
         texts, word_ends = [], []
-        for first, end in sentences:
-            forms = [form.replace("“", '"').replace("”", '"') for form in passage.forms[first:end]]
+        for first, end in bounds:
+            forms = [form.replace("“", '"').replace("”", '"') for form in sentences.forms[first:end]]
             if "".join(forms).isupper():
                 forms = [form.lower() if i else form.capitalize() for i, form in enumerate(forms)]
             parts = [gap + form for gap, form in zip(gaps[first:end], forms, strict=True)]
             texts.append("".join(parts))
             word_ends.append(np.cumsum([len(part) for part in parts]))
         windows: list[tuple[list[int], list[int]]] = []
-        for (first, _), ends, text in zip(sentences, word_ends, texts, strict=True):
+        for (first, _), ends, text in zip(bounds, word_ends, texts, strict=True):
             encoding = tokenizer.encode(text, add_special_tokens=False)
             words = [first + int(ends.searchsorted(b)) if text[a:b].strip() else -1 for a, b in encoding.offsets]
             for at in range(0, len(words), LIMIT):
@@ -80,8 +84,8 @@ class FrozenTransformer:
             np.array([len(ids) + 2 for ids, _ in windows], dtype="int32"),
         )
 
-    def states(self, pieces: Pieces) -> Array:
-        """A torch tensor with a row for each piece, from the cache if it is there."""
+    def states(self, pieces: Pieces) -> "Tensor":
+        """A row for each piece, from the cache if it is there."""
         import torch
         from safetensors.torch import load_file, save_file
 
@@ -96,14 +100,14 @@ class FrozenTransformer:
                 save_file({"states": states}, scratch)
         return states
 
-    def run(self, pieces: Pieces) -> Array:
+    def run(self, pieces: Pieces) -> "Tensor":
         import torch
 
         model = _model(self.checkpoint, self.layers, self.device)
         windows = torch.as_tensor(pieces.ids, device=self.device).long().split(pieces.lengths.tolist())
         return torch.cat([model(ids[None]).last_hidden_state[0] for ids in windows])
 
-    def pool(self, states: Array, pieces: Pieces, count: int) -> Array:
+    def pool(self, states: "Tensor", pieces: Pieces, count: int) -> "Tensor":
         """A row for each of `count` words, of a mean size of one. A word that shares a piece gets the next word's."""
         import torch
 
@@ -115,7 +119,7 @@ class FrozenTransformer:
         return (rows / rows.abs().mean(dim=1, keepdim=True)).clamp(-CLIP, CLIP)
 
 
-def precision(device: Any) -> Any:
+def precision(device: "torch.device") -> "torch.dtype":
     """bfloat16 where the processor has it, which is about three times as fast."""
     import torch
 
@@ -123,9 +127,7 @@ def precision(device: Any) -> Any:
 
 
 @cache
-def load_tokenizer(checkpoint: Checkpoint) -> Any:
-    from tokenizers import Regex, Tokenizer, pre_tokenizers
-
+def load_tokenizer(checkpoint: Checkpoint) -> Tokenizer:
     tokenizer = Tokenizer.from_file(str(folder_of(checkpoint) / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.no_truncation()
@@ -137,7 +139,7 @@ def load_tokenizer(checkpoint: Checkpoint) -> Any:
 
 
 @cache
-def _model(checkpoint: Checkpoint, layers: int, device: Any) -> Any:
+def _model(checkpoint: Checkpoint, layers: int, device: "torch.device") -> "torch.nn.Module":
     from transformers import AutoModel, logging
 
     verbosity = logging.get_verbosity()

@@ -8,7 +8,7 @@ import numpy as np
 from .eisner import best_trees
 from .forest import Join, best_joins, grow
 from .geometry import Placed
-from .heads import Links
+from .heads import LinkBatch
 from .levels import Level, link_scores
 from .splits import FLAT, RIGHT, Splits
 
@@ -23,7 +23,7 @@ class Head(NamedTuple):
 
 
 def decode(
-    edus: Placed, score_links: Callable[[Links], np.ndarray], score_splits: Callable[[Splits], np.ndarray] | None
+    edus: Placed, score_links: Callable[[LinkBatch], np.ndarray], score_splits: Callable[[Splits], np.ndarray] | None
 ) -> tuple[list[Head | None], np.ndarray]:
     """Each EDU's head (None at the root), and the probability of that link together with the choices below it.
 

@@ -16,6 +16,7 @@ from ..doc.annotations import stored, text_length
 from ..errors import AnnotationError, PipelineError
 from ..layout import Outline, outline
 from ..ml.layers import Array
+from ..store_entries import Layer
 from .span_scores import span_scores
 
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
@@ -33,7 +34,7 @@ class DiscoursePipe(TrainablePipe):
         }
         self._trusted, self._trained = nlp.vocab, False
 
-    def lesson(self, examples: list[Example], starts: list[int]) -> tuple[Any, Loss] | None:
+    def query_and_loss(self, examples: list[Example], starts: list[int]) -> tuple[object, Loss] | None:
         """The model's query for a batch and the loss on its answer, or None without gold.
 
         `starts` says where each example's tokens begin among those of the batch.
@@ -58,7 +59,7 @@ class DiscoursePipe(TrainablePipe):
             return losses
         self.require_weights()
         set_dropout_rate(self.model, drop)
-        query, get_loss = self.lesson(examples, starts) or (None, None)
+        query, get_loss = self.query_and_loss(examples, starts) or (None, None)
         with self._listening(docs):
             logits, backprop = self.model.begin_update((docs, query))
         gradient = None
@@ -101,8 +102,8 @@ class DiscoursePipe(TrainablePipe):
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
         self.model.initialize(X=[example.predicted for example in islice(get_examples(), 10)])
 
-    def require_gold(self, references: Iterable[Doc], what: str, *keys: str) -> None:
-        if not any(stored(doc, key) for doc in references for key in keys):
+    def require_gold(self, references: Iterable[Doc], what: str, *keys: Layer) -> None:
+        if not any(stored(doc)[key] for doc in references for key in keys):
             raise AnnotationError(
                 f"'{self.name}' learns from {what}, but no training document has any. Set them on the reference Docs "
                 "and pass those to `initialize`. If the corpus has them, it lost them on the way: turn off the "
@@ -126,7 +127,7 @@ class DiscoursePipe(TrainablePipe):
             self._check_listener(tok2vec, doc)
         elif any(node.name == "transformer-listener" for node in tok2vec.walk()) and doc._.trf_data is None:
             raise self._cut_off("transformer")
-        return self.model.ops.asarray2f(tok2vec.predict([doc])[0])
+        return self.model.ops.xp.asarray(tok2vec.predict([doc])[0], dtype="float32")
 
     def _check_listener(self, listener: Any, doc: Doc) -> None:
         """A listener reads `doc.tensor`, whoever wrote it. In another pipeline, see once that it is the right one."""
@@ -148,13 +149,13 @@ class DiscoursePipe(TrainablePipe):
 
 def gold_outline(example: Example) -> Outline:
     """The predicted Doc's outline, with the reference's sentences if it has them."""
-    starts, layout = stored(example.reference, "sentence_starts"), outline(example.predicted)
+    starts, layout = stored(example.reference)["sentence_starts"], outline(example.predicted)
     return layout if starts is None else layout.with_sentences(starts)
 
 
-def with_gold(example: Example, *keys: str) -> bool:
+def with_gold(example: Example, *keys: Layer) -> bool:
     """Whether the reference has one of these layers. Its offsets hold for the predicted Doc only if the texts agree."""
-    if all(stored(example.reference, key) is None for key in keys):
+    if all(stored(example.reference)[key] is None for key in keys):
         return False
     if text_length(example.reference) != text_length(example.predicted):
         raise AnnotationError(

@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from ..doc import annotations as ann
 from ..doc.annotations import Pair
 from ..errors import PipelineError
-from ..features import evidence
+from ..features import pair_features
 from ..features.reading import Reading, read
 from ..features.seeds import Seeds
 from ..linear.matrices import Matrices
@@ -65,4 +65,4 @@ class BaseReader:
         if self.parser is None:
             return {}
         logits, vectors = self.parser.judge(doc, pairs)
-        return evidence.encoded(doc, pairs, reading, softmax(logits, axis=(1, 2)), vectors)
+        return pair_features.encoded(doc, pairs, reading, softmax(logits, axis=(1, 2)), vectors)

@@ -11,7 +11,7 @@ from spacy.training import Example
 from thinc.api import Model
 
 from ..doc import annotations as ann
-from ..doc.annotations import Pair, Relation, Side
+from ..doc.annotations import Pair, Relation, Side, pair_of
 from ..doc.siblings import Sibling, lists, siblings
 from ..errors import AnnotationError, PipelineError
 from ..layout import Outline, outline
@@ -56,7 +56,7 @@ class Classifier(DiscoursePipe):
         self.require_weights()
         predictions = []
         for doc in docs:
-            if len(doc) and ann.stored(doc, "pairs") is None:
+            if len(doc) and ann.stored(doc)["pairs"] is None:
                 raise AnnotationError(
                     f"'{self.name}' labels pairs, but the Doc has none. "
                     "Add 'discsemi_pairs' ahead of it, or set doc._.pairs."
@@ -92,10 +92,10 @@ class Classifier(DiscoursePipe):
         class_totals = totals @ (classes[:, None] == classes)
         best = np.where(class_totals >= class_totals.max(axis=1, keepdims=True) - 1e-9, totals, -1).argmax(axis=1)
         relations = []
-        for pair, own, index in zip(pairs, chances, best.tolist(), strict=True):
-            head = pair.head or (SIDES[own[:, index].argmax()] if self.cfg["directed"] else None)
+        for pair, pair_chances, index in zip(pairs, chances, best.tolist(), strict=True):
+            head = pair.head or (SIDES[pair_chances[:, index].argmax()] if self.cfg["directed"] else None)
             role = self.cfg["roles"][index]
-            score = round(min(pair.score * float(own[:, index].sum()), 1.0), 4)
+            score = round(min(pair.score * float(pair_chances[:, index].sum()), 1.0), 4)
             nuclearity = head if role == "head" else role
             relations.append(Relation(pair.arg1, pair.arg2, self.labels[index], self.scheme, score, head, nuclearity))
         return relations
@@ -127,32 +127,32 @@ class Classifier(DiscoursePipe):
     def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
         references = [example.reference for example in get_examples()]
         self.require_gold(references, "doc._.relations", "relations")
-        records = (record for doc in references for record in ann.stored(doc, "relations") or ())
+        records = (record for doc in references for record in ann.stored(doc)["relations"] or ())
         seen = {(r["scheme"], r["label"], r["head"], r["nuclearity"]) for r in records}
-        own = [found[1:] for found in seen if found[0] == self.scheme]
-        if not own:
+        usages = [found[1:] for found in seen if found[0] == self.scheme]
+        if not usages:
             schemes = ", ".join(sorted({found[0] for found in seen}))
             raise AnnotationError(
                 f"'{self.name}' learns the scheme {self.scheme!r}, but the training data has only {schemes}. "
                 "Set the component's `scheme` to that."
             )
-        self.cfg["labels"] = sorted({*self.labels, *(label for label, _, _ in own)})
-        roles = [{nuclearity for other, _, nuclearity in own if other == label} - {None} for label in self.labels]
+        self.cfg["labels"] = sorted({*self.labels, *(label for label, _, _ in usages)})
+        roles = [{nuclearity for other, _, nuclearity in usages if other == label} - {None} for label in self.labels]
         self.cfg["roles"] = ["both" if found == {"both"} else "head" if found else None for found in roles]
-        self.cfg["directed"] = any(head for _, head, _ in own)
+        self.cfg["directed"] = any(head for _, head, _ in usages)
         self.cfg["nested"] = self.cfg["directed"] and any(siblings(doc, self.gold(doc)) for doc in references)
         self.model.get_ref("output").set_dim("nO", len(self.labels), force=True)
         self.initialize_model(get_examples)
 
-    def lesson(self, examples: list[Example], starts: list[int]) -> tuple[Arguments, Loss] | None:
+    def query_and_loss(self, examples: list[Example], starts: list[int]) -> tuple[Arguments, Loss] | None:
         parts, offsets, relations = [], [], []
         for example, start in zip(examples, starts, strict=True):
-            own = self.gold(example.reference) if with_gold(example, "relations") else []
-            if own and len(outline(example.predicted).tokens):
-                spans = siblings(example.reference, own) if self.reads_nesting else {}
-                parts.append(arguments(gold_outline(example), own, spans))
+            gold = self.gold(example.reference) if with_gold(example, "relations") else []
+            if gold and len(outline(example.predicted).tokens):
+                spans = siblings(example.reference, gold) if self.reads_nesting else {}
+                parts.append(arguments(gold_outline(example), gold, spans))
                 offsets.append(start)
-                relations += [*own, *(own[i] for i in spans)]
+                relations += [*gold, *(gold[i] for i in spans)]
         if not parts:
             return None
         if unknown := {relation.label for relation in relations} - set(self.labels):
@@ -176,7 +176,7 @@ class Classifier(DiscoursePipe):
         gold, guesses = [], []
         for example in examples:
             relations = self.gold(example.reference)
-            pairs = ann.on_doc((Pair(r.arg1, r.arg2, r.head) for r in relations), example.predicted)
+            pairs = ann.on_doc((pair_of(r) for r in relations), example.predicted)
             gold += [relation.label for relation in relations]
             guesses += [relation.label for relation in self.label(example.predicted, pairs)]
         scores = super().score(examples, **options, scheme=self.scheme)

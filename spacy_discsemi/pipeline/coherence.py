@@ -27,7 +27,7 @@ POOL = 32  # held-out documents whose sentences serve each other as negatives
 BAG = 4096  # bits that stand for a sentence's words
 
 
-class Material(NamedTuple):
+class CliqueData(NamedTuple):
     """The true cliques of a batch, and the document of each sentence."""
 
     cliques: Cliques
@@ -51,7 +51,7 @@ class CoherenceScorer(DiscoursePipe):
         for doc in docs:
             chances = np.ones(len(ruled_outline(doc).sentences))
             if len(chances) > 1:
-                logits = self._judge(self.states(doc), material([doc], [0], whole=True).cliques)
+                logits = self._judge(self.states(doc), clique_data([doc], [0], whole=True).cliques)
                 chances = expit(np.log(len(self.samplers)) - logsumexp(-logits.astype(float), axis=1))
             predictions.append(chances)
         return predictions
@@ -60,7 +60,7 @@ class CoherenceScorer(DiscoursePipe):
         for doc, chances in zip(docs, predictions, strict=True):
             sentences = ruled_outline(doc).units(ruled_outline(doc).opens_sentence)
             scores = np.maximum(chances, 1e-4).round(4).tolist()
-            store(doc, coherence=[[*sentence, score] for sentence, score in zip(sentences, scores, strict=True)])
+            store(doc, coherence=[(start, end, score) for (start, end), score in zip(sentences, scores, strict=True)])
 
     def _judge(self, states: Any, cliques: Cliques) -> np.ndarray:
         return self.model.ops.to_numpy(self.model.get_ref("body").predict((states, cliques)))
@@ -84,11 +84,11 @@ class CoherenceScorer(DiscoursePipe):
                 copy_weights(saved[name].model, pipe.model, resume)
             self.cfg["seen"] = saved[self.name].cfg["seen"]
 
-    def lesson(self, examples: list[Example], starts: list[int]) -> tuple[Cliques, Loss] | None:
+    def query_and_loss(self, examples: list[Example], starts: list[int]) -> tuple[Cliques, Loss] | None:
         self.cfg["seen"] += len(examples)
-        return self.exercise(material([example.predicted for example in examples], starts))
+        return self.clique_query(clique_data([example.predicted for example in examples], starts))
 
-    def exercise(self, given: Material) -> tuple[Cliques, Loss] | None:
+    def clique_query(self, given: CliqueData) -> tuple[Cliques, Loss] | None:
         """Every true clique with a new negative of each kind, so that each output sees a balanced batch."""
         if not len(given.cliques.members):
             return None
@@ -100,7 +100,7 @@ class CoherenceScorer(DiscoursePipe):
 
         return cliques, loss
 
-    def _corrupt(self, given: Material, random: np.random.Generator) -> tuple[Cliques, np.ndarray]:
+    def _corrupt(self, given: CliqueData, random: np.random.Generator) -> tuple[Cliques, np.ndarray]:
         """True and false cliques, and for each output whether a clique is true (1), false (-1) or not its kind (0)."""
         true = given.cliques.members
         members = [true, *(sampler(true, given.articles, random) for sampler in self.samplers.values())]
@@ -111,7 +111,7 @@ class CoherenceScorer(DiscoursePipe):
         """Accuracy on balanced cliques that are judged one by one, for each kind of negative and on average."""
         random, marks = np.random.default_rng(0), []
         for docs in minibatch((example.predicted for example in examples if len(example.predicted)), POOL):
-            given = material(docs, np.cumsum([0, *map(len, docs)])[:-1].tolist())
+            given = clique_data(docs, np.cumsum([0, *map(len, docs)])[:-1].tolist())
             if len(given.cliques.members):
                 cliques, truth = self._corrupt(given, random)
                 states = self.model.ops.xp.concatenate([self.states(doc) for doc in docs])
@@ -123,7 +123,7 @@ class CoherenceScorer(DiscoursePipe):
         return {"cliques_acc": float(right.sum() / judged.sum()), **each}
 
 
-def material(docs: Sequence[Doc], starts: Sequence[int], *, whole: bool = False) -> Material:
+def clique_data(docs: Sequence[Doc], starts: Sequence[int], *, whole: bool = False) -> CliqueData:
     """The cliques of these Docs. An excerpt has a boundary symbol only where its article begins or ends."""
     rows, lengths, members = [], [], [np.zeros((0, 3), dtype=int)]
     bags = []
@@ -131,7 +131,7 @@ def material(docs: Sequence[Doc], starts: Sequence[int], *, whole: bool = False)
     for number, (doc, start) in enumerate(zip(docs, starts, strict=True)):
         layout = ruled_outline(doc)
         count = len(layout.sentences)
-        opens, closes = (not whole and stored(doc, "excerpt")) or (True, True)
+        opens, closes = (not whole and stored(doc)["excerpt"]) or (True, True)
         chain = [*[BOUNDARY] * opens, *range(len(articles), len(articles) + count), *[BOUNDARY] * closes]
         if count > 1 and len(chain) > 2:
             members.append(np.lib.stride_tricks.sliding_window_view(chain, 3))
@@ -140,4 +140,4 @@ def material(docs: Sequence[Doc], starts: Sequence[int], *, whole: bool = False)
         telling = (layout.stems >= 0) & (doc.to_array(IS_STOP)[layout.tokens] == 0)
         bags.append(bit_sets(count, layout.sentence[telling], layout.stems[telling], BAG))
         articles += [number] * count
-    return Material(Cliques(*map(np.concatenate, (rows, lengths, members, bags))), np.array(articles))
+    return CliqueData(Cliques(*map(np.concatenate, (rows, lengths, members, bags))), np.array(articles))

@@ -46,7 +46,7 @@ class ConnectiveFinder(DiscoursePipe):
 
     def find(self, doc: Doc) -> list[Unit]:
         layout = outline(doc)
-        if not len(layout.tokens) or ann.stored(doc, "foreign"):
+        if not len(layout.tokens) or ann.stored(doc)["foreign"]:
             return []
         query = neighbours(layout, np.arange(len(layout.tokens)))
         tags = self.model.ops.to_numpy(self.model.get_ref("body").predict((self.states(doc), query))).argmax(axis=1)
@@ -77,9 +77,9 @@ class ConnectiveFinder(DiscoursePipe):
         ]
         markers: dict[tuple[int, int], Unit] = {}
         taken = set()
-        for chance, connective, own in sorted(chances, key=lambda option: -option[0]):
-            if chance >= LIKELY and own not in markers and connective not in taken:
-                markers[own] = connective
+        for chance, connective, tied_link in sorted(chances, key=lambda option: -option[0]):
+            if chance >= LIKELY and tied_link not in markers and connective not in taken:
+                markers[tied_link] = connective
                 taken.add(connective)
         return [replace(r, marker=markers[link(r)]) if not r.marker and link(r) in markers else r for r in relations]
 
@@ -108,12 +108,12 @@ class ConnectiveFinder(DiscoursePipe):
         self.cfg.update(ties={key: [tied[key], seen[key]] for key in sorted(seen)}, splits=sorted(splits))
         self.initialize_model(lambda: examples)
 
-    def lesson(self, examples: list[Example], starts: list[int]) -> tuple[np.ndarray, Loss] | None:
+    def query_and_loss(self, examples: list[Example], starts: list[int]) -> tuple[np.ndarray, Loss] | None:
         rows, answers = [], []
         for example, start in zip(examples, starts, strict=True):
             if with_gold(example, "connectives"):
                 layout = outline(example.predicted)
-                tags = gold_tags(layout, ann.stored(example.reference, "connectives"))
+                tags = gold_tags(layout, [unit.offsets for unit in ann.get_connectives(example.reference)])
                 rows.append(start + neighbours(layout, np.flatnonzero(tags >= 0)))
                 answers.append(tags[tags >= 0])
         if not sum(map(len, rows)):

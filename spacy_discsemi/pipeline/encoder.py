@@ -14,7 +14,7 @@ from thinc.api import Model
 from ..layout import Outline, ruled_outline
 from ..layout.scripts import is_wide, narrowed
 from ..ml.checkpoints import Checkpoint
-from ..ml.encoder import NO_PASSAGE, Frozen, Passage, WordEncoder, Words
+from ..ml.encoder import NO_SENTENCES, Frozen, Sentences, WordEncoder, Words
 from ..ml.layers import Array
 from ..ml.pieces import piece_vectors
 
@@ -89,13 +89,13 @@ def init(model: Model, X: object = None, Y: object = None) -> None:
     nothing = np.zeros((0, 1), dtype=int)
     for tuned in model.layers[1:]:
         tuned.initialize()
-    model.layers[0].initialize(X=Words(_word_vectors(model)(NO_PASSAGE), nothing, nothing, nothing))
+    model.layers[0].initialize(X=Words(_word_vectors(model)(NO_SENTENCES), nothing, nothing, nothing))
 
 
 def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array], Callable]:
     ops, network, frozen = model.ops, model.layers[0], _word_vectors(model)
     outlines = [ruled_outline(doc) for doc in docs]
-    states: list[Array] = [ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs]
+    states: list[Array] = [ops.xp.zeros((len(doc), model.get_dim("nO")), dtype="float32") for doc in docs]
     if not is_train:
         # BLAS rounds differently for different shapes, so a document never shares a product with another.
         for layout, output in zip(outlines, states, strict=True):
@@ -104,8 +104,8 @@ def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array],
         return states, lambda d_states: []
     tuning: list[tuple[int, Callable]] = []
 
-    def tuned(passage: Passage) -> np.ndarray:
-        vectors, backprop_vectors = model.layers[1].begin_update(passage)
+    def tuned(sentences: Sentences) -> np.ndarray:
+        vectors, backprop_vectors = model.layers[1].begin_update(sentences)
         tuning.append((len(vectors), backprop_vectors))
         return vectors
 
@@ -142,7 +142,7 @@ def read_batch(outlines: Sequence[Outline], frozen: Frozen, dropout: float) -> W
     return Words(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def read_passage(layout: Outline, part: slice = slice(None)) -> Passage:
+def read_sentences(layout: Outline, part: slice = slice(None)) -> Sentences:
     """Whole sentences of a document, with plain typography."""
     forms, starts = [form[:100].translate(_PLAIN) or "-" for form in layout.forms[part]], layout.starts[part]
     for i, form in enumerate(forms):
@@ -153,22 +153,22 @@ def read_passage(layout: Outline, part: slice = slice(None)) -> Passage:
     spaced = starts > np.append(-1, layout.ends[part][:-1])
     for i in np.flatnonzero(spaced[1:]).tolist() if not layout.text.isascii() else ():
         spaced[i + 1] = not (is_wide(forms[i][-1]) or is_wide(forms[i + 1][0]))
-    return Passage(forms, spaced, layout.opens_sentence[part], layout.opens_block[part])
+    return Sentences(forms, spaced, layout.opens_sentence[part], layout.opens_block[part])
 
 
 def read_words(layout: Outline, frozen: Frozen, part: slice = slice(None), *, hide_case: float = 0.0) -> Words:
     """The network's input for whole sentences of a document. Case counts only in sentences that mix both cases."""
-    passage = read_passage(layout, part)
-    described = np.array([_describe(form) for form in passage.forms], dtype=int).reshape(-1, 6)
+    sentences = read_sentences(layout, part)
+    described = np.array([_describe(form) for form in sentences.forms], dtype=int).reshape(-1, 6)
     form, suffix, shape, caseless_shape, has_upper, has_lower = described.T
-    sentence = passage.opens_sentence.cumsum() - 1
+    sentence = sentences.opens_sentence.cumsum() - 1
     cased = (np.bincount(sentence, has_upper) > 0) & (np.bincount(sentence, has_lower) > 0)
     if hide_case:
         cased &= np.random.random(len(cased)) >= hide_case
-    place = 4 * layout.kind[part] + 2 * passage.opens_block + np.roll(layout.opens_block, -1)[part]
+    place = 4 * layout.kind[part] + 2 * sentences.opens_block + np.roll(layout.opens_block, -1)[part]
     place += 16 * layout.marked[part]
     formal = np.stack([np.where(cased[sentence], shape, caseless_shape), place], axis=1)
-    return Words(frozen(passage), np.stack([form, suffix], axis=1), formal, np.bincount(sentence))
+    return Words(frozen(sentences), np.stack([form, suffix], axis=1), formal, np.bincount(sentence))
 
 
 def _curl(text: str, at: int) -> str:

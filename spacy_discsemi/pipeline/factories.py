@@ -6,7 +6,7 @@ from typing import Any
 from spacy.language import Language
 from thinc.api import Model
 
-from ..doc import annotations  # noqa: F401  (registers the Doc extensions)
+from ..doc import extensions  # noqa: F401  (registers the Doc extensions)
 from .versions import FORMAT, check_format
 
 _ENCODER = {"@architectures": "discsemi.Encoder.v1", "width": 192, "depth": 2, "rows": 8000, "pieces": None}

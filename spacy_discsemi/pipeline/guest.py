@@ -54,7 +54,7 @@ class Guest(Pipe):
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         """Scores on the examples that have discourse annotations. Those of the host's own spans are left to it."""
         examples = list(examples)
-        annotated = [example for example in examples if stored(example.reference, "version")]
+        annotated = [example for example in examples if stored(example.reference)["version"]]
         private = [Example(self._analyse(example.predicted), example.reference) for example in annotated]
         scored = [pipe.score(private) for _, pipe in self.nlp.pipeline if hasattr(pipe, "score")]
         merged = {key: value for scores in scored for key, value in scores.items()}

@@ -21,7 +21,7 @@ from ..layout import outline
 from ..metrics.scoring import attachment
 from ..ml import oracle, tree
 from ..ml.geometry import Placed, join_groups, join_links, join_splits
-from ..ml.heads import Links
+from ..ml.heads import LinkBatch
 from ..ml.levels import link_scores, log_probabilities
 from ..ml.splits import KINDS, make_tables, score_splits
 from ..plugins import Strategy, required
@@ -34,7 +34,7 @@ SPLIT_WEIGHT = 0.7  # of a split's loss beside a link's. There are more splits, 
 class NestedPairs(list[Pair]):
     """The links of a tree, with each EDU's head and the height at which it joins that head."""
 
-    nesting: list[list[Any] | None] | None = None
+    nesting: list[list[int] | None] | None = None
 
 
 class PairBuilder(DiscoursePipe):
@@ -52,12 +52,12 @@ class PairBuilder(DiscoursePipe):
         return [None if self._keeps_pairs(doc) else self._build(doc) for doc in docs]
 
     def _keeps_pairs(self, doc: Doc) -> bool:
-        return ann.stored(doc, "pairs") is not None if self.strategy.build is given else has_given_pairs(doc)
+        return ann.stored(doc)["pairs"] is not None if self.strategy.build is given else has_given_pairs(doc)
 
     def _build(self, doc: Doc) -> list[Pair]:
-        if ann.stored(doc, "foreign"):
+        if ann.stored(doc)["foreign"]:
             return []
-        if len(doc) and self.strategy.needs_edus and ann.stored(doc, "edus") is None:
+        if len(doc) and self.strategy.needs_edus and ann.stored(doc)["edus"] is None:
             raise AnnotationError(
                 f"'{self.name}' pairs up EDUs, but the Doc has none. "
                 "Add 'discsemi_segmenter' ahead of it, or set doc._.edus."
@@ -93,7 +93,7 @@ class PairBuilder(DiscoursePipe):
             if head and not head.continues:
                 pairs.append(Pair(units[min(i, j)], units[max(i, j)], "arg1" if j < i else "arg2", score))
         if self.has_splitter:
-            pairs.nesting = [head and [head.edu, head.height] for head in heads]
+            pairs.nesting = [[head.edu, head.height or 0] if head else None for head in heads]
         return pairs
 
     @property
@@ -107,7 +107,7 @@ class PairBuilder(DiscoursePipe):
     def _decode(self, doc: Doc, edus: Placed) -> tuple[list[tree.Head | None], np.ndarray]:
         vectors, ops = self.model.get_ref("units").predict((self.states(doc), edus.groups())), self.model.ops
 
-        def score_links(links: Links) -> np.ndarray:
+        def score_links(links: LinkBatch) -> np.ndarray:
             used, index = np.unique(np.stack(links[:2]), return_inverse=True)
             links = links._replace(dependents=index[0], heads=index[1])
             return ops.to_numpy(self.model.get_ref("scorer").predict((vectors[used], links)))
@@ -128,7 +128,7 @@ class PairBuilder(DiscoursePipe):
         if self.strategy.learned:
             super().require_weights()
 
-    def lesson(self, examples: list[Example], starts: list[int]) -> tuple[Any, Loss] | None:
+    def query_and_loss(self, examples: list[Example], starts: list[int]) -> tuple[object, Loss] | None:
         groups, token_starts, links, splits, edu_starts, count = [], [], [], [], [], 0
         for example, start in zip(examples, starts, strict=True):
             if not (self.strategy.learned and with_gold(example, "edus") and len(outline(example.predicted).tokens)):

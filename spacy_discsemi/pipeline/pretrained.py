@@ -9,6 +9,7 @@ from spacy.util import registry
 from thinc.api import Model
 
 from ..errors import PipelineError
+from ..ml.layers import Array
 from .loading import load_pipeline
 
 
@@ -22,7 +23,7 @@ def build_pretrained(encoder: Model, source: str, frozen: bool) -> Model:
     return Model("pretrained", _frozen if frozen else _tuned, init=partial(_init, source), layers=[encoder], dims=dims)
 
 
-def _init(source: str, model: Model, X: Any = None, Y: Any = None) -> None:
+def _init(source: str, model: Model, X: object = None, Y: object = None) -> None:
     encoder = model.layers[0].initialize(X=X)
     pipes: list[Any] = [pipe for _, pipe in load_pipeline(source).components if hasattr(pipe, "model")]
     found = [node for pipe in pipes for node in pipe.model.walk() if node.name == encoder.name]
@@ -31,11 +32,11 @@ def _init(source: str, model: Model, X: Any = None, Y: Any = None) -> None:
     copy_weights(found[0], encoder, source)
 
 
-def _tuned(model: Model, docs: list[Doc], is_train: bool) -> tuple[Any, Callable]:
+def _tuned(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array], Callable]:
     return model.layers[0](docs, is_train)
 
 
-def _frozen(model: Model, docs: list[Doc], is_train: bool) -> tuple[Any, Callable]:
+def _frozen(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array], Callable]:
     # No gradient at all, since weight decay would move the weights even under a zero one.
     return model.layers[0].predict(docs), lambda d_states: []
 

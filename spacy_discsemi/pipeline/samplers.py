@@ -26,9 +26,9 @@ def order(cliques: np.ndarray, articles: np.ndarray, random: np.random.Generator
 def topic(cliques: np.ndarray, articles: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """The middle sentence replaced by one from another document of the batch, or by any other if there is just one."""
     middle = cliques[:, 1]
-    own = articles if articles[0] != articles[-1] else np.arange(len(articles))
-    first, end = own.searchsorted(own[middle]), own.searchsorted(own[middle], "right")
-    drawn = random.integers(len(own) - (end - first))
+    sources = articles if articles[0] != articles[-1] else np.arange(len(articles))
+    first, end = sources.searchsorted(sources[middle]), sources.searchsorted(sources[middle], "right")
+    drawn = random.integers(len(sources) - (end - first))
     return np.stack([cliques[:, 0], np.where(drawn < first, drawn, drawn + end - first), cliques[:, 2]], axis=1)
 
 

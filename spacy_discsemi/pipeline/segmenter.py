@@ -61,7 +61,7 @@ class Segmenter(DiscoursePipe):
             if not has_given_edus(doc):
                 propose_edus(doc, segments.edus, segments.certainty)
             propose_sentences(doc, segments.sentence_starts)
-            if segments.foreign != stored(doc, "foreign"):
+            if segments.foreign != stored(doc)["foreign"]:
                 store(doc, foreign=segments.foreign)
 
     @property
@@ -100,7 +100,7 @@ class Segmenter(DiscoursePipe):
             logger.warning("%s: %d of %d gold EDUs begin at no word and are masked.", self.name, missed, total)
         self.initialize_model(lambda: examples)
 
-    def lesson(self, examples: list[Example], starts: list[int]) -> tuple[np.ndarray, Loss] | None:
+    def query_and_loss(self, examples: list[Example], starts: list[int]) -> tuple[np.ndarray, Loss] | None:
         rows, answers = [], []
         for example, start in zip(examples, starts, strict=True):
             if with_gold(example, "edus") and edu_offsets(example.reference):

@@ -24,7 +24,7 @@ def discsemi_pair_strategies() -> dict[str, Strategy]:
 
 def tree(doc: Doc, component: Any) -> list[Pair]:
     """The links of one learned tree over the EDUs."""
-    return component.attach(doc, ann.edu_offsets(doc), ann.stored(doc, "certainty"))
+    return component.attach(doc, ann.edu_offsets(doc), ann.stored(doc)["certainty"])
 
 
 def adjacent(doc: Doc, component: Any) -> list[Pair]:
@@ -40,7 +40,7 @@ def sentences(doc: Doc, component: Any) -> list[Pair]:
 
 def given(doc: Doc, component: Any) -> list[Pair]:
     """The pairs that the user set, or those of the Doc's relations."""
-    if len(doc) and ann.stored(doc, "relations") is None:
+    if len(doc) and ann.stored(doc)["relations"] is None:
         raise AnnotationError(
             f"'{component.name}' has the strategy 'given', but the Doc has no pairs. Set doc._.pairs before you run "
             'the pipeline; in training, read the corpus with discsemi.Corpus.v1 and given = ["pairs"].'

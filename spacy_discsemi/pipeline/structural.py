@@ -14,11 +14,11 @@ from spacy.training import Example
 from ..doc import annotations as ann
 from ..doc.annotations import Pair
 from ..errors import PipelineError
-from ..features import Block, View, evidence
+from ..features import Block, View, pair_features
 from ..features.seeds import Seeds
 from ..layout import outline
 from ..linear.matrices import Matrices, Weights, hashed, stack
-from ..linear.theta import Task, learn_theta, project
+from ..linear.theta import AuxiliaryTask, learn_theta, project
 from ..plugins import Problem, required
 from .base_reader import BaseReader
 from .classifier import Classifier
@@ -87,7 +87,7 @@ class Structural(Pipe):
                     f"The feature block {name!r} of '{self.name}' needs the annotation {need}, which the pipeline "
                     "does not supply. Set `syntax` to a pipeline with lemmas and parses, such as en_core_web_sm."
                 )
-        return evidence.views(doc, pairs, parsed)
+        return pair_features.views(doc, pairs, parsed)
 
     def extract(self, views: Sequence[View], *, answers: bool = False) -> Matrices:
         """x and, if asked, the answers that `learn` needs and that no other matrix holds."""
@@ -107,10 +107,12 @@ class Structural(Pipe):
             key = problem.answers if isinstance(problem.answers, str) else f"?{name}"
             if key not in raw:
                 lacking = (
-                    "a trained discsemi_classifier ahead of it" if key in evidence.ENCODED else f"the block {key!r}"
+                    "a trained discsemi_classifier ahead of it"
+                    if key in pair_features.ENCODED
+                    else f"the block {key!r}"
                 )
                 raise PipelineError(f"For the auxiliary problem {name!r}, '{self.name}' needs {lacking}.")
-            tasks.append(Task(raw[key], problem.masks, problem.sampled))
+            tasks.append(AuxiliaryTask(raw[key], problem.masks, problem.sampled))
         self.theta = learn_theta({name: raw[name] for name in self.blocks}, tasks, self.size, scaled=self.scaled)
 
     def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Any = None, raw: Any = None) -> None:
@@ -118,7 +120,7 @@ class Structural(Pipe):
         if nlp is None:
             raise PipelineError(f"'{self.name}' needs its pipeline to find pairs. Pass it to `initialize` as `nlp`.")
         ahead = [pipe for _, pipe in nlp.components[: nlp.component_names.index(self.name)]]
-        wanted = any(problem.answers in evidence.ENCODED for problem in self.problems.values())
+        wanted = any(problem.answers in pair_features.ENCODED for problem in self.problems.values())
         parser = next((pipe.name for pipe in ahead if isinstance(pipe, Classifier) and wanted), None)
         base = BaseReader(nlp, self.name, parser, None)
         parts = []

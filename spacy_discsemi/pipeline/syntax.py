@@ -37,7 +37,7 @@ class SyntaxReader(DiscoursePipe):
             raise AnnotationError(f"'{self.name}' learns from dependency trees, but no training document has any.")
         self.initialize_model(get_examples)
 
-    def lesson(self, examples: list[Example], starts: list[int]) -> tuple[np.ndarray, Loss] | None:
+    def query_and_loss(self, examples: list[Example], starts: list[int]) -> tuple[np.ndarray, Loss] | None:
         parts, words = [], 0
         for example, start in zip(examples, starts, strict=True):
             layout = outline(example.predicted)

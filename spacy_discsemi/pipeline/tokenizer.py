@@ -13,6 +13,7 @@ from spacy.vocab import Vocab
 from ..layout.scripts import UNSPACED, WIDE_PUNCTUATION
 from ..layout.tokenizing import language_rules
 from ..ml.checkpoints import Checkpoint
+from ..ml.transformer import load_tokenizer
 
 _RUN = re.compile(f"([{UNSPACED}]+|[{WIDE_PUNCTUATION}])( ?)")
 
@@ -46,8 +47,6 @@ class MultilingualTokenizer(DummyTokenizer):
 
     def _pieces(self, run: str) -> list[str]:
         """A vowel sign or other mark stays with its letter."""
-        from ..ml.transformer import load_tokenizer
-
         offsets = load_tokenizer(self.checkpoint).encode(run, add_special_tokens=False).offsets
         cuts = {start for start, _ in offsets if start < len(run) and unicodedata.category(run[start])[0] != "M"}
         return [run[start:end] for start, end in pairwise(sorted({0, *cuts, len(run)}))]

@@ -14,9 +14,9 @@ from spacy.training import Example
 from .. import formats
 from ..corpora.corpus import make_example
 from ..doc import annotations as ann
-from ..doc.annotations import Pair, Relation, Unit
+from ..doc.annotations import Pair, Relation, Unit, pair_of
+from ..doc.rows import NONE, SEPARATOR
 from ..errors import AnnotationError, LanguageError, warn_of
-from ..features.evidence import NONE, SEPARATOR
 from ..formats.tables.labels import plain_number, split_known
 from ..formats.treebanks.senses import is_sense, second_level
 from ..layout import outline
@@ -56,8 +56,8 @@ def evaluate(
         place = Path(gold)
         gold = formats.read_gold(place, nlp, label_column, known_labels(nlp, scheme))
     references = Screen(nlp, skipped).docs(list(gold), place)
-    labelled = any(ann.stored(doc, "relations") for doc in references)
-    if not any(ann.stored(doc, layer) for doc in references for layer in ("edus", "relations", "connectives")):
+    labelled = any(ann.stored(doc)["relations"] for doc in references)
+    if not any(ann.stored(doc)[layer] for doc in references for layer in ("edus", "relations", "connectives")):
         raise AnnotationError("There are no gold EDUs or labels to score against. Give an annotated or labelled file.")
     classifier = classifier_of(nlp, scheme or _scheme_of(nlp, references)) if labelled else None
     references = [_in_scheme(doc, classifier) for doc in references] if classifier else references
@@ -78,8 +78,8 @@ def evaluate(
         pairs = [Pair(first.arg1, first.arg2, first.head) for first, *_ in decisions]
         guesses += [relation.label for relation in label_pairs(nlp, doc.text, pairs, classifier)]
         senses += [[relation.label for relation in relations] for relations in decisions]
-    segmented = [doc for doc in references if ann.stored(doc, "edus")]
-    marked = [Example(nlp(doc.text), doc) for doc in references if ann.stored(doc, "connectives")]
+    segmented = [doc for doc in references if ann.stored(doc)["edus"]]
+    marked = [Example(nlp(doc.text), doc) for doc in references if ann.stored(doc)["connectives"]]
     connectives = scoring.score_connectives(marked)
     return {
         "scheme": name,
@@ -113,7 +113,7 @@ def _decisions(references: list[Doc], *, merge: bool) -> list[tuple[Doc, list[li
     """Each Doc with its gold relations, in a list for each guess to be made. `merge` makes one guess a pair."""
     documents: dict[Any, tuple[Doc, dict[Any, list[Relation]]]] = {}
     for number, doc in enumerate(references):
-        origin = ann.stored(doc, "origin") if merge else None  # the rows of a table are a Doc each
+        origin = ann.stored(doc)["origin"] if merge else None  # the rows of a table are a Doc each
         _, decisions = documents.setdefault((origin or number, doc.text), (doc, {}))
         for i, relation in enumerate(ann.get_relations(doc)):
             decisions.setdefault((relation.arg1, relation.arg2) if merge else i, []).append(relation)
@@ -122,7 +122,7 @@ def _decisions(references: list[Doc], *, merge: bool) -> list[tuple[Doc, list[li
 
 def _in_scheme(doc: Doc, classifier: Classifier | Finder) -> Doc:
     """The Doc with the relations of the classifier's scheme. A file that has one scheme need not name it."""
-    if ann.stored(doc, "relations") is None:
+    if ann.stored(doc)["relations"] is None:
         return doc
     relations = ann.get_relations(doc)
     if len({relation.scheme for relation in relations}) > 1:
@@ -157,7 +157,7 @@ def _evaluate_own(nlp: Language, references: list[Doc], classifier: Finder, trac
     for doc in track(references, "Labelling"):
         rows: dict[Any, tuple[Pair, set[str]]] = {}
         for i, r in enumerate(ann.get_relations(doc)):
-            pair = Pair(r.arg1, r.arg2, r.head)
+            pair = pair_of(r)
             rows.setdefault(pair if classifier.labeller.scheme.multi else i, (pair, set()))[1].update(
                 map(str.strip, r.label.split(";"))
             )
@@ -166,7 +166,7 @@ def _evaluate_own(nlp: Language, references: list[Doc], classifier: Finder, trac
         guesses += [frozenset(relation.label.split(SEPARATOR)) for relation in labelled]
         ann.set_relations(doc, [r for r in ann.get_relations(doc) if r.label != NONE])
     commonest = Counter(gold).most_common(1)[0][0]
-    segmented = [doc for doc in references if ann.stored(doc, "edus")]
+    segmented = [doc for doc in references if ann.stored(doc)["edus"]]
     no_classes = scoring.label_scores([], [])
     sides = {
         "model": _parsing(nlp, segmented, classifier.scheme, track)
@@ -182,7 +182,8 @@ def _evaluate_own(nlp: Language, references: list[Doc], classifier: Finder, trac
         "documents": len({str(ann.doc_id(doc) or i) for i, doc in enumerate(references)}),
         "counts": dict(sorted(Counter(label for labels in gold for label in labels).items())),
         **{
-            side: {key: None if "coarse" in key else value for key, value in own.items()} for side, own in sides.items()
+            side: {key: None if "coarse" in key else value for key, value in figures.items()}
+            for side, figures in sides.items()
         },
     }
 

@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..doc import annotations as ann
-from ..doc.annotations import Pair
+from ..doc.annotations import pair_of
 from ..metrics.findings import match
 from ..metrics.outcomes import Outcome, score_outcomes
 from ..pipeline.finder.component import Finder
@@ -25,5 +25,5 @@ def score_findings(nlp: Language, references: Sequence[Doc], finder: Finder, tra
         hits = set(matches)
         gold += [Outcome(relation, name, number, i in hits) for i, relation in enumerate(truths)]
         found += [Outcome(relation, name, number, i is not None) for relation, i in zip(findings, matches, strict=True)]
-        covered += finder.covers(doc, ann.on_doc((Pair(r.arg1, r.arg2, r.head) for r in truths), doc))
+        covered += finder.covers(doc, ann.on_doc((pair_of(r) for r in truths), doc))
     return score_outcomes(gold, found, len(references)) | {"uncovered": covered.count(False) / max(len(covered), 1)}

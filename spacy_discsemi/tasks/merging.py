@@ -22,13 +22,13 @@ from ..pipeline.finder.component import Finder
 def annotate_around(doc: Doc, nlp: Language) -> Doc:
     """Run the pipeline, and keep those of its relations that do not contradict a person's."""
     _check_coverage(doc)
-    if not ann.stored(doc, "relations"):
+    if not ann.stored(doc)["relations"]:
         return nlp(doc)
     labellers = {pipe.scheme: pipe for _, pipe in nlp.pipeline if isinstance(pipe, Classifier | Finder)}
     labels = {(scheme, label) for scheme, pipe in labellers.items() for label in pipe.labels}
     remarks = Remarks.of(doc)
     earlier = ann.get_relations(doc)
-    if ann.stored(doc, "maybe_corrected"):
+    if ann.stored(doc)["maybe_corrected"]:
         earlier = _with_corrections(earlier, ann.get_relations(nlp(doc.text)))
         ann.store(doc, maybe_corrected=None)
     kept = [r for r in earlier if r.score == 1 or (r.scheme, r.label) not in labels or remarks.has(r)]
@@ -54,16 +54,16 @@ def _check_coverage(doc: Doc) -> None:
 
 def _is_output(doc: Doc) -> bool:
     """Whether a model has annotated the Doc. If all its relations were corrected, its other layers tell."""
-    if ann.stored(doc, "relations") is None:
+    if ann.stored(doc)["relations"] is None:
         return False
     scores = [r.score for r in ann.get_relations(doc)]
-    return min(scores, default=0) < 1 or all(ann.stored(doc, k) is not None for k in ("connectives", "sentence_starts"))
+    return min(scores, default=0) < 1 or all(ann.stored(doc)[k] is not None for k in ("connectives", "sentence_starts"))
 
 
 def _with_corrections(earlier: Sequence[Relation], fresh: Sequence[Relation]) -> list[Relation]:
     """If most scores show that the model is the same, a relation that differs from its own was corrected."""
-    own = {(r.scheme, r.arg1, r.arg2, r.score): r for r in fresh}
-    twins = [own.get((r.scheme, r.arg1, r.arg2, r.score)) if r.score < 1 else None for r in earlier]
+    by_score = {(r.scheme, r.arg1, r.arg2, r.score): r for r in fresh}
+    twins = [by_score.get((r.scheme, r.arg1, r.arg2, r.score)) if r.score < 1 else None for r in earlier]
     if 2 * sum(twin is not None for twin in twins) <= sum(r.score < 1 for r in earlier):
         return list(earlier)
     return [

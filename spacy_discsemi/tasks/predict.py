@@ -23,7 +23,7 @@ from ..pipeline.screening import Screen
 from ..plugins import PairFile, Task
 from ..progress import Track, untracked
 
-Labeller = Callable[[Doc, Sequence[Pair]], list[Relation]]
+LabelPairs = Callable[[Doc, Sequence[Pair]], list[Relation]]
 
 
 def predict(
@@ -95,7 +95,7 @@ def _check_ending(source: Path, target: Path, endings: Iterable[str]) -> None:
         raise FileError(target, f"the copy of {source.name} must end in {' or '.join(endings)}.")
 
 
-def _guesses(file: PairFile, source: Path, screen: Screen, label: Labeller, track: Track) -> dict[int, str]:
+def _guesses(file: PairFile, source: Path, screen: Screen, label: LabelPairs, track: Track) -> dict[int, str]:
     """A label for each row, by its line."""
     by_doc = groupby(file.rows(screen.nlp, labelled=False), lambda row: row.pair.arg1.doc)
     rows = {doc: list(doc_rows) for doc, doc_rows in by_doc}
@@ -106,7 +106,7 @@ def _guesses(file: PairFile, source: Path, screen: Screen, label: Labeller, trac
     return guesses
 
 
-def _relabelled(source: Path, screen: Screen, label: Labeller) -> list[Doc]:
+def _relabelled(source: Path, screen: Screen, label: LabelPairs) -> list[Doc]:
     docs = list(formats.read(source, screen.nlp))
     if not any(map(ann.gold_pairs, docs)):
         raise FileError(source, "has no pairs for `predict` to label. For raw documents, use `discsemi annotate`.")

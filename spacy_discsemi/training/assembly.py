@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from spacy.language import Language
 
+from ..doc.rows import units_of
 from ..errors import PipelineError
-from ..features.evidence import ENCODED, units_of
+from ..features.pair_features import ENCODED
 from ..layout.tokenizing import blank
 from ..linear.logistic import Method
 from ..pipeline.classifier import Classifier

@@ -16,8 +16,8 @@ from spacy.tokens import Doc
 from .. import formats
 from ..doc import annotations as ann
 from ..doc.annotations import Pair, Ranges
+from ..doc.rows import NONE, SEPARATOR, isolated, labels_by_pair, texts_of
 from ..errors import AnnotationError, FileError
-from ..features.evidence import NONE, SEPARATOR, isolated, texts_of
 from ..formats.arguments import Faults, excusing
 from ..formats.documents import jsonl
 from ..formats.losses import tallying
@@ -30,7 +30,7 @@ from ..plugins import PairFile
 
 MOST_LABELS = 200
 
-Source = str | Path | Doc | dict[str, Any] | Sequence[Any]
+ExampleSource = str | Path | Doc | dict[str, Any] | Sequence[Any]
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def pair_key(texts: Sequence[str]) -> str:
 
 
 def read_examples(
-    sources: Iterable[Source],
+    sources: Iterable[ExampleSource],
     nlp: Language,
     *,
     label_column: str = "label",
@@ -99,8 +99,8 @@ def read_examples(
 
 def is_whole(doc: Doc) -> bool:
     """Whether all that is not marked in the Doc is no relation. Not so if it was made from rows, or marks `none`."""
-    records = ann.stored(doc, "relations")
-    return records is not None and not ann.stored(doc, "rows") and all(r["label"].lower() != NONE for r in records)
+    records = ann.stored(doc)["relations"]
+    return records is not None and not ann.stored(doc)["rows"] and all(r["label"].lower() != NONE for r in records)
 
 
 class _Reader:
@@ -112,7 +112,7 @@ class _Reader:
         self.notes: list[str] = []
         self.files: list[Path] = []
 
-    def add(self, source: Source, number: int) -> None:
+    def add(self, source: ExampleSource, number: int) -> None:
         if isinstance(source, str | Path):
             self.files.append(Path(source))
             for path in formats.files_in(Path(source), raw=False):
@@ -132,7 +132,7 @@ class _Reader:
             self._add_documents(path)
 
     def _add_doc(self, doc: Doc, place: str, *, whole: bool = True) -> None:
-        if ann.stored(doc, "relations") is None:
+        if ann.stored(doc)["relations"] is None:
             return
         name = self.names.unique(place if ann.doc_id(doc) in (None, "") else str(ann.doc_id(doc)), doc.text)
         pairs = _labelled_pairs(doc, place, self.scheme)
@@ -170,7 +170,7 @@ class _Reader:
     def _add_documents(self, path: Path) -> None:
         with excusing() as faults:
             docs = list(formats.read(path, self.nlp))
-        if all(ann.stored(doc, "relations") is None for doc in docs):
+        if all(ann.stored(doc)["relations"] is None for doc in docs):
             raise FileError(path, "holds no labelled pairs. If it is raw text, give it with --raw.")
         for number, doc in enumerate(docs, 1):
             self._note(path.name, faults.get(doc, []))
@@ -182,10 +182,7 @@ def _labelled_pairs(doc: Doc, place: str, scheme: str) -> dict[Pair, tuple[str, 
     schemes = sorted({relation.scheme for relation in relations})
     if len(schemes) > 1 and scheme not in schemes:
         raise AnnotationError(f"{place} has the schemes {', '.join(schemes)}. Choose one with --scheme.")
-    labels = defaultdict(list)
-    for r in relations:
-        if len(schemes) == 1 or r.scheme == scheme:
-            labels[Pair(r.arg1, r.arg2, r.head)].append(r.label)
+    labels = labels_by_pair(r for r in relations if len(schemes) == 1 or r.scheme == scheme)
     return {pair: split_labels(";".join(names)) for pair, names in labels.items()}
 
 
@@ -239,7 +236,7 @@ def check(rows: Sequence[Labelled]) -> list[str]:
                 notes.append(f"{row.place}: the label {label!r} is used only here. Did you mean {near[0]!r}?")
         key = (row.pair.arg1.doc, row.pair) if row.context else pair_id(texts_of(row.pair))
         if (first := earlier.setdefault(key, row)).labels != row.labels:
-            here, there = (SEPARATOR.join(own.labels) for own in (row, first))
+            here, there = (SEPARATOR.join(either.labels) for either in (row, first))
             notes.append(f"{row.place}: the same pair is {here!r} here and {there!r} in {first.place}.")
     return notes
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+from ..doc.rows import NONE
 from ..errors import AnnotationError
-from ..features.evidence import NONE
 from ..formats.tables import tidy
 
 

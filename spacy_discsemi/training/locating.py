@@ -12,7 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..doc.annotations import Ranges, Unit
-from ..features.evidence import texts_of
+from ..doc.rows import texts_of
 from ..formats.arguments import in_text_order
 from ..layout.quotations import Placement, Quotable, clearly_nearer, letters
 from .examples import DocumentNames, Labelled

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..features.evidence import SEPARATOR
+from ..doc.rows import SEPARATOR
 from ..linear.logistic import Linear, Method, decide, probabilities
+from ..metrics.counts import f_score
 from ..metrics.intervals import Interval, interval, resample
 from ..metrics.outcomes import Outcome, gain, score_outcomes
 from ..metrics.scoring import per_label
@@ -26,12 +27,7 @@ def make_report(rows: Sequence[Labelled], fitted: Fitted, method: Method) -> dic
     fitter = fitted.fitter
     data, scheme = fitter.data, fitter.labeller.scheme
     everything = np.ones(len(data.folds), dtype=bool)
-    half = np.zeros_like(everything)
-    half[
-        np.lexsort(
-            (np.random.default_rng(0).random(len(half)), np.bincount(data.groups, minlength=len(half)), data.folds)
-        )[::2]
-    ] = True
+    half = _half_of_groups(data)
 
     def guesses_of(linears: dict[int, Linear]) -> np.ndarray:
         return decide(fitter.held_out_logits(linears)[1], multi=scheme.multi, none=scheme.none)
@@ -65,6 +61,14 @@ def make_report(rows: Sequence[Labelled], fitted: Fitted, method: Method) -> dic
     if (fitted.trial.tested & data.whole[data.case_of]).any() and len(fitted.linears) > 1:
         report["findings"] = _findings(data, fitted.trial, fitter.trial("Searching with half of them", halved, half))
     return report
+
+
+def _half_of_groups(data: TrainingSet) -> np.ndarray:
+    """Every second group of each fold, by size, so that about half of the examples are kept."""
+    count = len(data.folds)
+    sizes = np.bincount(data.groups, minlength=count)
+    order = np.lexsort((np.random.default_rng(0).random(count), sizes, data.folds))
+    return np.isin(np.arange(count), order[::2])
 
 
 def without_text(report: dict[str, Any]) -> dict[str, Any]:
@@ -105,7 +109,7 @@ def _findings(data: TrainingSet, trial: Trial, halved: Trial) -> dict[str, Any]:
 def measures(Y: np.ndarray, guesses: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Accuracy and macro-F1 over the labels that occur, for each row of weights on the rows."""
     right, gold, guessed = (weights @ table for table in (Y & guesses, Y, guesses))
-    macro = (2 * right / np.maximum(gold + guessed, 1)).sum(axis=1) / (gold > 0).sum(axis=1)
+    macro = f_score(right, guessed, gold).sum(axis=1) / (gold > 0).sum(axis=1)
     return np.stack([weights @ (guesses == Y).all(axis=1) / weights.sum(axis=1), macro], axis=1)
 
 

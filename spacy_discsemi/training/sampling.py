@@ -8,9 +8,9 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..doc import annotations as ann
-from ..doc.annotations import Pair, Unit
+from ..doc.annotations import Pair, Unit, pair_of
+from ..doc.rows import SEPARATOR, texts_of, units_of
 from ..errors import AnnotationError
-from ..features.evidence import SEPARATOR, texts_of, units_of
 from ..features.reading import Reading
 from ..features.seeds import Seeds, pattern
 from ..layout import outline
@@ -80,7 +80,7 @@ def sample(
     """
     words = {**finder.labeller.scheme.seeds, **(seeds or {})}
     unit = unit or ("sentence" if list(finder.labeller.scheme.shapes) == ["unit"] else "pair")
-    passages, _ = sample_text(texts, max(POOL, 600 * n), wanted=[pattern(own) for own in words.values()])
+    passages, _ = sample_text(texts, max(POOL, 600 * n), wanted=[pattern(phrases) for phrases in words.values()])
     picks, kinds, parts, known = [], [], [], {*skip, *finder.seen}
     for passage in track(passages, "Reading"):
         doc, fresh = finder.base.parse(passage.text), []
@@ -109,7 +109,7 @@ def _offers(finder: Finder, doc: Doc, unit: str, seeds: Seeds) -> Iterator[Offer
         findings = [r for r in finder.find(doc, NEAR_MISS) if (r.arg1 == r.arg2) == (unit != "pair")]
     for r in sorted(findings, key=lambda r: -r.score):
         kind = FOUND if r.score >= finder.finding.decision.threshold else MISSED
-        yield Offer(Pair(r.arg1, r.arg2, r.head), kind, r.label)
+        yield Offer(pair_of(r), kind, r.label)
     if unit != "pair":
         yield from _units(doc, reading, unit, seeds)
         return

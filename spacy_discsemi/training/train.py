@@ -11,8 +11,8 @@ from spacy.tokens import Doc
 
 from .. import __version__
 from ..doc import annotations as ann
+from ..doc.rows import NONE, shape_of, texts_of
 from ..errors import AnnotationError, LanguageError, warn_of
-from ..features.evidence import NONE, shape_of, texts_of
 from ..linear.matrices import Matrices, count, stack
 from ..pipeline.finder.component import Finder
 from ..pipeline.finder.fitting import Fitter, fit_finder
@@ -21,11 +21,11 @@ from ..pipeline.screening import Screen
 from ..progress import Track, untracked
 from ..workers import Workers, in_shards
 from .assembly import Recipe, add_finder, base_advice, default_base, load_base, teach_openers
-from .examples import Examples, Labelled, Source, check, pair_key, read_examples
+from .examples import Examples, ExampleSource, Labelled, check, pair_key, read_examples
 from .hints import check_roles, check_seeds
 from .locating import locate
 from .raw import Passage, Text, TextSampler, documents, sample_text
-from .reading import RawReader
+from .raw_pairs import RawReader
 from .report import make_report, without_text
 from .teaching import teach
 
@@ -37,7 +37,7 @@ ORDINARY = 20_000  # characters of raw text that show rows without a context wha
 
 
 def train(
-    labelled: Iterable[Source] | str | Path = (),
+    labelled: Iterable[ExampleSource] | str | Path = (),
     *,
     raw: Iterable[Text] | Text = (),
     seeds: Mapping[str, Sequence[str]] | None = None,

@@ -15,7 +15,8 @@ WEAKEST = 3
 
 def to_record(doc: Doc) -> dict[str, Any]:
     text = doc.text
-    sentences = [{"start": start, "end": end, "score": score} for start, end, score in stored(doc, "coherence")]
+    scored = stored(doc)["coherence"] or ()
+    sentences: list[dict[str, Any]] = [{"start": start, "end": end, "score": score} for start, end, score in scored]
     weakest = sorted(sentences, key=lambda sentence: sentence["score"])[: WEAKEST if len(sentences) > 1 else 0]
     return {
         "id": doc_id(doc),

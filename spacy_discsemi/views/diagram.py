@@ -119,7 +119,7 @@ def _diagram(doc: Doc, relations: list[Relation], hues: Mapping[str, str], name_
         arc.context = [(run[0], run[-1]) for run in (rows_of(*stretch) for stretch in sentences(r))]
         arcs.append(arc)
     pieces = ([rows_of(*piece)[0] for piece in unit.offsets] for unit in units if numbered)
-    for first, later in dict.fromkeys((own[0], later) for own in pieces for later in own[1:] if later != own[0]):
+    for first, later in dict.fromkeys((rows[0], later) for rows in pieces for later in rows[1:] if later != rows[0]):
         arcs.append(Arc(later, first, "continues", [later], [first]))
     _assign_lanes(arcs, len(rows))
     for arc in arcs:

@@ -16,7 +16,7 @@ from .templates import fill, static
 
 
 @dataclass(frozen=True, repr=False)
-class View:
+class Rendering:
     """Shows itself in a notebook. `html` is the whole page, and `svg` a picture of one document."""
 
     docs: list[Doc]
@@ -40,12 +40,12 @@ class View:
         )
 
     def __repr__(self) -> str:
-        return f"<View of {len(self.docs)} document(s): use .html or .svg>"
+        return f"<Rendering of {len(self.docs)} document(s): use .html or .svg>"
 
 
-def render(docs: Doc | Iterable[Doc]) -> View:
+def render(docs: Doc | Iterable[Doc]) -> Rendering:
     """The units, relations and connectives of one Doc or several, drawn."""
-    return View([docs] if isinstance(docs, Doc) else list(docs))
+    return Rendering([docs] if isinstance(docs, Doc) else list(docs))
 
 
 def to_html(docs: Iterable[Doc]) -> str:

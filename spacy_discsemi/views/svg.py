@@ -33,7 +33,7 @@ def to_svg(doc: Doc) -> str:
         shapes[-1] += f"{row.number or ''}</text>"
         style = {"heading": ' font-weight="700"', "aside": ' fill="#57606a"'}.get(row.kind, "")
         shapes += [
-            f'<text x="{left}" y="{y + 15 + LINE * i}"{style}>{_line(own)}</text>' for i, own in enumerate(lines)
+            f'<text x="{left}" y="{y + 15 + LINE * i}"{style}>{_line(line)}</text>' for i, line in enumerate(lines)
         ]
         shapes += [_label(arc, drawn.rows, right, y + 15 + LINE * i) for i, arc in enumerate(row.arcs)]
         y += LINE * max(len(lines), len(row.arcs)) + 6

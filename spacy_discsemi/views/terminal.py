@@ -80,9 +80,13 @@ def _show_units(doc: Doc, relations: list[Relation], width: int) -> Iterator[Tex
     blocks = layout.block[layout.words_in(edus)[:, 0]]
     digits = len(str(len(edus)))
     room = max(
-        min(width, 130) - digits - 4 - max((note.cell_len for own in notes.values() for note in own), default=0), 24
+        min(width, 130)
+        - digits
+        - 4
+        - max((note.cell_len for line_notes in notes.values() for note in line_notes), default=0),
+        24,
     )
-    text, page_starts = without_margins(layout), ann.stored(doc, "pages") or ()
+    text, page_starts = without_margins(layout), ann.stored(doc)["pages"] or ()
     pages = [bisect_right(page_starts, start) for start, _ in edus]
     for i, (start, end) in enumerate(edus):
         if i == 0 or blocks[i] != blocks[i - 1]:
@@ -101,7 +105,7 @@ def _show_units(doc: Doc, relations: list[Relation], width: int) -> Iterator[Tex
 
 def show_uses(doc: Doc, *, central: bool, chunks: bool) -> Iterator[Text]:
     """The summary and the chunks that `annotate` has kept with the Doc."""
-    uses = json.loads(ann.stored(doc, "extra") or "{}")
+    uses = json.loads(ann.stored(doc)["extra"] or "{}")
     if central:
         yield Text("\nCentral units", "bold")
         yield from (Text(printable(" ".join(unit["text"].split()))) for unit in uses["central"])
@@ -161,5 +165,5 @@ def show_scores(scores: dict[str, Any]) -> Iterator[Table | Text]:
     parsing = "sentences as units, each hung on the one before, with " * (model.get("edus_f") is not None)
     yield Text(f"Baseline: {parsing}the majority label.\n", "dim")
     if model["per_type"]:
-        counted = {label: own | {"count": scores["counts"][label]} for label, own in model["per_type"].items()}
+        counted = {label: figures | {"count": scores["counts"][label]} for label, figures in model["per_type"].items()}
         yield by_label("Label of gold pairs", counted)

@@ -193,7 +193,7 @@ def test_own_sides_are_stored_only_where_given(blank):
     doc = blank("If it rains, stay in.")
     named = Relation(doc[:4], doc[4:], "duty", "mine", head="arg2", sides=("condition", "rule"))
     doc._.relations = [named, replace(named, head=None), replace(named, sides=None)]
-    assert ["sides" in record for record in stored(doc, "relations")] == [True, True, False]
+    assert ["sides" in record for record in stored(doc)["relations"]] == [True, True, False]
     (copy,) = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(doc.vocab)
     assert copy._.relations == doc._.relations
     assert [list(relation.roles) for relation in copy._.relations] == [["condition", "rule"], ["rule", "condition"], []]

@@ -55,9 +55,9 @@ def test_joining_moves_sentences_pages_and_nesting(blank):
         doc._.edus = [doc[:2], doc[2:]]
         store(doc, id=number, sentence_starts=[0, doc[2].idx], pages=[0, doc[2].idx], nesting=[None, [0, 1]])
     joined = Doc.from_docs(parts)
-    assert stored(joined, "sentence_starts") == stored(joined, "pages") == [0, 4, 10, 15]
-    assert stored(joined, "nesting") == [None, [0, 1], None, [2, 1]]
-    assert stored(joined, "id") is None
+    assert stored(joined)["sentence_starts"] == stored(joined)["pages"] == [0, 4, 10, 15]
+    assert stored(joined)["nesting"] == [None, [0, 1], None, [2, 1]]
+    assert stored(joined)["id"] is None
 
 
 def test_merged_tokens_are_no_obstacle(docs):

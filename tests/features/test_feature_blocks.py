@@ -2,7 +2,7 @@ import pytest
 from spacy.tokens import Doc
 
 from spacy_discsemi import Pair, Unit
-from spacy_discsemi.features.evidence import views
+from spacy_discsemi.features.pair_features import views
 from spacy_discsemi.plugins import supplied
 
 

@@ -56,7 +56,7 @@ def read(tmp_path, blank):
 
 
 def page_texts(doc):
-    starts = ann.stored(doc, "pages")
+    starts = ann.stored(doc)["pages"]
     return [doc.text[start:end].strip() for start, end in zip(starts, [*starts[1:], None], strict=True)]
 
 

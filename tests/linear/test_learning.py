@@ -9,7 +9,7 @@ from spacy_discsemi.linear import logistic, problems, selection
 from spacy_discsemi.linear.logistic import Method, decide, fit
 from spacy_discsemi.linear.matrices import hashed, take
 from spacy_discsemi.linear.mixing import RIDGE, held_out_loss, variance
-from spacy_discsemi.linear.theta import Task, learn_theta, project
+from spacy_discsemi.linear.theta import AuxiliaryTask, learn_theta, project
 
 
 @pytest.fixture
@@ -88,11 +88,11 @@ def test_theta_joins_features_that_predict_the_same_answer(scaled, sampled):
     words = ["cat", "dog", "car", "bus"]
     blocks = {"words": hashed({words[i % 4]: 1} for i in range(400))}
     blocks["pairs"] = hashed({str(i % 4 // 2): 1} for i in range(400))
-    theta = learn_theta(blocks, [Task(blocks["pairs"], ("pairs",), sampled)], 1, scaled=scaled)
+    theta = learn_theta(blocks, [AuxiliaryTask(blocks["pairs"], ("pairs",), sampled)], 1, scaled=scaled)
     assert list(theta) == ["words"]
     cat, dog, car, bus = project(theta, take(blocks, slice(4)))["theta"][:, 0]
     assert cat * dog > 0 and car * bus > 0 and cat * car < 0
-    assert learn_theta(take(blocks, slice(20)), [Task(blocks["pairs"][:20])], 1, scaled=scaled) == {}
+    assert learn_theta(take(blocks, slice(20)), [AuxiliaryTask(blocks["pairs"][:20])], 1, scaled=scaled) == {}
 
 
 def test_picks_cover_every_cluster(random):

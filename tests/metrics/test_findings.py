@@ -7,7 +7,8 @@ import pytest
 
 from spacy_discsemi import Relation, Unit
 from spacy_discsemi.formats.documents.jsonl import to_record
-from spacy_discsemi.metrics.findings import match, prf
+from spacy_discsemi.metrics.counts import prf
+from spacy_discsemi.metrics.findings import match
 
 TEXT = "If the primary disk fails, we switch to it. Nobody is paged."
 

@@ -62,7 +62,7 @@ def test_perfect_splits_give_the_gold_nesting_without_links(rule):
 
     edus = Placed(outline(rule), [(edu,) for edu in ann.edu_offsets(rule)])
     heads, _ = tree.decode(edus, lambda links: np.tile([0.0, -9.0], (len(links.heads), 1)), score_splits)
-    assert [head and [head.edu, head.height] for head in heads] == ann.stored(rule, "nesting")
+    assert [head and [head.edu, head.height] for head in heads] == ann.stored(rule)["nesting"]
 
 
 def test_a_list_is_not_continued_over_a_dependent_before_its_head(blank):

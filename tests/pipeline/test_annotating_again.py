@@ -34,17 +34,17 @@ def test_a_model_replaces_units_sentences_and_connectives_but_no_relation_of_a_u
     doc._.relations = [*mine, Relation(old.arg1, old.arg2, "stale", "pdtb", 0.5)]
     doc = nlp(doc)
     for layer in ("edus", "pairs", "sentence_starts", "connectives"):
-        assert stored(doc, layer) == stored(alone, layer)
+        assert stored(doc)[layer] == stored(alone)[layer]
     assert [r.label for r in doc._.relations if r.scheme != "rst"] == ["odd", "gold"]
 
 
 def test_pairs_that_a_user_chose_stay_with_their_units(nlp):
     doc = nlp(TEXT)
     doc._.pairs = chosen = doc._.pairs[:1]
-    edus = stored(doc, "edus")
+    edus = stored(doc)["edus"]
     rules = spacy.blank("en")
     rules.add_pipe("discsemi_clauses")
-    assert nlp(rules(doc))._.pairs == chosen and stored(doc, "edus") == edus
+    assert nlp(rules(doc))._.pairs == chosen and stored(doc)["edus"] == edus
 
 
 def test_new_edus_drop_the_old_relations_and_stay(nlp):

@@ -13,7 +13,7 @@ from spacy_discsemi import DiscsemiError
 from spacy_discsemi.corpora.excerpts import Excerpt, cut, excerpts
 from spacy_discsemi.ml.cliques import overlaps
 from spacy_discsemi.pipeline import samplers
-from spacy_discsemi.pipeline.coherence import material
+from spacy_discsemi.pipeline.coherence import clique_data
 
 ENCODER = {"@architectures": "discsemi.Encoder.v1", "width": 32, "depth": 1, "rows": 200, "pieces": "minilm-16"}
 TOPICS = ["ferry", "garden", "violin", "glacier", "bakery", "chess", "desert", "rocket"]
@@ -57,13 +57,15 @@ def trained(pretrain, tmp_path_factory):
 
 def test_cliques_have_boundaries_only_at_an_articles_ends(blank):
     docs = [blank("One! Two! Three!"), blank("Alone!"), Excerpt("Four! Five! Six!", False, True).to_doc(blank)]
-    given = material(docs, [0, 6, 8])
+    given = clique_data(docs, [0, 6, 8])
     assert given.cliques.members.tolist() == [[-1, 0, 1], [0, 1, 2], [1, 2, -1], [4, 5, 6], [5, 6, -1]]
     assert given.articles.tolist() == [0, 0, 0, 1, 2, 2, 2]
 
 
 def test_shared_words_are_counted(blank):
-    given = material([blank("The ferry left port. Because the Ferry sailed, gulls followed it. Because gulls.")], [0])
+    given = clique_data(
+        [blank("The ferry left port. Because the Ferry sailed, gulls followed it. Because gulls.")], [0]
+    )
     shared = (overlaps(given.cliques)[:, :3] / 3) ** 2  # the first with the third, and each later with the one before
     assert shared.round().tolist() == [[0, 0, 1], [0, 1, 1], [0, 1, 0]]
 
@@ -86,7 +88,7 @@ def test_negatives():
 
 def test_loss_gradient(trained):
     pipe = trained.get_pipe("discsemi_coherence")
-    cliques, loss = pipe.exercise(material([trained.make_doc(story("ferry"))], [0]))
+    cliques, loss = pipe.clique_query(clique_data([trained.make_doc(story("ferry"))], [0]))
     logits, direction = np.random.default_rng(0).normal(size=(2, len(cliques.members), 2))
     slope = (loss(logits + 1e-5 * direction)[0] - loss(logits - 1e-5 * direction)[0]) / 2e-5
     assert slope == pytest.approx((loss(logits)[1] * direction).sum(), rel=1e-4)

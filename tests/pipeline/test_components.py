@@ -47,7 +47,7 @@ def test_overfitting_and_reloading(kind, request, tmp_path, summary):
 def test_loss_gradients(embedded, name):
     nlp, examples = embedded
     pipe = nlp.get_pipe(name)
-    query, loss = pipe.lesson(examples[:2], [0, len(examples[0].x)])
+    query, loss = pipe.query_and_loss(examples[:2], [0, len(examples[0].x)])
     random = np.random.default_rng(0)
     logits, direction = random.normal(size=(2, *pipe.model.predict(([eg.x for eg in examples[:2]], query)).shape))
     slope = (loss(logits + 1e-5 * direction)[0] - loss(logits - 1e-5 * direction)[0]) / 2e-5
@@ -159,7 +159,7 @@ def test_a_pair_without_direction_gets_one(nlp):
 def test_a_trained_tree_keeps_the_gold_nesting(embedded, gold):
     nlp, _ = embedded
     parsed = [nlp(doc.text) for doc in gold]
-    assert all(stored(doc, "nesting") for doc in parsed)
+    assert all(stored(doc)["nesting"] for doc in parsed)
     assert parseval(zip(parsed, gold, strict=True))["full"] == 1
 
 
@@ -178,7 +178,7 @@ def test_the_segmenter_learns_sentences_that_the_rules_get_wrong(fit, blank):
     store(doc, sentence_starts=[0, 30])
     nlp, _ = fit({"discsemi_segmenter": None}, [doc], steps=30)
     assert ruled_outline(doc).starts[ruled_outline(doc).opens_sentence].tolist() == [0, 10]
-    assert stored(nlp(doc.text), "sentence_starts") == [0, 30]
+    assert stored(nlp(doc.text))["sentence_starts"] == [0, 30]
     given = nlp.make_doc(doc.text)
     given._.edus = [(0, 37), (38, 52)]
-    assert stored(nlp(given), "sentence_starts") == [0]
+    assert stored(nlp(given))["sentence_starts"] == [0]

@@ -32,7 +32,7 @@ def test_split_and_multi_word_connectives_are_found_and_tied(trained):
 
 def test_loss_gradient(trained):
     nlp, examples = trained
-    query, loss = nlp.get_pipe("discsemi_connectives").lesson([make_example(nlp, examples[0].y)], [0])
+    query, loss = nlp.get_pipe("discsemi_connectives").query_and_loss([make_example(nlp, examples[0].y)], [0])
     logits, direction = np.random.default_rng(0).normal(size=(2, len(query), 4))
     slope = (loss(logits + 1e-5 * direction)[0] - loss(logits - 1e-5 * direction)[0]) / 2e-5
     assert slope == pytest.approx((loss(logits)[1] * direction).sum(), rel=1e-4)

@@ -10,7 +10,7 @@ from spacy_discsemi.corpora.corpus import make_example
 from spacy_discsemi.layout import outline
 from spacy_discsemi.ml import checkpoints, roberta, transformer
 from spacy_discsemi.ml.checkpoints import Checkpoint, digest_of
-from spacy_discsemi.pipeline.encoder import read_passage
+from spacy_discsemi.pipeline.encoder import read_sentences
 
 TEXT = "The ferry stayed in port because the wind rose."
 
@@ -81,14 +81,14 @@ def test_the_other_components_train_on_a_transformer(tiny, blank, factory):
 
 def test_frozen_states(tiny, blank, tmp_path):
     frozen = transformer.FrozenTransformer(Checkpoint(str(tiny), None, digest_of(tiny)), 1, str(tmp_path))
-    passage = read_passage(outline(blank(f"{TEXT} <s> 🌧 don't. " * 40 + "x" * 90 + " qzj" * 300)))
+    passage = read_sentences(outline(blank(f"{TEXT} <s> 🌧 don't. " * 40 + "x" * 90 + " qzj" * 300)))
     pieces = frozen.pieces(passage)
     assert pieces.lengths.max() <= 512 and (pieces.ids == 0).sum() == len(pieces.lengths) > 1
     assert set(pieces.words) == {-1, *range(len(passage.forms))}
     states = frozen(passage)
     assert states.shape == (len(passage.forms), 32) and len(list(tmp_path.iterdir())) == 1
     assert np.array_equal(frozen(passage), states)
-    shouted, plain = (frozen(read_passage(outline(blank(text)))) for text in (TEXT.upper(), TEXT))
+    shouted, plain = (frozen(read_sentences(outline(blank(text)))) for text in (TEXT.upper(), TEXT))
     assert np.array_equal(shouted, plain)
 
 
@@ -104,13 +104,13 @@ def upper(tiny, monkeypatch):
 
 
 def test_before_any_update_our_layers_are_the_librarys(upper, blank):
-    passage = read_passage(outline(blank(f"{TEXT} " * 60)))
+    passage = read_sentences(outline(blank(f"{TEXT} " * 60)))
     library = transformer.FrozenTransformer(upper.attrs["lower"].checkpoint, 2)
     assert upper.predict(passage) == pytest.approx(library(passage), abs=1e-4)
 
 
 def test_the_updates_gradients(upper, blank):
-    random, passage = np.random.default_rng(0), read_passage(outline(blank(TEXT)))
+    random, passage = np.random.default_rng(0), read_sentences(outline(blank(TEXT)))
     for name in upper.param_names:
         upper.set_param(name, random.normal(0, 0.5, upper.get_param(name).shape).astype("float32"))
     Y, backprop = upper.begin_update(passage)
@@ -159,4 +159,4 @@ def test_en_trf():
 
 def test_other_files_are_refused(tiny, blank):
     with pytest.raises(DiscsemiError, match="not the ones that this pipeline was trained on"):
-        transformer.FrozenTransformer(Checkpoint(str(tiny), None, "0" * 64), 1)(read_passage(outline(blank(TEXT))))
+        transformer.FrozenTransformer(Checkpoint(str(tiny), None, "0" * 64), 1)(read_sentences(outline(blank(TEXT))))

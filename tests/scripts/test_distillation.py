@@ -52,8 +52,8 @@ def test_soft_losses_are_least_at_the_teachers_probabilities(nlp, gold):
     docs = [nlp(doc.text) for doc in gold]
     batch = distillation.with_teacher(distillation.prepare(nlp, docs), nlp, word_states(docs))
     states = np.concatenate([doc.tensor for doc in docs])
-    assert len(batch.lessons) == 4
-    for name, (query, loss) in batch.lessons.items():
+    assert len(batch.queries) == 4
+    for name, (query, loss) in batch.queries.items():
         own = nlp.get_pipe(name).model.get_ref("body").predict((states, query))
         assert abs(loss(own / distillation.TEMPERATURE)[1]).max() < 1e-3
         logits, direction = np.random.default_rng(0).normal(size=(2, *own.shape))

@@ -35,7 +35,7 @@ def test_annotations_follow_edits(blank, rule):
         blank, rule, [Edit(0, 0, "- ", False), Edit(48, 49, " 🙂"), Edit(57, 57, "3"), Edit(12, 13, "\n\n", False)]
     )
     assert texts(doc) == ["If it rains,", "you must close the door,", "or call us 🙂", "Thanks.3"]
-    assert [doc.text[start:][:2] for start in stored(doc, "sentence_starts")] == ["If", "Th"]
+    assert [doc.text[start:][:2] for start in stored(doc)["sentence_starts"]] == ["If", "Th"]
     assert doc._.relations[0].arg2.text == "you must close the door,"
 
 
@@ -57,7 +57,7 @@ def test_roughening_keeps_the_tree_and_its_units_at_words(blank, tiny_gum, seed)
     rough = roughen(blank, doc, random.Random(seed))
     assert {r.label for r in doc._.relations} <= {r.label for r in rough._.relations}
     assert trees.get_links(rough).count(None) == 1
-    assert set(stored(rough, "sentence_starts")) <= {start for start, _ in ann.edu_offsets(rough)}
+    assert set(stored(rough)["sentence_starts"]) <= {start for start, _ in ann.edu_offsets(rough)}
     assert {text[:2] for text in texts(doc) if text[0].isupper()} <= {text[:2] for text in texts(rough)}
 
 

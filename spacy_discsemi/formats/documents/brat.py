@@ -220,7 +220,7 @@ def _write_one(doc: Doc, path: Path) -> list[str]:
         }
         links.append(f"R{i}\t{_type(r.label)} Arg1:{dependent} Arg2:{head}\t\n")
         links.append(f"#{i}\tAnnotatorNotes R{i}\t{json.dumps({k: v for k, v in note.items() if v is not None})}\n")
-    left_out("orders of nesting in a tree", bool(ann.stored(doc, "nesting")))
+    left_out("orders of nesting in a tree", bool(ann.stored(doc)["nesting"]))
     left_out_extras(doc)
     path.write_text("".join(spans + links), encoding="utf-8", newline="")
     path.with_suffix(".txt").write_text(text, encoding="utf-8", newline="")

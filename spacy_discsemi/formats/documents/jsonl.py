@@ -168,9 +168,10 @@ def _set_layers(doc: Doc, record: Record, quotable: Quotable, remarks: Remarks) 
         ann.set_pairs(doc, [pair(item) for item in record["pairs"]])
     if record.get("connectives") is not None:
         ann.set_connectives(doc, [unit(item) for item in record["connectives"]])
-    for key, layer in (("page_starts", "pages"), ("sentence_starts", "sentence_starts")):
-        if record.get(key) is not None:
-            ann.store(doc, **{layer: _offsets(record[key], key, len(quotable.text))})
+    if record.get("page_starts") is not None:
+        ann.store(doc, pages=_offsets(record["page_starts"], "page_starts", len(quotable.text)))
+    if record.get("sentence_starts") is not None:
+        ann.store(doc, sentence_starts=_offsets(record["sentence_starts"], "sentence_starts", len(quotable.text)))
     if record.get("nesting") is not None:
         ann.store(doc, nesting=_nesting(record["nesting"]))
     if extra := {key: value for key, value in record.items() if key not in ("id", "text", *LAYERS)}:
@@ -299,26 +300,26 @@ def to_record(doc: Doc) -> Record:
         return item | ({"checksums": corrections.checksums(item)} if r.score < 1 else {}) | remarks.on(r)
 
     record = {"id": ann.doc_id(doc), "text": text, **extra_keys(doc)}
-    if ann.stored(doc, "edus") is not None:
+    if ann.stored(doc)["edus"] is not None:
         record["edus"] = [{"start": edu[0], "end": edu[1]} | remarks.on(edu) for edu in ann.edu_offsets(doc)]
-    if ann.stored(doc, "relations") is not None:
+    if ann.stored(doc)["relations"] is not None:
         record["relations"] = [relation(r) for r in ann.get_relations(doc)]
-    if ann.stored(doc, "pairs") is not None and ("relations" not in record or remarks.has_pairs(doc)):
+    if ann.stored(doc)["pairs"] is not None and ("relations" not in record or remarks.has_pairs(doc)):
         record["pairs"] = [link(pair) | remarks.on(pair) for pair in ann.get_pairs(doc)]
-    if ann.stored(doc, "connectives") is not None:
+    if ann.stored(doc)["connectives"] is not None:
         record["connectives"] = [unit(connective) for connective in ann.get_connectives(doc)]
-    if nesting := ann.stored(doc, "nesting"):
+    if nesting := ann.stored(doc)["nesting"]:
         record["nesting"] = nesting
-    if starts := ann.stored(doc, "sentence_starts"):
+    if starts := ann.stored(doc)["sentence_starts"]:
         record["sentence_starts"] = list(starts)
-    if pages := ann.stored(doc, "pages"):
+    if pages := ann.stored(doc)["pages"]:
         record["page_starts"] = list(pages)
     return record
 
 
 def extra_keys(doc: Doc) -> Record:
     """The plain data that is kept with the Doc, to be written beside its annotations."""
-    return from_json(ann.stored(doc, "extra") or "{}")
+    return from_json(ann.stored(doc)["extra"] or "{}")
 
 
 def add_passages(doc: Doc, key: str, passages: list[Record]) -> None:

@@ -36,7 +36,7 @@ class Remarks:
 
     @classmethod
     def of(cls, doc: Doc) -> "Remarks":
-        return cls(from_json(ann.stored(doc, "remarks") or "{}"))
+        return cls(from_json(ann.stored(doc)["remarks"] or "{}"))
 
     def note(self, item: T, given: Any) -> T:
         """Keep the unknown keys of the object that the item was read from. Returns the item."""

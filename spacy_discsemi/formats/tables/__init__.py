@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from ...doc import annotations as ann
 from ...doc.annotations import Relation
 from ...doc.extents import excerpts
-from ...features.evidence import isolated, texts_of
+from ...doc.rows import isolated, texts_of
 from ...files import extension
 from ..documents.jsonl import extra_keys
 from ..losses import left_out, left_out_extras
@@ -71,7 +71,7 @@ def _rows(doc: Doc, longest: float) -> list[tuple[list[Cell], dict[str, Cell]]]:
 def _passed_on(doc: Doc, longest: float) -> dict[str, Cell]:
     """The document's other keys that fit a cell, under names that the table's own columns do not have."""
     extra = extra_keys(doc)
-    taken = (*COLUMNS, "page") if ann.stored(doc, "pages") else COLUMNS
+    taken = (*COLUMNS, "page") if ann.stored(doc)["pages"] else COLUMNS
     cells: dict[str, Cell] = {}
     for key, value in extra.items():
         if not isinstance(value, list | dict) and len(str(value)) <= longest:

@@ -7,8 +7,8 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ...doc.rows import isolated
 from ...errors import FileError
-from ...features.evidence import isolated
 from ...plugins import PairRow
 from ..treebanks.senses import second_level
 from . import read, rels, sheets

@@ -26,7 +26,7 @@ _HEADS: dict[str, Side | None] = {"1>2": "arg2", "1<2": "arg1", "_": None, "": N
 
 
 @dataclass(frozen=True)
-class Row:
+class RelsRow:
     line: int
     cells: list[str]
     columns: dict[str, int]
@@ -59,13 +59,13 @@ class Rels:
             short = len(cells) < last + (_name(self.header[last]) != "label")
             if short or any(cell.strip() for cell in cells[len(self.header) :]):
                 raise FileError(path, f"the header has {last + 1} columns, but this row has {len(cells)}.", number)
-            self.rows.append(Row(number, (cells + [""] * len(self.header))[: len(self.header)], self.columns))
+            self.rows.append(RelsRow(number, (cells + [""] * len(self.header))[: len(self.header)], self.columns))
 
     def require(self, *columns: str) -> None:
         if missing := [column for column in columns if column not in self.columns]:
             raise FileError(self.path, f"the header lacks the column {', '.join(missing)}.", self.header_line)
 
-    def documents(self, nlp: Language) -> Iterator[tuple[Doc, list[Row], list[Pair]]]:
+    def documents(self, nlp: Language) -> Iterator[tuple[Doc, list[RelsRow], list[Pair]]]:
         """Each document with its rows and their pairs. No label is read, and rows that lack a unit are left out."""
         rows = defaultdict(list)
         for row in self.rows:
@@ -75,12 +75,12 @@ class Rels:
                 left_out("rows that lack a unit")
         context = next(filter(Path.is_file, map(self.path.with_suffix, (".conllu", ".tok"))), None)
         sources = {source.name: source for source in read_treebank(context)} if context else {}
-        for name, own in rows.items():
+        for name, doc_rows in rows.items():
             if context and name not in sources:
-                raise FileError(self.path, f"the document {name!r} is not in {context}.", own[0].line)
-            source, index = (sources[name], None) if context else self._from_sentences(name, own)
+                raise FileError(self.path, f"the document {name!r} is not in {context}.", doc_rows[0].line)
+            source, index = (sources[name], None) if context else self._from_sentences(name, doc_rows)
             doc = source.to_doc(nlp, context or self.path)
-            yield doc, own, [self._pair(row, doc, source, index) for row in own]
+            yield doc, doc_rows, [self._pair(row, doc, source, index) for row in doc_rows]
 
     def write(self, labels: dict[int, str], path: Path) -> None:
         """Write a copy whose `label` column has these labels, by line number, and `_` in the other rows."""
@@ -90,7 +90,7 @@ class Rels:
         with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
             file.writelines("\t".join(cells) + "\n" for cells in (header, *rows))
 
-    def _spans(self, row: Row, column: str) -> list[tuple[int, int]]:
+    def _spans(self, row: RelsRow, column: str) -> list[tuple[int, int]]:
         cell = row[column].replace(" ", "")
         if _SPANS.fullmatch(cell):
             spans = sorted((int(part.split("-")[0]), int(part.split("-")[-1])) for part in cell.split(","))
@@ -98,7 +98,7 @@ class Rels:
                 return spans
         raise FileError(self.path, f"{column} must be word numbers such as 2-8,12-19, not {cell!r}.", row.line)
 
-    def _pair(self, row: Row, doc: Doc, source: Treebank, index: dict[int, int] | None) -> Pair:
+    def _pair(self, row: RelsRow, doc: Doc, source: Treebank, index: dict[int, int] | None) -> Pair:
         direction = row["dir"].replace(" ", "")
         if direction not in _HEADS:
             raise FileError(self.path, f"dir must be 1>2 or 1<2, not {direction!r}.", row.line)
@@ -119,7 +119,7 @@ class Rels:
             units, head = units[::-1], head and ("arg1" if head == "arg2" else "arg2")
         return Pair(units[0], units[1], head)
 
-    def _from_sentences(self, name: str, rows: Sequence[Row]) -> tuple[Treebank, dict[int, int]]:
+    def _from_sentences(self, name: str, rows: Sequence[RelsRow]) -> tuple[Treebank, dict[int, int]]:
         """A document put together from the rows' sentence columns, and where each word number went."""
         self.require(*(column for pair in _OWN_CONTEXT for column in pair))
         words: dict[int, str] = {}

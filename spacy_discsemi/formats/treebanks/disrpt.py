@@ -61,7 +61,7 @@ def write_marks(path: Path, output: Path, nlp: Language, annotate: Annotate, tas
     for source, doc in zip(sources, annotate(docs), strict=True):
         if doc is None:
             continue
-        if ann.stored(doc, "edus" if task == "segments" else task) is None:
+        if ann.stored(doc)["edus" if task == "segments" else "connectives"] is None:
             raise PipelineError(f"The pipeline does not mark {task}. Choose another model.")
         marks |= dict.fromkeys(source.lines, "Seg=O" if task == "segments" else "Conn=O")
         marks |= {source.lines[word]: mark for word, mark in _marks(source, doc, task)}

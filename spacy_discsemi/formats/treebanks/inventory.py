@@ -25,7 +25,7 @@ def remember(doc: Doc, declared: Inventory) -> None:
 
 def inventory_of(doc: Doc, used: Inventory) -> Inventory:
     """The relations in use, with those of the file that the Doc came from, or with GUM's if they are among them."""
-    known = {(name, kind) for name, kind in ann.stored(doc, "inventory") or ()}
+    known = {(name, kind) for name, kind in ann.stored(doc)["inventory"] or ()}
     if not known and _names(used) - {UNLINKED} <= _names(GUM):
         known = GUM
     return used | known

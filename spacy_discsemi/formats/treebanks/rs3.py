@@ -206,16 +206,17 @@ def _segments(doc: Doc) -> Iterator[str]:
 
 
 def _note_losses(doc: Doc, links: trees.Links) -> None:
-    relations, own = ann.get_relations(doc), trees.tree_relations(doc)
+    relations, in_tree = ann.get_relations(doc), trees.tree_relations(doc)
     kept = {(r.arg1, r.arg2, r.label, r.head) for r in trees.to_relations(doc, trees.projective(links))}
-    left_out("relations of other schemes or without a head", len(relations) - len(own))
+    left_out("relations of other schemes or without a head", len(relations) - len(in_tree))
     left_out(
-        "relations that do not fit one tree", len(own) - len(kept & {(r.arg1, r.arg2, r.label, r.head) for r in own})
+        "relations that do not fit one tree",
+        len(in_tree) - len(kept & {(r.arg1, r.arg2, r.label, r.head) for r in in_tree}),
     )
-    left_out("heads of multinuclear relations", sum(r.nuclearity == "both" and r.head == "arg2" for r in own))
-    left_out("spellings of labels that rstWeb refuses", sum(_editable(r.label) != r.label for r in own))
-    left_out("scheme names", sum(r.scheme != "rst" for r in own[:1]))
-    left_out("scores", sum(r.score < 1 for r in own))
-    left_out("relation kinds", sum(bool(r.kind) for r in own))
+    left_out("heads of multinuclear relations", sum(r.nuclearity == "both" and r.head == "arg2" for r in in_tree))
+    left_out("spellings of labels that rstWeb refuses", sum(_editable(r.label) != r.label for r in in_tree))
+    left_out("scheme names", sum(r.scheme != "rst" for r in in_tree[:1]))
+    left_out("scores", sum(r.score < 1 for r in in_tree))
+    left_out("relation kinds", sum(bool(r.kind) for r in in_tree))
     left_out("connectives", len({*ann.get_connectives(doc), *(r.marker for r in relations if r.marker)}))
     left_out_extras(doc)

@@ -13,13 +13,14 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ...doc import annotations as ann
-from ...doc.annotations import Pair, Relation
+from ...doc.annotations import Pair, Relation, pair_of
+from ...doc.rows import NONE, SEPARATOR, labels_by_pair
 from ...errors import AnnotationError, PipelineError
-from ...features.evidence import NONE, SEPARATOR
 from ...features.reading import Reading
 from ...layout import outline
 from ...linear.logistic import Linear, Method
-from ...metrics.findings import match, prf
+from ...metrics.counts import prf
+from ...metrics.findings import match
 from ...metrics.scoring import label_scores
 from ..base_reader import BaseReader
 from ..span_scores import span_scores
@@ -29,7 +30,7 @@ from .decision import matched
 from .detector import Detector
 from .fitting import fit_finder
 from .labeller import Labeller, Scheme
-from .model import Decision, FinderModel, evidence_of
+from .model import Decision, FinderModel, chances_and_doubts
 from .training_set import Case, TrainingSet
 
 
@@ -67,14 +68,14 @@ class Finder(Pipe):
 
     def __call__(self, doc: Doc) -> Doc:
         self.require_weights()
-        if len(doc) and ann.stored(doc, "pairs") is None:
+        if len(doc) and ann.stored(doc)["pairs"] is None:
             raise AnnotationError(
                 f"'{self.name}' needs the pipeline's pairs, but the Doc has none. "
                 "Add 'discsemi_pairs' ahead of it, or set doc._.pairs."
             )
-        if ann.stored(doc, "proposed"):
+        if ann.stored(doc)["proposed"]:
             threshold = self.finding.decision.threshold if self.threshold is None else self.threshold
-            found = [] if ann.stored(doc, "foreign") else self.find(doc, threshold)
+            found = [] if ann.stored(doc)["foreign"] else self.find(doc, threshold)
         else:
             found = self._related(doc, ann.get_pairs(doc))
         ann.set_relations(doc, [r for r in ann.get_relations(doc) if r.scheme != self.scheme] + found)
@@ -91,7 +92,7 @@ class Finder(Pipe):
             scored = [(link.pair, self.labels[guess[0]], guess[1]) for link, guess in guesses if guess]
         else:
             found = self.finding.find(self.labeller, doc, reading, threshold)
-            scores = self.finding.decision.scores(*evidence_of(found)).tolist()
+            scores = self.finding.decision.scores(*chances_and_doubts(found)).tolist()
             scored = [(guess.pair, guess.label, score) for guess, score in zip(found, scores, strict=True)]
         relations = [self.relation(*finding) for finding in scored if finding[2] >= threshold]
         return sorted(relations, key=lambda r: (r.arg1.offsets, r.arg2.offsets, r.label))
@@ -104,7 +105,7 @@ class Finder(Pipe):
         proposed = [
             detector.proposer.propose(reading, reading.lettered) for detector in self.finding.detectors.values()
         ]
-        candidates = [own.arguments for own in proposed] or [to_arguments(self.links(doc, reading), reading)]
+        candidates = [proposal.arguments for proposal in proposed] or [to_arguments(self.links(doc, reading), reading)]
         arguments = to_arguments(pairs, reading)
         return ((arguments[:, 0, 0] >= 0) & matched(reading, arguments, np.concatenate(candidates))).tolist()
 
@@ -134,7 +135,7 @@ class Finder(Pipe):
             return self.labeller.choose(doc, pairs)
         guesses: Sequence[tuple[int, float] | None] = [None] * len(pairs)
         if len(outline(doc).tokens):
-            links = [first_guesses.Link(pair, telling=True, together=True) for pair in pairs]
+            links = [first_guesses.ParserLink(pair, telling=True, together=True) for pair in pairs]
             guesses = first_guesses.by_seeds(doc, links, self.base.read(doc, self.labeller.seeds, tree=False))
         return [{self.labels[guess[0]]: guess[1]} if guess else {NONE: 0.5} for guess in guesses]
 
@@ -154,13 +155,10 @@ class Finder(Pipe):
     def cases(self, examples: Iterable[Example]) -> list[Case]:
         cases = []
         for number, example in enumerate(examples):
-            if ann.stored(example.reference, "relations") is None:
+            if ann.stored(example.reference)["relations"] is None:
                 continue
-            labels: dict[Pair, set[str]] = {}
-            for relation in self.gold(example.reference):
-                labels.setdefault(Pair(relation.arg1, relation.arg2, relation.head), set()).add(relation.label)
-            doc = self.prepare(example)
-            names = [tuple(sorted(own)) for own in labels.values()]
+            labels = labels_by_pair(self.gold(example.reference))
+            doc, names = self.prepare(example), list(labels.values())
             cases.append(Case(doc, str(number), ann.on_doc(labels, doc), names, whole=(NONE,) not in names))
         if not any(case.pairs for case in cases):
             raise AnnotationError(f"'{self.name}' learns the scheme {self.scheme!r}, but no training document has it.")
@@ -174,12 +172,12 @@ class Finder(Pipe):
         examples = list(examples)
         counts, labels, guesses = np.zeros(3, dtype=int), [], []
         for example in examples:
-            if ann.stored(example.reference, "relations") is None:
+            if ann.stored(example.reference)["relations"] is None:
                 continue
             gold, found = self.gold(example.reference), self.gold(example.predicted)
             related = [relation for relation in gold if relation.label != NONE]
             counts += sum(index is not None for index in match(related, found)), len(found), len(related)
-            pairs = ann.on_doc((Pair(r.arg1, r.arg2, r.head) for r in gold), example.predicted)
+            pairs = ann.on_doc((pair_of(r) for r in gold), example.predicted)
             labels += [relation.label for relation in gold]
             guesses += [relation.label for relation in self.label(example.predicted, pairs)]
         scores = prf(*counts.tolist()) if labels else dict.fromkeys("prf")

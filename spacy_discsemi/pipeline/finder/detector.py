@@ -8,7 +8,7 @@ from ...features.candidates import Candidates, gap_features, inner_features, out
 from ...features.reading import Reading
 from ...linear.choice import Choice, Term, fit_choice, get_chances
 from .decision import MATCH, Findings, choose, overlaps
-from .proposer import Proposer, Reach
+from .proposer import Limits, Proposer
 
 SOFTNESS = 0.1  # of the targets: a candidate with this much less overlap weighs 1 / e as much
 BATCH = 20_000  # candidates whose features are held at once
@@ -65,7 +65,7 @@ class Detector(NamedTuple):
     @classmethod
     def from_lists(cls, lists: list[Any]) -> "Detector":
         (reach, *choices), choice = lists
-        return cls(Proposer(Reach(*reach), *(Choice(*own) for own in choices)), Choice(*choice))
+        return cls(Proposer(Limits(*reach), *(Choice(*weights) for weights in choices)), Choice(*choice))
 
     def detect(self, candidates: Candidates) -> Findings:
         if not len(candidates):

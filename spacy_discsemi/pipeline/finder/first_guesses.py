@@ -6,35 +6,40 @@ from spacy.tokens import Doc
 
 from ...doc import annotations as ann
 from ...doc.annotations import Pair, Relation, Side
-from ...features import evidence
+from ...features import pair_features
 from ...features.reading import Reading
 from ...layout import outline
 from ..classifier import Classifier
 
 # The parser's labels that users' relations tend to lie on. Others, such as lists and relative clauses, seldom do.
 TELLING = ("adversative", "causal", "context-circumstance", "contingency", "explanation", "purpose-goal")
-SEED_CHANCES = {evidence.OPENS: 0.7, evidence.IN_VERB: 0.6, evidence.IN_HEAD: 0.4, evidence.IN_DEPENDENT: 0.2}
+SEED_CHANCES = {
+    pair_features.OPENS: 0.7,
+    pair_features.IN_VERB: 0.6,
+    pair_features.IN_HEAD: 0.4,
+    pair_features.IN_DEPENDENT: 0.2,
+}
 
 
-class Link(NamedTuple):
+class ParserLink(NamedTuple):
     pair: Pair
     telling: bool
     together: bool  # whether both arguments lie in one sentence, or in a lead-in and its list
 
 
-def whole_links(doc: Doc, parser: Classifier | None, reading: Reading) -> list[Link]:
+def whole_links(doc: Doc, parser: Classifier | None, reading: Reading) -> list[ParserLink]:
     """The Doc's pairs with their arguments whole. Without a parser they stay as they are."""
     pairs = ann.get_pairs(doc)
     telling = [True] * len(pairs)
     if parser:
-        before, relations = ann.stored(doc, "relations"), parser.label(doc, pairs)
+        before, relations = ann.stored(doc)["relations"], parser.label(doc, pairs)
         ann.set_relations(doc, relations)  # extents are read from the Doc's tree
         pairs = [_whole(relation, pair.score) for relation, pair in zip(relations, pairs, strict=True)]
         telling = [relation.label.startswith(TELLING) for relation in relations]
         ann.store(doc, relations=before)
     starts = outline(doc).words_in([unit.offsets[0] for pair in pairs for unit in (pair.arg1, pair.arg2)])[:, 0]
     scopes = reading.scope[starts].reshape(-1, 2)
-    return list(map(Link, pairs, telling, (scopes[:, 0] == scopes[:, 1]).tolist()))
+    return list(map(ParserLink, pairs, telling, (scopes[:, 0] == scopes[:, 1]).tolist()))
 
 
 def _whole(relation: Relation, score: float) -> Pair:
@@ -45,7 +50,7 @@ def _whole(relation: Relation, score: float) -> Pair:
     return Pair(second, first, swapped.get(relation.head), score)
 
 
-def by_seeds(doc: Doc, links: list[Link], reading: Reading) -> list[tuple[int, float] | None]:
+def by_seeds(doc: Doc, links: list[ParserLink], reading: Reading) -> list[tuple[int, float] | None]:
     """For each link, the index of the label that seed words give it, and a rough probability; or None.
 
     A seed counts anywhere in a telling link within a sentence, and wherever it opens the dependent, unless that is a
@@ -53,12 +58,12 @@ def by_seeds(doc: Doc, links: list[Link], reading: Reading) -> list[tuple[int, f
     """
     if not links:
         return []
-    labels, places = evidence.seed_rule(doc, [link.pair for link in links], reading)
+    labels, places = pair_features.seed_rule(doc, [link.pair for link in links], reading)
     starts = [ann.dependent_and_head(link.pair)[0].start_char for link in links]
     clauses = {start for start, link in zip(starts, links, strict=True) if link.together}
     guesses: list[tuple[int, float] | None] = []
     for link, start, label, place in zip(links, starts, labels.tolist(), places.tolist(), strict=True):
-        opens = place == evidence.OPENS and (link.together or start not in clauses)
+        opens = place == pair_features.OPENS and (link.together or start not in clauses)
         counts = label >= 0 and (opens or (link.telling and link.together))
         guesses.append((label, SEED_CHANCES[place] * link.pair.score**0.5) if counts else None)
     return guesses

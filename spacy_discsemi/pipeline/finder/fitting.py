@@ -4,20 +4,23 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize, minimize_scalar
+from scipy.optimize import minimize
 
 from ...doc.annotations import Pair, Relation
-from ...features.evidence import NONE, label_directions
+from ...doc.rows import NONE
+from ...features.pair_features import label_directions
 from ...layout import outline
 from ...linear.logistic import Linear, Method, fit, probabilities
 from ...linear.matrices import Matrices, take
+from ...linear.temperature import fit_temperature
+from ...metrics.counts import f_score
 from ...metrics.findings import match
 from ...progress import Track, untracked
 from .arguments import is_punctuated
 from .decision import Findings, matched
 from .detector import Detector, Marks
 from .labeller import Labeller
-from .model import Decision, FinderModel, Guess, evidence_of
+from .model import Decision, FinderModel, Guess, chances_and_doubts
 from .training_set import TrainingSet
 
 ENOUGH = 400  # held-out relations, after which no further fold is searched
@@ -46,7 +49,7 @@ class Trial:
 
     @property
     def scores(self) -> np.ndarray:
-        return self.decision.scores(*evidence_of([finding.guess for finding in self.findings]))
+        return self.decision.scores(*chances_and_doubts([finding.guess for finding in self.findings]))
 
 
 @dataclass
@@ -95,7 +98,7 @@ class Fitter:
 
     def detectors(self, marks: dict[str, Marks], words: np.ndarray) -> dict[str, Detector]:
         usable = {shape: whole.within(words) for shape, whole in marks.items()}
-        return {shape: Detector.fit(self.data.reading, own) for shape, own in usable.items() if len(own.related)}
+        return {shape: Detector.fit(self.data.reading, kept) for shape, kept in usable.items() if len(kept.related)}
 
     def trial(self, what: str, linears: dict[int, Linear], usable: np.ndarray) -> Trial:
         """Search each fold with a model that has seen the `usable` groups of the others."""
@@ -152,7 +155,7 @@ class Fitter:
         counted = whole if (tested & whole[data.case_of]).sum() >= FEWEST else np.ones_like(whole)
         known = [finding for finding in findings if finding.known and counted[finding.case]]
         right = np.array([finding.example is not None for finding in known], dtype=bool)
-        evidence = evidence_of([finding.guess for finding in known])
+        evidence = chances_and_doubts([finding.guess for finding in known])
         decision = Decision(_curve(Decision.terms(*evidence), right), punctuated=self.model.decision.punctuated)
         relations = data.Y[tested & data.related & counted[data.case_of]].sum()
         decision.threshold = _threshold(decision.scores(*evidence), right, relations)
@@ -199,14 +202,11 @@ def _are_punctuated(data: TrainingSet) -> bool:
 
 
 def _temperature(logits: np.ndarray, Y: np.ndarray, multi: bool) -> float:
-    """A weak pull towards 1 keeps a handful of rows from making the model sure of everything."""
+    def gold_chances(scaled: np.ndarray) -> np.ndarray:
+        chances = probabilities(scaled, multi=multi)
+        return np.where(Y, chances, 1 - chances) if multi else chances[Y]
 
-    def loss(log: float) -> float:
-        chances = probabilities(logits / np.exp(log), multi=multi)
-        right = np.where(Y, chances, 1 - chances) if multi else chances[Y]
-        return float(-np.log(right + 1e-4).sum() + 4 * log**2)
-
-    return float(np.exp(minimize_scalar(loss, bounds=(-1.5, 2), method="bounded").x))
+    return fit_temperature(logits, gold_chances)
 
 
 def _curve(terms: np.ndarray, right: np.ndarray) -> list[float]:
@@ -227,5 +227,5 @@ def _threshold(scores: np.ndarray, right: np.ndarray, relations: int) -> float:
     It is set a little lower, since the final model has seen more examples than those of the folds.
     """
     order = np.argsort(-scores, kind="stable")
-    f_scores = 2 * right[order].cumsum() / (relations + np.arange(1, len(order) + 1))
+    f_scores = f_score(right[order].cumsum(), np.arange(1, len(order) + 1), relations)
     return round(float(np.clip(0.43 * f_scores.max(initial=0), 0.1, 0.5)), 2)

@@ -7,8 +7,8 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ...doc.annotations import Pair
-from ...features import evidence
-from ...features.evidence import NONE, shape_of
+from ...doc.rows import NONE, isolated, shape_of, texts_of
+from ...features import pair_features
 from ...features.reading import Reading
 from ...features.seeds import Seeds
 from ...layout import outline
@@ -81,7 +81,7 @@ class Labeller:
             if vectors or seeds.labels:
                 reading = reading or self.base.read(doc, seeds, tree=False)
                 encoded = self.base.encoded(doc, pairs, reading) if vectors else {}
-                others.append(encoded | evidence.seeded(doc, pairs, reading, len(seeds.labels)))
+                others.append(encoded | pair_features.seeded(doc, pairs, reading, len(seeds.labels)))
             if len(views) >= BATCH:
                 parts.append(self.structural.extract(views, answers=answers))
                 views = []
@@ -94,10 +94,10 @@ class Labeller:
             yield doc, pairs, reading
             return
         for pair in pairs:
-            texts = [text or "?" for text in evidence.texts_of(pair)]
-            alone, moved = evidence.isolated(self.base.nlp, texts)
+            texts = [text or "?" for text in texts_of(pair)]
+            alone, moved = isolated(self.base.nlp, texts)
             if not len(outline(alone).tokens):
-                alone, moved = evidence.isolated(self.base.nlp, ["?"] * len(texts))
+                alone, moved = isolated(self.base.nlp, ["?"] * len(texts))
             yield self.base.encode(alone), [replace(moved, head=pair.head)], None
 
     def oriented(self, pairs: Sequence[Pair]) -> list[tuple[int, float, Pair]]:
@@ -116,7 +116,9 @@ class Labeller:
         if not pairs or not model.weights:
             return np.tile(model.bias, (len(pairs), 1)).astype(float)
         index, weights, oriented = zip(*self.oriented(pairs), strict=True)
-        sources = self.read([(doc, oriented, reading)], vectors=not model.weights.keys().isdisjoint(evidence.ENCODED))
+        sources = self.read(
+            [(doc, oriented, reading)], vectors=not model.weights.keys().isdisjoint(pair_features.ENCODED)
+        )
         logits = np.zeros((len(pairs), len(model.bias)))
         np.add.at(logits, list(index), model.logits(self.structural.extended(sources)) * np.c_[list(weights)])
         return logits

@@ -73,5 +73,5 @@ class FinderModel:
         ]
 
 
-def evidence_of(guesses: list[Guess]) -> tuple[np.ndarray, np.ndarray]:
+def chances_and_doubts(guesses: list[Guess]) -> tuple[np.ndarray, np.ndarray]:
     return np.array([guess.chance for guess in guesses]), np.array([guess.doubt for guess in guesses])

@@ -27,7 +27,7 @@ SPAN_SPREADS = {name: spread / 2 for name, spread in EDGE_SPREADS.items() if not
 SPAN_SPREADS |= {"shape": 1.0, "root_tags": 0.4}
 
 
-class Reach(NamedTuple):
+class Limits(NamedTuple):
     """How far all but the oddest examples go. A scope is a sentence, or a lead-in with its list."""
 
     single: bool  # whether they are single units
@@ -37,7 +37,7 @@ class Reach(NamedTuple):
     edus: bool = False  # whether each argument is one EDU
 
     @classmethod
-    def of(cls, reading: Reading, examples: np.ndarray) -> "Reach":
+    def of(cls, reading: Reading, examples: np.ndarray) -> "Limits":
         ordered = np.sort(examples, axis=1)
         ends, starts = ordered[:, 0, 1], ordered[:, 1, 0]
         apart = np.maximum(reading.scope[starts] - reading.scope[ends], 0)
@@ -51,7 +51,7 @@ class Reach(NamedTuple):
 
 
 class Proposer(NamedTuple):
-    reach: Reach
+    reach: Limits
     starts: Choice
     ends: Choice
     spans: Choice
@@ -59,7 +59,7 @@ class Proposer(NamedTuple):
     @classmethod
     def fit(cls, reading: Reading, examples: np.ndarray, *, edus: bool) -> "Proposer":
         """It learns from the scopes that hold an argument; whether one does is for the detector to say."""
-        reach = Reach.of(reading, examples)._replace(edus=edus)
+        reach = Limits.of(reading, examples)._replace(edus=edus)
         firsts, lasts = examples.reshape(-1, 2).T
         words = reading.words[np.isin(reading.scope[reading.words], reading.scope[examples])]
         starts = fit_binary(start_features(reading, words), np.isin(words, firsts), EDGE_SPREADS)
@@ -98,7 +98,7 @@ def _near(reading: Reading, wanted: np.ndarray, scopes: int) -> np.ndarray:
     return places[wanted].searchsorted(places - scopes) < places[wanted].searchsorted(places + scopes, "right")
 
 
-def _spans(reading: Reading, words: np.ndarray, starts: Choice, ends: Choice, reach: Reach) -> Spans:
+def _spans(reading: Reading, words: np.ndarray, starts: Choice, ends: Choice, reach: Limits) -> Spans:
     """Each likely start with each likely end after it. A span that leaves its scope consists of whole sentences."""
     firsts = _edges(reading, words, starts.scores([Term.plain(start_features(reading, words))]), words)
     lasts = _edges(reading, words, ends.scores([Term.plain(end_features(reading, words))]), words + 1)
@@ -125,7 +125,7 @@ def _within(reading: Reading, words: np.ndarray, origins: np.ndarray, scopes: in
     return np.minimum(by_scope, reading.document[words].searchsorted(reading.document[origins], "right"))
 
 
-def _pairs(spans: Spans, log_chances: np.ndarray, reach: Reach) -> tuple[np.ndarray, np.ndarray]:
+def _pairs(spans: Spans, log_chances: np.ndarray, reach: Limits) -> tuple[np.ndarray, np.ndarray]:
     """The likeliest and nearest pairs of spans that do not overlap."""
     reading = spans.reading
     low = spans.first.searchsorted(spans.last, "right")

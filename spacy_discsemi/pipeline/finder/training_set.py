@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
+from sklearn.model_selection import GroupKFold
 from spacy.tokens import Doc
 
 from ...doc.annotations import Pair
-from ...features.evidence import NONE, shape_of, texts_of
+from ...doc.rows import NONE, shape_of, texts_of
 from ...features.reading import Reading
 from ...layout import outline
 from ..classifier import SIDES
@@ -60,7 +61,7 @@ class TrainingSet:
         self.arguments = arguments + self.offsets[self.case_of, None, None]
         self.related = np.array([NONE not in labels for labels in self.labels])
         self.groups, self.word_groups, self.by_document = self._groups()
-        self.folds = _folds(np.bincount(self.groups, minlength=self.word_groups.max() + 1))
+        self.folds = _folds(self.groups, max(self.groups.max(), self.word_groups.max()) + 1)
 
     def _per_word(self, values: Sequence[object], blank: object) -> np.ndarray:
         """A value of each case, for each of its words."""
@@ -98,7 +99,7 @@ class TrainingSet:
         in_context = sum(self.cases[case].context for case in self.case_of) >= 0.8 * len(self.pairs)
         marks = {}
         for shape in sorted(set(shapes.tolist())):
-            related, unrelated = (self.placed & (shapes == shape) & own for own in (self.related, ~self.related))
+            related, unrelated = (self.placed & (shapes == shape) & kind for kind in (self.related, ~self.related))
             labels, chances = self.Y[related].argmax(axis=1), self.chances[related]
             clauses = shape == "unit" and not in_context and not _are_sentences(list(compress(self.pairs, related)))
             examples = self.arguments[related], labels, chances, self.arguments[unrelated]
@@ -129,12 +130,15 @@ def _with_heads(case: Case, labeller: Labeller) -> Case:
     return replace(case, pairs=[replace(pair, head=guessed.get(pair, pair.head)) for pair in case.pairs])
 
 
-def _folds(sizes: np.ndarray) -> np.ndarray:
-    """A fold for each group. The largest groups go first, each to the smallest fold; empty ones are dealt round."""
-    order = np.random.default_rng(0).permutation(len(sizes))
-    order = order[np.argsort(-sizes[order], kind="stable")]
-    folds, loads = np.zeros(len(sizes), dtype=int), np.zeros(FOLDS)
-    for place, group in enumerate(order.tolist()):
-        folds[group] = loads.argmin() if sizes[group] else place % int(np.count_nonzero(loads))
-        loads[folds[group]] += sizes[group]
+def _folds(groups: np.ndarray, count: int) -> np.ndarray:
+    """A fold for each of `count` groups, given the group of each example. Groups without one are dealt round."""
+    shuffled = np.random.default_rng(0).permutation(count)
+    has_examples = np.isin(shuffled, groups)
+    splits = min(FOLDS, int(has_examples.sum()))
+    folds = np.zeros(count, dtype=int)
+    if splits > 1:
+        random_names = -shuffled.argsort()[groups]  # GroupKFold orders groups of one size by their names
+        for fold, (_, examples) in enumerate(GroupKFold(splits).split(groups, groups=random_names)):
+            folds[groups[examples]] = fold
+        folds[shuffled[~has_examples]] = np.arange(has_examples.sum(), count) % splits
     return folds

@@ -34,7 +34,7 @@ def _integer(text: str | None, default: int) -> int:
 
 
 @dataclass(frozen=True)
-class Format:
+class TextStyle:
     """A paragraph's properties, its own or inherited."""
 
     style: str = ""
@@ -43,7 +43,7 @@ class Format:
     list_level: int | None = None
     quoted: bool = False
 
-    def under(self, node: Any) -> "Format":
+    def under(self, node: Any) -> "TextStyle":
         """With the properties that a paragraph or a style sets."""
         level = value(node, "pPr", "numPr", "ilvl")
         return replace(
@@ -57,16 +57,16 @@ class Format:
 class Styles:
     def __init__(self, root: Any) -> None:
         self._nodes = {node.get(W + "styleId"): node for node in children(root, "style")}
-        self._formats: dict[str, Format] = {}
+        self._formats: dict[str, TextStyle] = {}
 
-    def of(self, paragraph: Any) -> Format:
+    def of(self, paragraph: Any) -> TextStyle:
         return self.named(value(paragraph, "pPr", "pStyle") or "").under(paragraph)
 
-    def named(self, style: str, ancestry: int = 0) -> Format:
+    def named(self, style: str, ancestry: int = 0) -> TextStyle:
         if style not in self._formats:
             node = self._nodes.get(style)
             parent = value(node, "basedOn")
-            inherited = self.named(parent, ancestry + 1) if parent and ancestry < LONGEST_ANCESTRY else Format()
+            inherited = self.named(parent, ancestry + 1) if parent and ancestry < LONGEST_ANCESTRY else TextStyle()
             name = (value(node, "name") or style).lower()
             if heading := re.fullmatch(r"heading ?([1-9])|title", name):
                 inherited = replace(inherited, outline=int(heading[1] or 1) - 1)
@@ -122,7 +122,7 @@ class Numbering:
             restarts = {level: _integer(start, 1) for level, start in starts.items() if start}
             self._lists[list_id] = _List(_levels([definitions.get(key), *overrides]), counts[key], restarts)
 
-    def count(self, paragraph: Format) -> tuple[str, int]:
+    def count(self, paragraph: TextStyle) -> tuple[str, int]:
         """Count a paragraph, and return its marker and its depth, which is 0 outside lists."""
         found = self._lists.get(paragraph.list_id)
         if found is None:

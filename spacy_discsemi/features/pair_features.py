@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
-from spacy.language import Language
 from spacy.tokens import Doc, Token
 
-from ..doc.annotations import Pair, Relation, Unit
+from ..doc.annotations import Pair, Unit
+from ..doc.rows import NONE, units_of
 from ..layout import Outline, outline
 from ..linear.matrices import Matrices, Matrix, bags_of, unit_rows
 from ..ml.geometry import Placed
@@ -17,31 +17,9 @@ from . import Place, View
 from .reading import PIECES, Reading
 from .spans import AUXILIARIES, Spans
 
-NONE = "none"  # the label that means no relation
-SEPARATOR = "; "  # between the labels of one pair
 VERBS = ("verbs", "opening", "auxiliaries", "modals")
 ENCODED = ("pair", "labels", "states", "firsts", "meanings", *VERBS)
 IN_DEPENDENT, IN_HEAD, IN_VERB, OPENS = 1, 2, 3, 4  # the places of a seed word, from the least telling
-
-
-def units_of(pair: Pair | Relation) -> list[Unit]:
-    """The arguments. A single unit is held as a pair of that unit with itself."""
-    return [pair.arg1] if pair.arg1 == pair.arg2 else [pair.arg1, pair.arg2]
-
-
-def shape_of(pair: Pair) -> str:
-    return "unit" if pair.arg1 == pair.arg2 else "pair"
-
-
-def texts_of(pair: Pair | Relation) -> list[str]:
-    return [" ".join(unit.text.split()) for unit in units_of(pair)]
-
-
-def isolated(nlp: Language, texts: Sequence[str]) -> tuple[Doc, Pair]:
-    """One or two arguments as a document of their own, as a row of a table holds them."""
-    doc = nlp.make_doc(" ".join(texts))
-    end = len(doc.text)
-    return doc, Pair(Unit(doc, ((0, len(texts[0])),)), Unit(doc, ((end - len(texts[-1]), end),)))
 
 
 def _words(layout: Outline, unit: Unit) -> np.ndarray:
@@ -67,8 +45,10 @@ def views(doc: Doc, pairs: Sequence[Pair], parsed: Doc | None) -> list[View]:
     for pair in pairs:
         units = units_of(pair)
         words = [_words(layout, unit) for unit in units]
-        forms = [[layout.forms[word] for word in own] for own in words]
-        found.append(View(forms, [place(own) for own in words], [tokens(unit) for unit in units], pair.head))
+        forms = [[layout.forms[word] for word in unit_words] for unit_words in words]
+        found.append(
+            View(forms, [place(unit_words) for unit_words in words], [tokens(unit) for unit in units], pair.head)
+        )
     return found
 
 
@@ -119,7 +99,7 @@ def _verbs(heads: Spans) -> Matrices:
         "opening": np.exp((heads.first[heads.owner] - words) / 4),
         "auxiliaries": auxiliary / np.maximum(order, 1),
     }
-    directions = {name: unit_rows(heads.pool(own) @ reading.states) for name, own in weights.items()}
+    directions = {name: unit_rows(heads.pool(word_weights) @ reading.states) for name, word_weights in weights.items()}
     return directions | {"modals": bags_of(len(heads), heads.owner[helpers], reading.form[words[helpers]])}
 
 

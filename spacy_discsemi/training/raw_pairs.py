@@ -18,7 +18,7 @@ from ..pipeline.loading import fingerprint, portable
 from .assembly import Recipe, add_finder, load_base
 
 
-def read_raw(finder: Finder, texts: Iterable[str]) -> Matrices:
+def raw_pair_features(finder: Finder, texts: Iterable[str]) -> Matrices:
     """The features and auxiliary answers of the base's pairs, or its units, in these texts; empty if there are none."""
     labeller = finder.labeller
 
@@ -58,7 +58,7 @@ class RawReader:
         return replace(self, scheme=json.dumps(asdict(finder.labeller.scheme)))
 
     def __call__(self, texts: list[str]) -> Matrices:
-        return read_raw(_assemble(self, threading.get_ident()), texts)
+        return raw_pair_features(_assemble(self, threading.get_ident()), texts)
 
 
 @lru_cache(maxsize=4)

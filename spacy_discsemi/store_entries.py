@@ -1,0 +1,36 @@
+"""What the store of a Doc may hold. It is plain data, and its tuples come back from a file as lists."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, TypedDict
+
+Layer = Literal["edus", "pairs", "relations", "connectives", "sentence_starts", "nesting"]
+Offsets = Sequence[int]  # of a first character and the one after the last
+Fields = dict[str, Any]  # of a Pair or a Relation, with each unit as a list of offsets
+
+
+class Entries(TypedDict, total=False):
+    version: int | None
+    id: object  # the document's name in its file
+
+    edus: Sequence[Offsets] | None
+    pairs: Sequence[Fields] | None
+    relations: Sequence[Fields] | None
+    connectives: Sequence[Sequence[Offsets]] | None
+    sentence_starts: Sequence[int] | None
+    nesting: Sequence[Sequence[int] | None] | None  # for each EDU, its head and the height at which it joins that
+    coherence: Sequence[tuple[int, int, float]] | None  # each sentence's offsets and score
+    pages: Sequence[int] | None  # where each begins
+
+    certainty: Sequence[float] | None  # of each EDU's start; None where a user gave the EDUs
+    proposed: bool | None  # whether the pairs are a model's
+    proposed_sentences: bool | None
+    proposed_connectives: bool | None
+    foreign: str | None  # the language of a text that an English model left alone
+    maybe_corrected: bool | None  # whether a person may have changed a model's relations without a trace
+
+    extra: str | None  # the other keys of its line of JSONL, as JSON
+    remarks: str | None  # the other keys of its units and relations, likewise
+    inventory: Sequence[Sequence[str]] | None  # the relations that an .rs3 file declares, each with its type
+    rows: bool | None  # whether it was made from rows, so that what is not marked is unknown
+    origin: str | None  # the same for rows that may speak of one pair
+    excerpt: Sequence[bool] | None  # whether raw text for training opens and closes its document
