@@ -19,8 +19,8 @@ ENGLISH_SHARE = 0.03  # of function words. English prose has about a quarter
 SURE = 0.99  # the least probability of all foreign languages together
 LIKELY = 0.4  # and of the likeliest, which may have close relatives
 
-_FUNCTION_WORDS = frozenset(
-    "the and of that with this you are have not from which be it by were they his she we would can or at but".split()
+_FUNCTION_WORDS = frozenset(  # those that are rare in other languages, unlike "at", "in" and "we"
+    "the and of that with this you are have not from which it were they his she would can been their there".split()
 )
 _NO_EVIDENCE = re.compile(
     r"""“[^“”]*+”|(?<!\w)"[^"]*+"|‘[^‘’]*+’|(?<!\w)'[^'\n]*+'(?!\w)|^[ \t]*+>.*|\([^()]*+\)|`[^`]*+`|\*[^*\n]++\*"""
