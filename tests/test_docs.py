@@ -5,6 +5,7 @@ block, and the lines after a `$ discsemi` command, are what it must print; `...`
 """
 
 import doctest
+import pkgutil
 import re
 import shlex
 import shutil
@@ -12,9 +13,35 @@ from pathlib import Path
 
 import pytest
 
+import spacy_discsemi
+
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.MULTILINE | re.DOTALL)
+FENCE = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
+LINK = re.compile(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)")
+
+
+def name(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def read(page):
+    return page.read_text(encoding="utf-8")
+
+
+def prose(page):
+    return FENCE.sub("", read(page))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, path, anchor):
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
 
 
 def assert_prints(expected, found):
@@ -22,13 +49,13 @@ def assert_prints(expected, found):
     assert doctest.OutputChecker().check_output(expected, found, flags), found
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(read(page))], ids=name)
 def test_examples(page, cli, capsys, tmp_path, monkeypatch):
-    for name in ("assets/examples", "assets/tiny", "configs"):
-        shutil.copytree(ROOT / name, tmp_path / name)
+    for folder in ("assets/examples", "assets/tiny", "configs"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
-    names = {}
-    for language, code, output in BLOCK.findall(page.read_text()):
+    names = {"__name__": "example"}
+    for language, code, output in BLOCK.findall(read(page)):
         if language == "python":
             exec(code, names)
             assert_prints(output or "...", capsys.readouterr().out)
@@ -40,7 +67,21 @@ def test_examples(page, cli, capsys, tmp_path, monkeypatch):
 
 
 def test_links_lead_somewhere():
-    pages = [*PAGES, *ROOT.glob("spacy_discsemi/models/README.md")]
-    links = [(page, target) for page in pages for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())]
+    pages = [*PAGES, ROOT / "spacy_discsemi/models/README.md"]
+    links = [(page, *target) for page in pages for target in LINK.findall(prose(page))]
     assert links
-    assert [(page.name, target) for page, target in links if not (page.parent / target).exists()] == []
+    assert [link for link in links if not leads_somewhere(*link)] == []
+
+
+def test_the_scripts_that_pages_name_exist():
+    scripts = {script for page in PAGES for script in re.findall(r"\b(?:benchmarks|scripts)/\w+\.py", read(page))}
+    assert scripts
+    assert [script for script in scripts if not (ROOT / script).is_file()] == []
+
+
+def test_the_public_api_is_documented_and_can_be_imported():
+    documented = re.findall(r"^::: (\S+)", read(ROOT / "docs/reference/api.md"), re.MULTILINE)
+    assert {f"spacy_discsemi.{public}" for public in spacy_discsemi.__all__} <= set(documented)
+    for path in documented:
+        module, _, attribute = path.rpartition(".")
+        pkgutil.resolve_name(f"{module}:{attribute}")
