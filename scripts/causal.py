@@ -1,4 +1,4 @@
-"""Give a pipeline the finder `causal`, which is off by default. See docs/training.md."""
+"""Give a pipeline the finder `causal`, which is off by default. See docs/guide/training.md."""
 
 from pathlib import Path
 from typing import Annotated, Any

@@ -1,4 +1,4 @@
-"""One stage of the bundled models' training, on a mix of raw text, silver data and gold. See docs/training.md."""
+"""One stage of the bundled models' training, on a mix of raw text, silver data and gold. See docs/guide/training.md."""
 
 import random
 from collections import Counter

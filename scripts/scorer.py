@@ -1,4 +1,7 @@
-"""Give a trained pipeline the coherence scorer that users get. The encoder stays as it is. See docs/training.md."""
+"""Give a trained pipeline the coherence scorer that users get. The encoder stays as it is.
+
+See docs/guide/training.md.
+"""
 
 import random
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The most that is read. Each limit lies well above real files, and docs/scale.md lists them."""
+"""The most that is read. Each limit lies well above real files, and docs/reference/limits.md lists them."""
 
 DOCUMENT = 5_000_000  # characters
 WORD = 500  # characters without white space that are still split into tokens, which takes quadratic time

@@ -41,7 +41,9 @@ def run(*arguments, path=""):
 def test_the_tutorials_package(root, tmp_path):
     source, site, harbour = root / "assets/examples/plugin", tmp_path / "site", root / "assets/examples/harbour"
     assert all(
-        file.read_text() in (root / "docs/plugins.md").read_text() for file in source.glob("*.*") if file.is_file()
+        file.read_text() in (root / "docs/guide/plugins.md").read_text()
+        for file in source.glob("*.*")
+        if file.is_file()
     )
     package = shutil.copytree(source, tmp_path / "package")
     installed = run(
