@@ -51,7 +51,7 @@ def read_rows(finder, rows, *, describe=False):
 
 class Study:
     def __init__(self, data: Data, base: str, problems=()):
-        nlp = load_base(base if data.lang == "en" else "none", data.lang)
+        nlp = load_base("none" if data.lang != "en" and base.startswith("en") else base, data.lang)
         rows, dev = (read_examples(files, nlp, label_column=data.column).rows for files in (data.train, data.dev))
         self.rows, _ = locate(rows, data.raw, nlp)
         teach_openers(nlp, self.rows)
@@ -87,7 +87,8 @@ class Study:
         groups = groups if len(documents) >= FOLDS else np.arange(len(rows))
         Y = y[:, None] == np.arange(len(names))
         method = method or Method()
-        return names, fit(take(self.train, rows), Y, groups, method, raw=self.raw, names=label_directions(names, []))
+        directions = label_directions(names, [], self.finder.base.word_vector)
+        return names, fit(take(self.train, rows), Y, groups, method, raw=self.raw, names=directions)
 
     def score(self, guesses):
         scores = label_scores(self.gold.tolist(), guesses.tolist())

@@ -12,9 +12,8 @@ from ..doc.rows import NONE, units_of
 from ..layout import Outline, outline
 from ..linear.matrices import Matrices, Matrix, bags_of, unit_rows
 from ..ml.geometry import Placed
-from ..ml.pieces import word_vector
 from . import Place, View
-from .reading import PIECES, Reading
+from .reading import Reading, WordVector
 from .spans import AUXILIARIES, Spans
 
 VERBS = ("verbs", "opening", "auxiliaries", "modals")
@@ -124,8 +123,8 @@ def seeded(doc: Doc, pairs: Sequence[Pair], reading: Reading, labels: int) -> Ma
     return {"seeds": ((chosen[:, None] == np.arange(labels)) * np.sqrt(places / OPENS)[:, None]).astype("float32")}
 
 
-def label_directions(labels: Sequence[str], seeded_labels: Sequence[str]) -> Matrices:
+def label_directions(labels: Sequence[str], seeded_labels: Sequence[str], word_vector: WordVector) -> Matrices:
     """For some sources, a column for each label: where the words of its name point, and where its seed words do."""
-    vectors = [word_vector(PIECES, "" if label == NONE else re.sub(r"[\W_]+", " ", label)) for label in labels]
+    vectors = [word_vector("" if label == NONE else re.sub(r"[\W_]+", " ", label)) for label in labels]
     seeds = np.array([[label == other for label in labels] for other in seeded_labels], dtype="float32")
     return {"meanings": np.tile(vectors, 2).T, "seeds": seeds}

@@ -1,6 +1,6 @@
 """What a base makes of a text, as arrays with a row for each word. The readings of many documents can be joined."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import NamedTuple
@@ -13,12 +13,12 @@ from ..doc import annotations as ann
 from ..doc.annotations import Pair
 from ..layout import KINDS, Outline, outline
 from ..linear.matrices import unit_rows
-from ..ml.pieces import word_vector
 from ..ml.syntax import COLUMNS, Parse
 from .seeds import Seeds
 
-PIECES = "minilm-192"
 HEADS = 3  # the likeliest syntactic heads of a word that are kept
+
+WordVector = Callable[[str], np.ndarray]
 
 
 class Breaks(NamedTuple):
@@ -143,6 +143,7 @@ def read(
     doc: Doc,
     seeds: Seeds,
     pairs: Sequence[Pair],
+    word_vector: WordVector,
     states: np.ndarray | None = None,
     parse: Parse | None = None,
     labels: np.ndarray | None = None,
@@ -165,7 +166,7 @@ def read(
         np.array([any(map(str.isalnum, form)) for form in forms])[index],
         seeds.mark(layout),
         nothing if states is None else states[layout.tokens],
-        nothing if states is None else np.array([word_vector(PIECES, form) for form in forms])[index],
+        nothing if states is None else np.array([word_vector(form) for form in forms])[index],
         nothing if parse is None else parse.tags,
         *_likeliest_heads(layout, parse),
         *_links(layout, pairs, labels),

@@ -1,7 +1,7 @@
 """What the components of a base pipeline make of a text, for a finder or θ to build on."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from scipy.special import softmax
@@ -15,11 +15,15 @@ from ..features import pair_features
 from ..features.reading import Reading, read
 from ..features.seeds import Seeds
 from ..linear.matrices import Matrices
+from ..ml.embeddings import embedding_of
+from ..ml.pieces import word_vector
 from .classifier import Classifier
 from .running import run_before
 from .syntax import SyntaxReader
+from .tokenizer import MultilingualTokenizer
 
 T = TypeVar("T")
+PIECES = "minilm-192"
 
 
 class BaseReader:
@@ -41,6 +45,11 @@ class BaseReader:
     def parser(self) -> Classifier | None:
         return self.component(self._parser, Classifier) if self._parser else None
 
+    def word_vector(self, word: str) -> np.ndarray:
+        if isinstance(self.nlp.tokenizer, MultilingualTokenizer):
+            return embedding_of(self.nlp.tokenizer.checkpoint, word)
+        return word_vector(PIECES, word)
+
     def encode(self, doc: Doc) -> Doc:
         """Run what the parser listens to."""
         return run_before(self.nlp, self._parser, doc, encode_only=True) if self._parser else doc
@@ -53,12 +62,13 @@ class BaseReader:
         """The Doc must have words and be encoded. Without `tree`, its pairs are not looked at."""
         parser, pairs = self.parser, ann.get_pairs(doc) if tree else []
         if parser is None:
-            return read(doc, seeds, pairs)
-        labels: Any = np.zeros((0, len(parser.labels)))
+            return read(doc, seeds, pairs, self.word_vector)
+        labels = np.zeros((0, len(parser.labels)))
         if pairs:
             labels = np.sqrt(softmax(parser.logits(doc, pairs), axis=(1, 2)).sum(axis=1))
         parse = self.component(self._syntax, SyntaxReader).parse(doc) if self._syntax else None
-        return read(doc, seeds, pairs, parser.model.ops.to_numpy(parser.states(doc)), parse, labels)
+        states = parser.model.ops.to_numpy(parser.states(doc))
+        return read(doc, seeds, pairs, self.word_vector, states, parse, labels)
 
     def encoded(self, doc: Doc, pairs: Sequence[Pair], reading: Reading) -> Matrices:
         """What the parser makes of these pairs, or nothing if there is no parser."""

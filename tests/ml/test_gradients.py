@@ -12,7 +12,7 @@ from spacy_discsemi.ml.lstm import BiLSTM, StackedBiLSTM
 UNITS = heads.Groups(
     np.array([0, 1, 4, 2, 3, 4, 5]), np.array([3, 1, 3]), np.array([[0, 5], [1, 5], [0, 6]]), np.array([2, 1])
 )
-LINKS = heads.Links(np.array([0, 0, 1, 2]), np.array([1, 0, 2, 0]), np.array([[0, 3], [1, 3], [1, 4], [0, 3]]))
+LINKS = heads.LinkBatch(np.array([0, 0, 1, 2]), np.array([1, 0, 2, 0]), np.array([[0, 3], [1, 3], [1, 4], [0, 3]]))
 SPLITS = splits.Splits(
     *np.array([[0, 0, 0, 1], [1, 2, 1, 2], [3, 3, 2, 3]]), np.array([[0, 3], [1, 3], [1, 4], [0, 3]])
 )
