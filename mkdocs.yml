@@ -54,6 +54,7 @@ nav:
           - From the command line: guide/command-line.md
           - Rules in contracts: guide/contracts.md
           - Causes as a dataframe and a graph: guide/causes.md
+          - Other languages: guide/languages.md
           - The viewer: guide/viewer.md
           - Trees and summaries: guide/trees.md
           - Coherence: guide/coherence.md
@@ -63,6 +64,7 @@ nav:
           - Labelling in the browser: guide/labelling.md
           - Labels from a language model: guide/llm-labels.md
       - Deploy and extend:
+          - Chunks, LangChain and LlamaIndex: guide/chunks.md
           - A web service: guide/service.md
           - Large corpora and GPUs: guide/scale.md
           - Training a parser: guide/training.md
@@ -84,6 +86,8 @@ nav:
       - Noisy text and file formats: results/robustness.md
       - Finding your relations: results/finder.md
       - Classifying given pairs: results/pairs.md
+      - Other languages: results/languages.md
+      - Chunks for retrieval: results/retrieval.md
       - Coherence: results/coherence.md
       - Structural learning: results/structural.md
       - Speed and memory: results/speed.md

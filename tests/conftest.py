@@ -8,6 +8,7 @@ import pytest
 import spacy
 from spacy.util import fix_random_seed
 
+import spacy_discsemi
 from spacy_discsemi import formats
 from spacy_discsemi.corpora.corpus import make_example
 
@@ -24,6 +25,25 @@ def root():
 @pytest.fixture(scope="session")
 def nlp():
     return spacy.load("spacy_discsemi")
+
+
+@pytest.fixture(scope="session")
+def transformer_pipeline():
+    """Load a bundled pipeline whose transformer has been downloaded. The tests download nothing."""
+
+    def load(name):
+        pytest.importorskip("transformers")
+        from huggingface_hub import try_to_load_from_cache
+
+        config = spacy.util.load_config(ROOT / "spacy_discsemi/models" / name / "config.cfg")
+        encoder = config["components"]["tok2vec"]["model"]
+        if not isinstance(
+            try_to_load_from_cache(encoder["name"], "model.safetensors", revision=encoder["revision"]), str
+        ):
+            pytest.skip(f"{encoder['name']} has not been downloaded")
+        return spacy_discsemi.load(name)
+
+    return load
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,8 @@ import sys
 import pytest
 import spacy
 
-from spacy_discsemi import DiscsemiError, Pair, formats
+import spacy_discsemi
+from spacy_discsemi import DiscsemiError, Pair, Relation, formats, plugins
 from spacy_discsemi.plugins import Format, Strategy, hookimpl, manager
 
 
@@ -84,3 +85,27 @@ def test_a_broken_plugin_is_named_and_harms_no_other_program(tmp_path, code):
     result = run("-c", script, "plugins", path=tmp_path)
     assert (result.returncode, result.stdout) == (1, "2\n")
     assert result.stderr.startswith("discsemi: The plugin 'bad' of the package bad-package is broken")
+
+
+def test_a_plugins_format_gets_predict_and_companions(nlp, tmp_path, monkeypatch):
+    def read(path, nlp):
+        doc = nlp.make_doc(path.with_suffix(".txt").read_text())
+        cut, label = path.read_text().split()
+        doc._.relations = [Relation(doc[: int(cut)], doc[int(cut) :], label, head="arg1")]
+        yield doc
+
+    def write(docs, path):
+        ((relation,),) = (doc._.relations for doc in docs)
+        path.write_text(f"{relation.arg2.spans[0].start} {relation.label}")
+
+    offers = plugins.offers
+    cuts = ("other", ".cuts", plugins.Format(read, write, companions=((".", ".txt"), (".", ".jsonl"))))
+    monkeypatch.setattr(plugins, "offers", lambda hook: [*offers(hook), *[cuts] * (hook == "discsemi_formats")])
+    (tmp_path / "a.txt").write_text("The ferry stayed in port because the wind rose.")
+    (tmp_path / "a.cuts").write_text("5 unknown")
+    (tmp_path / "a.jsonl").write_text("{}")
+    assert formats.files_in(tmp_path, raw=False) == [tmp_path / "a.cuts"]
+    spacy_discsemi.predict(nlp, tmp_path / "a.cuts", tmp_path / "b.cuts")
+    assert (tmp_path / "b.cuts").read_text() == "5 causal-cause"
+    with pytest.raises(spacy_discsemi.DiscsemiError, match="also an input"):
+        spacy_discsemi.predict(nlp, tmp_path / "a.cuts", tmp_path / "a.cuts")

@@ -34,7 +34,7 @@ def _use_encoding(name: str | None) -> None:
 
 Encoding = Annotated[
     str | None,
-    typer.Option(metavar="NAME", callback=_use_encoding, help="Of text files that are not UTF-8, as windows-1252."),
+    typer.Option(metavar="NAME", callback=_use_encoding, help="The encoding of text files, such as cp1251."),
 ]
 TextColumn = Annotated[str, typer.Option(metavar="NAME", help="The column of texts in a table of documents.")]
 Model = Annotated[
@@ -43,7 +43,9 @@ Model = Annotated[
         "--model", "-m", help="A bundled pipeline's name, or a folder. Default: en, or xx_trf for another --lang."
     ),
 ]
-Force = Annotated[bool, typer.Option("--force", "-f", help="Replace the output if it exists.")]
+Force = Annotated[
+    bool, typer.Option("--force", "-f", help="Replace the output if it exists. An input is never replaced.")
+]
 Jobs = Annotated[int, typer.Option(min=1, help="How many processes to use.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 Scheme = Annotated[str | None, typer.Option(help="Which of the model's label sets to use. Default: its last.")]

@@ -40,10 +40,12 @@ class Unit:
 
     @classmethod
     def from_spans(cls, *spans: Span) -> "Unit":
+        """The unit of these spans, without the white space at their edges."""
         return cls(spans[0].doc, tuple(sorted(map(_trimmed, spans))))
 
     @property
     def start_char(self) -> int:
+        """The offset of its first character."""
         return self.offsets[0][0]
 
     @property
@@ -110,6 +112,7 @@ class Relation:
 
     @property
     def satellite(self) -> Unit | None:
+        """The less central argument; None where `nucleus` is."""
         return {"arg1": self.arg2, "arg2": self.arg1}.get(self.nuclearity or "")
 
     @property
@@ -124,6 +127,7 @@ class Relation:
 
     @property
     def extent2(self) -> Unit:
+        """`arg2` whole."""
         return self.arg1.doc._.discsemi_extents(self)[1]
 
     @property

@@ -71,4 +71,4 @@ def without_faults(path: Path, documents: Iterable[tuple[Doc, Faults]]) -> Itera
         if not found:
             yield doc
     if found:
-        raise FileError(path, "mend or remove these relations:" + "".join(f"\n  {fault}." for fault in found))
+        raise FileError(path, "fix or remove these relations:" + "".join(f"\n  {fault}." for fault in found))

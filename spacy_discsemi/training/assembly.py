@@ -24,7 +24,7 @@ from .examples import Labelled
 
 @dataclass(frozen=True)
 class Recipe:
-    """Everything that `train` does by choice. Blocks and problems default to all that are installed and can be used."""
+    """The settings of `train`. Blocks and problems default to all that are installed and can be used."""
 
     blocks: tuple[str, ...] | None = None
     problems: tuple[str, ...] | None = None

@@ -5,7 +5,7 @@ import pytest
 import spacy
 from spacy.cli.train import train
 
-from spacy_discsemi import DiscsemiError, formats, load
+from spacy_discsemi import DiscsemiError, formats
 from spacy_discsemi.corpora.corpus import make_example
 from spacy_discsemi.layout import outline
 from spacy_discsemi.ml import checkpoints, roberta, transformer
@@ -146,14 +146,8 @@ def test_roberta_is_fetched_at_its_pinned_revision(monkeypatch):
     assert set(revisions) == {"e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
 
 
-def test_en_trf():
-    pytest.importorskip("transformers")
-    from huggingface_hub import try_to_load_from_cache
-
-    ((name, revision),) = checkpoints.PINNED.items()
-    if not isinstance(try_to_load_from_cache(name, "model.safetensors", revision=revision), str):
-        pytest.skip("roberta-base has not been downloaded")
-    (relation,) = load("en_trf")(TEXT)._.relations
+def test_en_trf(transformer_pipeline):
+    (relation,) = transformer_pipeline("en_trf")(TEXT)._.relations
     assert (relation.label, relation.connective) == ("causal-cause", "because")
 
 

@@ -10,7 +10,7 @@ from ...errors import AnnotationError
 from ...layout import ruled_outline
 from ...layout.quotations import Quotable, letters
 
-_ADVICE = "If the text was edited, remove its annotations or mend their offsets."
+_ADVICE = "If the text was edited, remove its annotations or fix their offsets."
 
 
 def check_quotation(quotation: object, offsets: Ranges, quotable: Quotable) -> None:
