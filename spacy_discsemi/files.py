@@ -165,7 +165,7 @@ def _decode_line(line: str, path: Path, number: int) -> str | FileError:
 
 
 def read_lines(path: Path, *, streamed: bool = False) -> Iterator[tuple[int, str]]:
-    """A file's lines with their numbers. Unless the caller has them `streamed` past, the limit on files holds."""
+    """A file's lines with their numbers. With `streamed`, for a caller that keeps none, the file may have any size."""
     _check_size(path, 0 if streamed or not path.is_file() else path.stat().st_size)
     total = 0
     for number, line in stream_lines(path):

@@ -50,7 +50,9 @@ def assert_prints(expected, found):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(read(page))], ids=name)
-def test_examples(page, cli, capsys, tmp_path, monkeypatch):
+def test_examples(page, cli, capsys, tmp_path, monkeypatch, transformer_pipeline):
+    if any("xx_trf" in code for _, code, _ in BLOCK.findall(read(page))):
+        transformer_pipeline("xx_trf")
     for folder in ("assets/examples", "assets/tiny", "configs"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)

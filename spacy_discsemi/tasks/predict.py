@@ -41,8 +41,8 @@ def predict(
     """Write a copy of `file` with the model's answers, as `discsemi predict` does.
 
     A table or `.rels` file gets a label for each pair, and a `.tok` or `.conllu` file marks for the `task`, "segments"
-    or "connectives". In any other format, the documents' pairs are labelled anew. `skipped` is told of each document
-    that is in a language which the model does not read.
+    or "connectives". In other formats but JSONL and DocBin, the documents' pairs are labelled anew. `skipped` is told
+    of each document that is in a language which the model does not read.
     """
     source, target = Path(file), Path(output)
     if target.exists() and source.exists() and target.samefile(source):
@@ -66,6 +66,8 @@ def predict(
     rows = found.pairs(source, label_column) if found.pairs else None
     if rows:
         _check_ending(source, target, rows.endings)
+    elif found.extras:  # `annotate` keeps a person's relations in these
+        raise FileError(source, "holds whole documents. To label them, use `discsemi annotate`.")
     nlp = as_pipeline(model)
     classifier, screen = classifier_of(nlp, scheme), Screen(nlp, skipped)
 

@@ -18,7 +18,7 @@ def pipeline():
 @pytest.fixture
 def evaluate(cli, tmp_path, monkeypatch, pipeline):
     pipeline.disable_pipe("pdtb")
-    monkeypatch.setattr("spacy_discsemi.pipeline.loading.load_pipeline", lambda model: pipeline)
+    monkeypatch.setattr("spacy_discsemi.pipeline.loading.load_pipeline", lambda model, lang: pipeline)
 
     def evaluate(name, text, *options):
         (tmp_path / name).parent.mkdir(exist_ok=True)

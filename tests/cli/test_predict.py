@@ -11,7 +11,7 @@ from spacy_discsemi.formats.tables import Table
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch, nlp):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("spacy_discsemi.pipeline.loading.load_pipeline", lambda model: nlp)
+    monkeypatch.setattr("spacy_discsemi.pipeline.loading.load_pipeline", lambda model, lang: nlp)
     return tmp_path
 
 
