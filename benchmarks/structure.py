@@ -119,10 +119,14 @@ def chunking(model, gold, parsed):
     print_table(["Chunks", "Most words", "Count", "Gold relations cut, %", "Conditions cut"], rows)
 
 
+def dev_names(gum):
+    section = re.search(r"^## dev\n([^#]*)", (gum / "splits.md").read_text(encoding="utf-8"), re.MULTILINE)[1]
+    return re.findall(r"GUM_(?!reddit)\w+", section)
+
+
 def main(gum: Path, model: str = "en"):
     nlp = spacy_discsemi.load(model)
-    section = re.search(r"^## dev\n([^#]*)", (gum / "splits.md").read_text(encoding="utf-8"), re.MULTILINE)[1]
-    names = re.findall(r"GUM_(?!reddit)\w+", section)
+    names = dev_names(gum)
     gold = [next(formats.read(gum / f"rst/dependencies/{name}.rsd", nlp)) for name in names]
     sources = ((gum / f"dep/{name}.conllu").read_text(encoding="utf-8") for name in names)
     references = [re.findall(r"^# meta::summary\d* = (?:\([^)]*\) )?(.*)", text, re.MULTILINE) for text in sources]

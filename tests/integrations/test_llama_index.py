@@ -46,6 +46,13 @@ def test_what_models_see_keeps_the_limit(lease, tokenizer, template):
     assert any(after.start_char_idx < before.end_char_idx for before, after in pairwise(nodes))
 
 
+def test_context_can_stay_out_of_the_embedding(lease):
+    source = Document(text=lease, excluded_embed_metadata_keys=["chunk_context"])
+    node = DiscourseNodeParser(chunk_size=40)([source])[1]
+    assert node.get_content(MetadataMode.EMBED) == node.text
+    assert "If you move out" in node.get_content(MetadataMode.LLM)
+
+
 def test_the_options_of_every_node_parser(lease):
     parser = DiscourseNodeParser(
         chunk_size=40, include_metadata=False, include_prev_next_rel=False, id_func=lambda i, source: f"{source.id_}{i}"

@@ -35,7 +35,7 @@ class Chunk:
 
     @property
     def text_with_context(self) -> str:
-        """What to embed. It keeps the limit, as `text` does."""
+        """The chunk as it can be read alone. It keeps the limit, as `text` does."""
         return _below(self.context, self.text)
 
 
