@@ -26,7 +26,7 @@ from spacy_discsemi import formats
 from spacy_discsemi.doc.annotations import doc_id
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
-QUESTIONS = Path(__file__).with_name("retrieval_questions.tsv")
+QUESTIONS = Path(__file__).parent / "data" / "retrieval_questions.tsv"
 TOP, BUDGET, RESAMPLES = 3, 300, 2000  # chunks, words, bootstrap samples
 SENTENCE_SEPARATORS = [r"\n\n", r"\n", r"(?<=[.!?]) ", " ", ""]
 WORD = re.compile(r"\w+")

@@ -14,7 +14,7 @@ from spacy.tokens import Doc, Span
 
 from ..errors import AnnotationError
 from ..store import check_not_lost, store, stored
-from ..store_entries import Entries
+from ..store.entries import Entries
 from .roles import role_sides
 
 Range = tuple[int, int]

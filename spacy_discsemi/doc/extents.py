@@ -12,11 +12,11 @@ from weakref import WeakKeyDictionary
 from spacy.tokens import Doc, Span
 
 from ..layout import outline
-from ..store_entries import Layer
+from ..store.entries import Layer
 from . import annotations as ann
 from . import edges
 from .annotations import Range, Ranges, Relation, Unit
-from .passages import ANNOUNCING, Passages
+from .bounds import ANNOUNCING, Bounds
 from .reach import ADVERBIAL, Reach
 from .trees import Link, get_links
 
@@ -39,14 +39,14 @@ def context(relation: Relation) -> Span:
     doc = relation.arg1.doc
     pieces = [piece for unit in (relation.arg1, relation.arg2, *extents(relation)) for piece in unit.offsets]
     start, end = min(start for start, _ in pieces), max(end for _, end in pieces)
-    return Unit(doc, (_passages(doc).around(start, end),)).spans[0]
+    return Unit(doc, (_bounds_of(doc).around(start, end),)).spans[0]
 
 
 def sentences(relation: Relation, near: int = 0) -> list[Range]:
     """The sentences that hold each extent, in text order. A gap of more than `near` characters is left out."""
-    passages = _passages(relation.arg1.doc)
+    bounds = _bounds_of(relation.arg1.doc)
     pieces = {piece for unit in (relation.arg1, relation.arg2, *extents(relation)) for piece in unit.offsets}
-    return _merged((passages.around(*piece) for piece in pieces), near)
+    return _merged((bounds.around(*piece) for piece in pieces), near)
 
 
 def _merged(ranges: Iterable[Range], near: int = 0) -> list[Range]:
@@ -61,7 +61,7 @@ def _merged(ranges: Iterable[Range], near: int = 0) -> list[Range]:
 
 def excerpts(relation: Relation) -> tuple[str, str, str]:
     """The texts of both extents and of the context, each without its middle if it is very long."""
-    text, span = _passages(relation.arg1.doc).text, context(relation)
+    text, span = _bounds_of(relation.arg1.doc).text, context(relation)
     first, second = (_excerpt(text, unit.offsets, LONGEST_EXTENT) for unit in extents(relation))
     return first, second, _excerpt(text, ((span.start_char, span.end_char),), LONGEST_CONTEXT)
 
@@ -97,14 +97,14 @@ class TreeExtents:
 
     def __init__(self, doc: Doc) -> None:
         self.layers = [ann.stored(doc)[name] for name in _LAYERS]
-        self.passages = _passages(doc)
+        self.bounds = _bounds_of(doc)
         self.edus = ann.edu_offsets(doc)
         self.numbers = {edu: i for i, edu in enumerate(self.edus)}
-        sentences = [self.passages.sentence_of(*edu) for edu in self.edus]
+        sentences = [self.bounds.sentence_of(*edu) for edu in self.edus]
         self.sentence_of = [-1 - i if n is None else n for i, n in enumerate(sentences)]  # outside prose, each is alone
         linking = [relation for relation in ann.get_relations(doc) if self._links_edus(relation)]
         tree = [relation for relation in linking if relation.scheme == "rst"] or linking
-        self.reach = Reach(edges.with_markers(self.passages.text, self.edus), self.sentence_of, get_links(doc, tree))
+        self.reach = Reach(edges.with_markers(self.bounds.text, self.edus), self.sentence_of, get_links(doc, tree))
         # A PDTB sense on an RST link has that link's extents.
         self.kinds = {(r.arg1.offsets, r.arg2.offsets): (r.label, r.nuclearity == "both") for r in reversed(tree)}
         self.known: dict[tuple[Any, ...], tuple[Ranges, Ranges] | None] = dict.fromkeys(map(_key, linking))
@@ -134,9 +134,9 @@ class TreeExtents:
         first, second = (self.sentence_of[self.numbers[unit.offsets[0]]] for unit in (relation.arg1, relation.arg2))
         if first != second:
             return plain
-        _, limit = self.passages.sentences[first]
+        _, limit = self.bounds.sentences[first]
         if label.startswith(ADVERBIAL) and not multinuclear and len(dependent) == 1:
-            adverbial, head = edges.part_clauses(self.passages.text, dependent[0], head, limit)
+            adverbial, head = edges.part_clauses(self.bounds.text, dependent[0], head, limit)
             dependent = (adverbial,)
         start, end = self._bounds(relation, sorted(dependent + head), limit)
         dependent, head = (self._trimmed((max(a, start), min(b, end)) for a, b in side) for side in (dependent, head))
@@ -148,8 +148,8 @@ class TreeExtents:
         if end > limit:
             return start, end
         last = max(stretches[-1][0], *(unit.offsets[-1][0] for unit in (relation.arg1, relation.arg2)))
-        end = edges.enclosed_end(self.passages.text, start, (last, end))
-        cell_start, cell_end = self.passages.cell(relation.arg1.offsets[0][1] - 1, last + 1) or (start, end)
+        end = edges.enclosed_end(self.bounds.text, start, (last, end))
+        cell_start, cell_end = self.bounds.cell(relation.arg1.offsets[0][1] - 1, last + 1) or (start, end)
         return cell_start, min(end, cell_end)
 
     def _sides(self, relation: Relation, label: str, multinuclear: bool) -> tuple[_Side, _Side]:
@@ -176,12 +176,12 @@ class TreeExtents:
 
     def _add_list(self, side: _Side, other: _Side, *, adverbial: bool) -> None:
         """Give the list under a side's sentence to the side that it belongs to."""
-        leading = [i for i in side.edus if self.sentence_of[i] in self.passages.lists]
+        leading = [i for i in side.edus if self.sentence_of[i] in self.bounds.lists]
         if not leading or side.items:
             return
         lead_in = self.reach.sentences[min(leading)]
         last = max(side.edus.intersection(lead_in))
-        items = self.passages.lists[self.sentence_of[last]]
+        items = self.bounds.lists[self.sentence_of[last]]
         stretches = self._stretches(other)
         if not any(start < items.end and items.start < end for start, end in stretches):
             if self._owns_list(side, other, lead_in):
@@ -206,7 +206,7 @@ class TreeExtents:
         return tuple(_merged([*pieces, side.items] if side.items else pieces))
 
     def _trimmed(self, stretches: Iterable[Range]) -> Ranges:
-        text, is_english = self.passages.text, self.passages.is_english
+        text, is_english = self.bounds.text, self.bounds.is_english
         return tuple(piece for stretch in stretches if (piece := edges.trim(text, *stretch, is_english=is_english)))
 
 
@@ -216,15 +216,15 @@ def _runs(numbers: Iterable[int]) -> list[list[int]]:
     return [[number for _, number in group] for _, group in groups]
 
 
-_known_passages: WeakKeyDictionary[Doc, tuple[Any, Passages]] = WeakKeyDictionary()
+_known_bounds: WeakKeyDictionary[Doc, tuple[Any, Bounds]] = WeakKeyDictionary()
 _known_extents: WeakKeyDictionary[Doc, TreeExtents] = WeakKeyDictionary()
 
 
-def _passages(doc: Doc) -> Passages:
+def _bounds_of(doc: Doc) -> Bounds:
     starts = ann.stored(doc)["sentence_starts"]
-    if doc not in _known_passages or _known_passages[doc][0] is not starts:
-        _known_passages[doc] = starts, Passages(outline(doc))
-    return _known_passages[doc][1]
+    if doc not in _known_bounds or _known_bounds[doc][0] is not starts:
+        _known_bounds[doc] = starts, Bounds(outline(doc))
+    return _known_bounds[doc][1]
 
 
 def _tree_extents(doc: Doc) -> TreeExtents:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..doc.annotations import Range
-from ..layout import Block, read_blocks
+from ..layout import TextBlock, read_blocks
 from ..layout.words import WORD, count_words
 from ..training.raw import Passage
 
@@ -29,8 +29,8 @@ def cut(document: Passage) -> Iterator[Passage]:
                     yield Passage(document.document, text[start:end], document.start + start)
 
 
-def _groups(text: str, blocks: Iterable[Block]) -> Iterator[list[Block]]:
-    group: list[Block] = []
+def _groups(text: str, blocks: Iterable[TextBlock]) -> Iterator[list[TextBlock]]:
+    group: list[TextBlock] = []
     words = 0
     for block in blocks:
         if block.kind == "code" or (group and _may_end(text, group[-1], block, words)):
@@ -42,7 +42,7 @@ def _groups(text: str, blocks: Iterable[Block]) -> Iterator[list[Block]]:
     yield group
 
 
-def _may_end(text: str, last: Block, following: Block, words: int) -> bool:
+def _may_end(text: str, last: TextBlock, following: TextBlock, words: int) -> bool:
     if last.kind == "heading" or text[last.end - 1] in ":：":
         return words >= MOST
     if following.kind in ("item", "row"):

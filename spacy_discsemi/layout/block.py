@@ -6,7 +6,7 @@ KINDS = ("paragraph", "heading", "item", "row")
 
 
 @dataclass(frozen=True)
-class Block:
+class TextBlock:
     """A stretch of text that no unit crosses. `lines` are character offsets, without markers or outer white space."""
 
     kind: str  # one of KINDS, or "code"

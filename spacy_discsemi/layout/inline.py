@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from .block import Block
+from .block import TextBlock
 from .masking import ATTRIBUTES, HIDDEN
 
 FORMULA = "x"  # the word that stands for a formula
@@ -41,7 +41,7 @@ def without_markup(content: str) -> str:
     return _MARKUP.sub(lambda match: html.unescape(match[1] or match[2] or "").ljust(len(match[0])), content)
 
 
-def joined_words(content: str, block: Block) -> Iterator[tuple[int, int, str]]:
+def joined_words(content: str, block: TextBlock) -> Iterator[tuple[int, int, str]]:
     """The stretches that are one word though they hold spaces, each with that word: broken words and formulas."""
     for match in _FORMULA.finditer(content, block.start, block.end):
         yield match.start(), match.end(), FORMULA
@@ -51,7 +51,7 @@ def joined_words(content: str, block: Block) -> Iterator[tuple[int, int, str]]:
             yield first.start(), match.end(), first[0] + match[2]
 
 
-def unbreakable(content: str, block: Block) -> list[tuple[int, int]]:
+def unbreakable(content: str, block: TextBlock) -> list[tuple[int, int]]:
     """Stretches in which no unit starts after the first word: code, addresses, short cells, a section's number."""
     found = [match.span() for match in _UNBREAKABLE.finditer(content, block.start, block.end)]
     if number := _SECTION_NUMBER.match(content, block.start, block.end):

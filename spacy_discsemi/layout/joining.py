@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from . import lines as plain
-from .block import Block
+from .block import TextBlock
 from .cues import Cues
 
 LONGEST_LONE_TITLE = plain.NARROWEST_PAGE + 10
@@ -16,7 +16,7 @@ _OPEN_END = re.compile(r"[^\W_][,\xad-]?\Z")
 _SECTION_NUMBER = re.compile(r"(?<![\w(])(?:\d{1,3}|[IVX]{1,5})[.)]\s+\Z")
 
 
-def rejoined(text: str, blocks: Sequence[Block], cues: Cues) -> Iterator[Block]:
+def rejoined(text: str, blocks: Sequence[TextBlock], cues: Cues) -> Iterator[TextBlock]:
     """The blocks, each with those that continue it. Page furniture inside a sentence is left out of its lines."""
     at = 0
     while at < len(blocks):
@@ -24,11 +24,11 @@ def rejoined(text: str, blocks: Sequence[Block], cues: Cues) -> Iterator[Block]:
         while first.kind not in ("code", "row") and (following := _continuation(text, blocks, at, first, cues)):
             lines += blocks[at := following].lines
         kind = "paragraph" if first.kind == "heading" and len(lines) > len(first.lines) else first.kind
-        yield Block(kind, tuple(lines))
+        yield TextBlock(kind, tuple(lines))
         at += 1
 
 
-def _continuation(text: str, blocks: Sequence[Block], at: int, first: Block, cues: Cues) -> int | None:
+def _continuation(text: str, blocks: Sequence[TextBlock], at: int, first: TextBlock, cues: Cues) -> int | None:
     """The block that continues `blocks[at]`, which belongs to a block that begins with `first`."""
     last_line = text[slice(*blocks[at].lines[-1])]
     if at + 1 == len(blocks) or _is_marked_heading(text, first):
@@ -51,12 +51,12 @@ def _continuation(text: str, blocks: Sequence[Block], at: int, first: Block, cue
     return None
 
 
-def _is_conjunction(text: str, block: Block, cues: Cues) -> bool:
+def _is_conjunction(text: str, block: TextBlock, cues: Cues) -> bool:
     is_word = block.kind != "code" and block.end - block.start < 10
     return is_word and text[block.start : block.end].rstrip(",;:").lower() in cues.conjunctions
 
 
-def _runs_on(text: str, blocks: Sequence[Block], at: int, last_line: str, gap: str, cues: Cues) -> bool:
+def _runs_on(text: str, blocks: Sequence[TextBlock], at: int, last_line: str, gap: str, cues: Cues) -> bool:
     """Whether `blocks[at]` takes up a sentence that broke off in `last_line`."""
     opening = text[slice(*blocks[at].lines[0])]
     if (
@@ -75,16 +75,16 @@ def _runs_on(text: str, blocks: Sequence[Block], at: int, last_line: str, gap: s
     return plain.is_closed(text[slice(*blocks[at].lines[-1])]) or plain.ends(ahead, 0)
 
 
-def _is_lone_title(block: Block, last_line: str, cues: Cues) -> bool:
+def _is_lone_title(block: TextBlock, last_line: str, cues: Cues) -> bool:
     """A line by itself that is too short to have been broken off at a margin."""
     return block.kind == "heading" and len(last_line) < LONGEST_LONE_TITLE and not plain.is_dangling(last_line, cues)
 
 
-def _is_marked_heading(text: str, block: Block) -> bool:
+def _is_marked_heading(text: str, block: TextBlock) -> bool:
     return block.kind == "heading" and "#" in text[max(block.start - 3, 0) : block.start]
 
 
-def with_numbered_headings(text: str, blocks: Sequence[Block]) -> Iterator[Block]:
+def with_numbered_headings(text: str, blocks: Sequence[TextBlock]) -> Iterator[TextBlock]:
     """A numbered title above a paragraph or other items is a heading, unless it ends a list of such titles."""
     titled = [_is_numbered_title(text, block) for block in blocks]
     for i, block in enumerate(blocks):
@@ -93,21 +93,21 @@ def with_numbered_headings(text: str, blocks: Sequence[Block]) -> Iterator[Block
         yield replace(block, kind="heading") if heads else block
 
 
-def _is_numbered(text: str, block: Block) -> bool:
+def _is_numbered(text: str, block: TextBlock) -> bool:
     return block.kind == "item" and bool(_SECTION_NUMBER.search(text, max(block.start - 12, 0), block.start))
 
 
-def _is_numbered_title(text: str, block: Block) -> bool:
+def _is_numbered_title(text: str, block: TextBlock) -> bool:
     title = text[block.start : block.end].strip("*_") if _is_numbered(text, block) else ""
     return 0 < len(title.split()) <= 8 and len(block.lines) == 1 and plain.is_title([title], 0)
 
 
-def _is_section_text(text: str, block: Block) -> bool:
+def _is_section_text(text: str, block: TextBlock) -> bool:
     closed = plain.is_closed(text[slice(*block.lines[-1])])
     return block.kind in ("paragraph", "item") and closed and not _is_numbered(text, block)
 
 
-def without_clause_numbers(text: str, blocks: Sequence[Block]) -> Iterator[Block]:
+def without_clause_numbers(text: str, blocks: Sequence[TextBlock]) -> Iterator[TextBlock]:
     """A paragraph's `3.2` is a marker if the text counts up to it or on from it. Otherwise it may be any number."""
     numbers = [plain.series_of(text[slice(*block.lines[0])][:30]) for block in blocks]
     known = set(numbers)

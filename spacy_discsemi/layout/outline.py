@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 
 from ..store import stored
 from . import inline
-from .block import KINDS, Block
+from .block import KINDS, TextBlock
 from .cues import Cues, cues_for
 from .markers import inline_markers
 from .reader import read_blocks
@@ -27,7 +27,7 @@ class Outline:
     """The words of a Doc. White space, code and markup are no words. Each array has an entry for each word."""
 
     text: str
-    blocks: list[Block]  # all but code
+    blocks: list[TextBlock]  # all but code
     forms: list[str]  # a word's characters, without markup
     tokens: np.ndarray  # its index in the Doc. A broken word or a formula has further tokens
     starts: np.ndarray  # character offsets
@@ -181,7 +181,7 @@ def _words(
     return [piece for piece in pieces if piece], tokens, starts[tokens], ends[tokens]
 
 
-def _content(text: str, blocks: list[Block]) -> str:
+def _content(text: str, blocks: list[TextBlock]) -> str:
     """The text with everything but the blocks' lines and line ends blanked out."""
     parts, position = [], 0
     for start, end in (line for block in blocks for line in block.lines):

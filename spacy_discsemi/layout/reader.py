@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from . import lines as plain
 from . import masking
-from .block import Block
+from .block import TextBlock
 from .code import is_code
 from .cues import Cues, cues_for
 from .joining import rejoined, with_numbered_headings, without_clause_numbers
@@ -40,7 +40,7 @@ class _Line:
         self.text = content
 
 
-def read_blocks(text: str) -> list[Block]:
+def read_blocks(text: str) -> list[TextBlock]:
     """The blocks of `text` in order. Offsets index `text` as it is."""
     code, prose = _set_code_aside(text)
     lines = _lines(masking.without_html(prose))
@@ -75,7 +75,7 @@ def _lines(text: str) -> list[_Line]:
     return [_Line(match.start(), match[1]) for match in _LINE.finditer(text)]
 
 
-def _set_code_aside(text: str) -> tuple[list[Block], str]:
+def _set_code_aside(text: str) -> tuple[list[TextBlock], str]:
     """The blocks that are marked as code, and the text with spaces in their place."""
     lines, blocks, parts, position = _lines(text), [], [], 0
     for run in sorted(masking.code_lines([line.text for line in lines]), key=lambda run: run.start):
@@ -153,7 +153,7 @@ def _open_item(lines: list[_Line], at: int) -> None:
         end += 1
 
 
-def _split(role: str, lines: list[_Line], cues: Cues) -> Iterator[Block]:
+def _split(role: str, lines: list[_Line], cues: Cues) -> Iterator[TextBlock]:
     """The blocks of one Markdown element: plain text often has several where Markdown sees one."""
     texts = [line.text for line in lines]
     if role == "subtitle":
@@ -182,5 +182,5 @@ def _split(role: str, lines: list[_Line], cues: Cues) -> Iterator[Block]:
         yield _block(kind, lines[first:last])
 
 
-def _block(kind: str, lines: list[_Line]) -> Block:
-    return Block(kind, tuple((line.start, line.start + len(line.text)) for line in lines))
+def _block(kind: str, lines: list[_Line]) -> TextBlock:
+    return TextBlock(kind, tuple((line.start, line.start + len(line.text)) for line in lines))

@@ -16,7 +16,7 @@ from ..doc.annotations import stored, text_length
 from ..errors import AnnotationError, PipelineError
 from ..layout import Outline, outline
 from ..ml.layers import Array
-from ..store_entries import Layer
+from ..store.entries import Layer
 from .span_scores import span_scores
 
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]

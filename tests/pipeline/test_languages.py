@@ -75,6 +75,12 @@ def test_a_foreign_doc_gets_no_relations_and_one_warning(text):
         assert (foreign._.relations, foreign._.connectives) == ([], []) and english._.relations
 
 
+def test_a_foreign_doc_is_still_chunked_between_its_sentences(nlp):
+    with pytest.warns(LanguageWarning):
+        doc = nlp(CHINESE)
+    assert [chunk.text for chunk in spacy_discsemi.chunks(doc, 20)] == [f"{part}。" for part in CHINESE.split("。")[:3]]
+
+
 def test_lang_en_overrides_it(nlp):
     host = spacy.blank("de")
     host.add_pipe("discsemi", config={"lang": "en"})

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from ...layout import Block, Outline, read_blocks
+from ...layout import Outline, TextBlock, read_blocks
 from ...layout.markers import inline_markers
 
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\f\v\x85\u2028\u2029]")
@@ -37,7 +37,7 @@ class _Level(NamedTuple):
     indent: int
     style: str
     lead_ins: Parts
-    item: Block  # the latest
+    item: TextBlock  # the latest
 
 
 class Structure:
@@ -79,7 +79,7 @@ class Structure:
         index = bisect_right(self._sentences, offset, key=lambda sentence: sentence[0])
         return self._sentences[index - 1] if index else (offset, offset)
 
-    def _lead_in(self, block: Block, end: int) -> Part:
+    def _lead_in(self, block: TextBlock, end: int) -> Part:
         """The block's last sentence before `end`."""
         start = max(self._sentence_at(end - 1)[0], block.start)
         return Part("lead-in", " ".join(self.text[start:end].split()), start)
@@ -155,7 +155,7 @@ class Structure:
                 yield introduction
                 parts = introduction + self._header(block, margin)
 
-    def _header(self, row: Block, margin: int) -> Parts:
+    def _header(self, row: TextBlock, margin: int) -> Parts:
         """A table's first row with its outer bars, unless it stands below the rule of an empty header."""
         line = self._line(row.start)
         if line and _HEADER_RULE.match(self.text, self._line_starts[line - 1], margin):
@@ -171,7 +171,7 @@ class Structure:
         gap = self.text[self.blocks[index - 1].end : self.blocks[index].start]
         return all(line.strip() for line in _LINE_BREAK.split(gap)[1:-1])
 
-    def _add_inline_lists(self, block: Block, outer: Parts) -> None:
+    def _add_inline_lists(self, block: TextBlock, outer: Parts) -> None:
         """An item in a paragraph runs to the end of its sentence. A marker between sentences goes on with a list."""
         lead_in: Parts = ()
         list_end = block.start

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 
 from ...doc import annotations as ann
 from ...layout import outline
+from ...layout.sentences import sentence_starts
 from .context import Structure
 from .words import Floats, Integers, Words
 
@@ -25,13 +26,15 @@ def layout_costs(doc: Doc, structure: Structure, words: Words) -> Floats:
     """The cost of a cut before each word, and after the last, by the layout and the units alone."""
     layout, blocks = outline(doc), structure.blocks
     costs = np.full(len(words) + 1, float(WORDS))
-    costs[words.at(start for start in words.starts.tolist() if category(words.text[start])[0] == "M")] = (
-        LETTER_AND_ACCENT
-    )
+    accents = [start for start in words.starts.tolist() if category(words.text[start])[0] == "M"]
+    costs[words.at(accents)] = LETTER_AND_ACCENT
     costs[words.at(start for block in blocks if block.kind == "code" for start, _ in block.lines)] = LINES_OF_CODE
     costs[words.at(start for start, _ in ann.edu_offsets(doc))] = UNITS
     sentences = words.at(layout.starts[layout.opens_sentence])
     costs[sentences] = np.where(costs[sentences] == UNITS, SENTENCES, UNITS)
+    if ann.stored(doc)["foreign"]:  # it has no units, and its tokens may hold several sentences
+        for block in layout.blocks:
+            costs[words.at(sentence_starts(layout.text, block.start, block.end))] = SENTENCES
     _keep_markers(costs, words, structure.markers)
     _keep_markers(costs, words, list(zip(structure.margins, (block.start for block in blocks), strict=True)))
     costs[words.at(structure.margins)] = [_block_cost(structure, index) for index in range(len(blocks))]

@@ -11,9 +11,9 @@ from typing import Unpack, cast
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.vocab import Vocab
 
-from .errors import AnnotationError
-from .store_entries import Entries
-from .store_joining import Data, Part, join
+from ..errors import AnnotationError
+from .entries import Entries
+from .joining import Data, Part, join
 
 STORE = "discsemi"
 VERSION = 1

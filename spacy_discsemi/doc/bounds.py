@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
-from ..layout import Block, Outline
+from ..layout import Outline, TextBlock
 from ..layout.cues import ENGLISH
 from ..layout.outline import LONGEST_SENTENCE
 from .annotations import Range
@@ -25,7 +25,7 @@ class Items:
     end: int
 
 
-class Passages:
+class Bounds:
     """The sentences of a text, and its lists by the number of the sentence that leads them in."""
 
     def __init__(self, layout: Outline) -> None:
@@ -67,10 +67,10 @@ class Passages:
         list_ends = [self.lists[number].end for number in (first, last) if number in self.lists]
         return min(start, self._starts[first]), max(end, self._ends[last], *list_ends)
 
-    def _last_of(self, block: Block) -> int:
+    def _last_of(self, block: TextBlock) -> int:
         return bisect_left(self._starts, block.end) - 1
 
-    def _leads_in(self, block: Block) -> bool:
+    def _leads_in(self, block: TextBlock) -> bool:
         start, end = self.sentences[self._last_of(block)]
         if block.kind == "row" or not block.start < end <= block.end:
             return False
@@ -93,12 +93,12 @@ def _sentences(layout: Outline) -> list[Range]:
     return layout.units(opens)
 
 
-def _margin(text: str, block: Block) -> str:
+def _margin(text: str, block: TextBlock) -> str:
     """What stands before a block on its line: indentation and a marker."""
     return text[max(block.start - 80, 0) : block.start].rpartition("\n")[2].expandtabs(4)
 
 
-def _level(text: str, block: Block) -> tuple[int, str]:
+def _level(text: str, block: TextBlock) -> tuple[int, str]:
     """A block's indentation and the style of its marker: "(a)" for "(c)", and "1." for "12."."""
     margin = _margin(text, block)
     marker = margin.lstrip(" >")
@@ -106,11 +106,11 @@ def _level(text: str, block: Block) -> tuple[int, str]:
     return len(margin) - len(marker), next(styles, marker).strip()
 
 
-def _items(blocks: list[Block], levels: list[tuple[int, str]], lead_in: int) -> list[Block]:
+def _items(blocks: list[TextBlock], levels: list[tuple[int, str]], lead_in: int) -> list[TextBlock]:
     """The items that follow a block, with their sublists and indented paragraphs. An item's own peers end its list."""
     indent, style = levels[lead_in]
     nested = blocks[lead_in].kind == "item"
-    items: list[Block] = []
+    items: list[TextBlock] = []
     for number in range(lead_in + 1, len(blocks)):
         next_indent, next_style = levels[number]
         if blocks[number].kind != "item":
