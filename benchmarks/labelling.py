@@ -19,7 +19,7 @@ import typer
 from tables import print_table, spread
 from tasks import f1, read_task
 
-from spacy_discsemi.labelling.cards import Link, bare_doc, relations
+from spacy_discsemi.labelling.cards import CardRelation, bare_doc, relations
 from spacy_discsemi.labelling.coach import Coach
 from spacy_discsemi.labelling.cutting import cut, words_of
 from spacy_discsemi.labelling.session import Session
@@ -37,7 +37,7 @@ ADDING = 5  # two selections, pressed and released, and a label
 def gold_links(passage, doc):
     """The gold relations that lie in the passage."""
     for relation in doc._.relations:
-        link = Link.of(relation, relation.label)
+        link = CardRelation.of(relation, relation.label)
         first, second = ((start - passage.start, end - passage.start) for start, end in (link.first, link.second))
         if first[0] >= 0 and max(first[1], second[1]) <= len(passage.text):
             yield replace(link, first=first, second=second)

@@ -160,7 +160,9 @@ def manager() -> pluggy.PluginManager:
     """Each plugin is registered under its package's name and its own, such as `my-package:modals`."""
     plugins = pluggy.PluginManager(GROUP)
     plugins.add_hookspecs(Hooks)
-    for entry in entry_points(group=BUILT_IN):
+    if not (built_in := entry_points(group=BUILT_IN)):
+        raise PipelineError(f"{OWN} was changed since it was installed. Install it again.")
+    for entry in built_in:
         plugins.register(entry.load(), name=f"{OWN}:{entry.name}")
     for entry in entry_points(group=GROUP):
         name = f"{entry.dist.name if entry.dist else entry.module}:{entry.name}"

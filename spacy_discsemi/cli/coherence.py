@@ -6,12 +6,12 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import FileError
-from .common import Encoding, Force, Lang, Model, Tally, TextColumn, check_output, console, progress, raw_inputs
+from .common import Encoding, Force, Lang, Tally, TextColumn, check_output, console, progress, raw_inputs
 
 
 def coherence(
     inputs: Annotated[list[Path], typer.Argument(help="Files of documents, folders, or - for standard input.")],
-    model: Model = None,
+    model: Annotated[str, typer.Option("--model", "-m", help="A pipeline that has a coherence scorer.")] = "en",
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A .jsonl file, or - for standard output.")
     ] = None,
@@ -32,7 +32,7 @@ def coherence(
         raise FileError(output, "`coherence` writes .jsonl files.")
     documents = raw_inputs(inputs, text_column)
     check_output(output, documents.files, force, documents.skipped)
-    nlp, tally = load_for_coherence(model or "en", lang), Tally()
+    nlp, tally = load_for_coherence(model, lang), Tally()
 
     def scored() -> Iterator[dict[str, Any]]:
         for source, record in tally.records(documents, english=is_english_only(nlp)):

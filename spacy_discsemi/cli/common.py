@@ -140,7 +140,7 @@ class Tally:
 
     def records(self, inputs: "Inputs", *, english: bool) -> Iterator[tuple["Source", "Record"]]:
         """The documents that can be read. With `english`, those that are clearly in another language are not."""
-        from ..pipeline.screening import check_language
+        from ..pipeline.language_filter import check_language
 
         for source, record in inputs.records(self.fault):
             try:

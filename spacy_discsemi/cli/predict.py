@@ -1,15 +1,9 @@
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Literal, cast
+from typing import Annotated, Literal
 
 import typer
 
 from .common import Encoding, Force, LabelColumn, Lang, Model, Scheme, Tally, check_output, progress, say
-
-
-class Task(StrEnum):
-    segments = "segments"
-    connectives = "connectives"
 
 
 def predict(
@@ -18,7 +12,8 @@ def predict(
     model: Model = None,
     scheme: Scheme = None,
     task: Annotated[
-        Task | None, typer.Option(help="What to mark in a .tok or .conllu file. Default: what it marks, or segments.")
+        Literal["segments", "connectives"] | None,
+        typer.Option(help="What to mark in a .tok or .conllu file. Default: what it marks, or segments."),
     ] = None,
     shared_labels: Annotated[bool, typer.Option("--shared-labels", help="Write DISRPT 2025's 17 labels.")] = False,
     label_column: LabelColumn = "label",
@@ -40,7 +35,7 @@ def predict(
             file,
             output,
             scheme=scheme,
-            task=cast(Literal["segments", "connectives"] | None, task),
+            task=task,
             label_column=label_column,
             shared_labels=shared_labels,
             skipped=tally.skip,

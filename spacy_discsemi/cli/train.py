@@ -67,6 +67,7 @@ def train(
         raise PipelineError("The paper's method needs parses and raw text. Add --syntax en_core_web_sm and --raw.")
     _check_folder(output, [*(labelled or ()), *(raw or ())], force)
     documents, tally = raw_inputs(raw or (), text_column), Tally()
+    examples = Tally()  # apart, since the raw text may have no documents
     recipe = PAPER if paper else Recipe()
     reports: list[dict[str, Any]] = []
     nlp = fit(
@@ -84,7 +85,7 @@ def train(
         jobs=jobs,
         scheduler=scheduler,
         warn=warn,
-        skipped=tally.skip,
+        skipped=examples.skip,
         show=reports.append,
         track=progress,
     )
@@ -92,6 +93,7 @@ def train(
     console().print(*show_report(reports[0]), sep="\n")
     say(message)
     tally.finish("raw documents read")
+    examples.finish()
 
 
 def _check_folder(output: Path, inputs: list[Path], force: bool) -> None:

@@ -31,6 +31,12 @@ def propose_edus(doc: Doc, edus: list[Range], certainty: list[float]) -> None:
     store(doc, edus=edus, certainty=certainty)
 
 
+def note_language(doc: Doc, foreign: str | None) -> None:
+    """`foreign` is the language of a text that the pipeline leaves alone. None takes back an earlier pipeline's."""
+    if foreign != stored(doc)["foreign"]:
+        store(doc, foreign=foreign)
+
+
 def propose_sentences(doc: Doc, starts: list[int] | None) -> None:
     """None leaves the sentences to the rules. Given sentences stay."""
     if stored(doc)["sentence_starts"] is None or stored(doc)["proposed_sentences"]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, count
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
@@ -105,7 +106,7 @@ class Trainer:
             session.advice = advice
 
 
-def _serve(connection: Any, base: str | None, lang: str | None) -> None:
+def _serve(connection: Connection, base: str | None, lang: str | None) -> None:
     end_with_parent()
     threadpool_limits(1)
     try:

@@ -16,7 +16,7 @@ SUGGESTED, ACCEPTED, REJECTED = STATUSES = "suggested", "accepted", "rejected"
 
 
 @dataclass(frozen=True)
-class Link:
+class CardRelation:
     """A relation between two stretches of a passage, in text order. They are equal for a single unit."""
 
     label: str  # empty until the user or a seed word gives one
@@ -27,13 +27,13 @@ class Link:
     status: str = ACCEPTED
 
     @classmethod
-    def of(cls, pair: Pair | Relation, label: str, status: str = ACCEPTED) -> "Link":
+    def of(cls, pair: Pair | Relation, label: str, status: str = ACCEPTED) -> "CardRelation":
         """The gaps in an argument are closed."""
         first, second = ((unit.start_char, unit.offsets[-1][1]) for unit in (pair.arg1, pair.arg2))
         return cls(label, first, second, pair.head, round(pair.score, 2), status)
 
     @classmethod
-    def from_json(cls, item: dict[str, Any], text: str) -> "Link":
+    def from_json(cls, item: dict[str, Any], text: str) -> "CardRelation":
         (a, b), (c, d) = first, second = tuple(item["first"]), tuple(item["second"])
         link = cls(item["label"], first, second, item["head"], float(item["score"]), item["status"])
         are_offsets = all(type(offset) is int for offset in (a, b, c, d))
@@ -53,8 +53,8 @@ class Link:
         )
 
 
-def links_from_json(items: Iterable[dict[str, Any]], text: str) -> tuple[Link, ...]:
-    return tuple(Link.from_json(item, text) for item in items)
+def links_from_json(items: Iterable[dict[str, Any]], text: str) -> tuple[CardRelation, ...]:
+    return tuple(CardRelation.from_json(item, text) for item in items)
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ class Prediction:
     """What the finder found in a random passage before the user saw it."""
 
     learned: int  # how many relations it had been trained on
-    links: tuple[Link, ...]
-    halved: tuple[Link, ...] | None  # the same from a finder that had about half as many
+    links: tuple[CardRelation, ...]
+    halved: tuple[CardRelation, ...] | None  # the same from a finder that had about half as many
 
     @classmethod
     def from_json(cls, item: dict[str, Any], text: str) -> "Prediction":
@@ -75,7 +75,7 @@ class Prediction:
 class Card:
     passage: Passage
     clauses: tuple[Range, ...]
-    links: tuple[Link, ...]
+    links: tuple[CardRelation, ...]
     prediction: Prediction | None = None
 
     @classmethod
@@ -90,7 +90,7 @@ class Card:
         return key_of(self.passage.text)
 
     @property
-    def accepted(self) -> list[Link]:
+    def accepted(self) -> list[CardRelation]:
         return [link for link in self.links if link.status == ACCEPTED]
 
 
@@ -103,5 +103,5 @@ def bare_doc(text: str) -> Doc:
     return Doc(Vocab(), words=[text], spaces=[False])
 
 
-def relations(links: Sequence[Link], doc: Doc) -> list[Relation]:
+def relations(links: Sequence[CardRelation], doc: Doc) -> list[Relation]:
     return [link.on(doc) for link in links]

@@ -21,7 +21,7 @@ from ..pipeline.finder.fitting import Trial, fit_finder
 from ..pipeline.finder.training_set import Case, TrainingSet
 from ..training.assembly import Recipe, add_finder, load_base
 from ..training.raw import Passage
-from .cards import SUGGESTED, Card, Link, Prediction, key_of, relations
+from .cards import SUGGESTED, Card, CardRelation, Prediction, key_of, relations
 from .cutting import clauses_of
 
 RANDOM_SHARE = 4  # one passage in so many is kept for the random sample, and is never chosen
@@ -40,7 +40,7 @@ Hints = Mapping[str, Sequence[str]]  # seed words by label
 class Advice:
     chosen: list[Card] = field(default_factory=list)  # the most useful first
     random: list[Card] = field(default_factory=list)
-    disputes: dict[str, list[Link]] = field(default_factory=dict)  # by the key of a finished passage
+    disputes: dict[str, list[CardRelation]] = field(default_factory=dict)  # by the key of a finished passage
     learned: int = 0  # how many relations the finder has been trained on
     is_partial: bool = False  # whether a further round would compare more passages
 
@@ -58,7 +58,7 @@ class Coach:
         self.waiting: deque[str] = deque()  # keys that may enter the pool
         self.trained_on: object = None  # what the finder was last trained on
         self.learned = 0
-        self.disputes: dict[str, list[Link]] = {}
+        self.disputes: dict[str, list[CardRelation]] = {}
         self.halved: tuple[int, bytes] | None = None  # a finder with about half as many relations, and that number
 
     def offer(self, passages: Iterable[Passage], seeds: Hints) -> None:
@@ -137,7 +137,7 @@ class Coach:
         if self.learned:
             found = self.finder.find(doc, NEAR_MISS)
             threshold = self.finder.finding.decision.threshold
-            links = [Link.of(r, r.label, SUGGESTED) for r in found if r.score >= threshold]
+            links = [CardRelation.of(r, r.label, SUGGESTED) for r in found if r.score >= threshold]
             worth = sum(r.score**0.5 * (1 - r.score) for r in found)  # the root favours near misses
         else:
             links = list(self._first_guesses(doc, seeds))
@@ -145,7 +145,7 @@ class Coach:
         card = Card(passage, clauses_of(passage.text, ann.edu_offsets(doc)), tuple(links))
         return card, worth / (count_words(passage.text) + OVERHEAD)
 
-    def _first_guesses(self, doc: Doc, seeds: Hints) -> Iterator[Link]:
+    def _first_guesses(self, doc: Doc, seeds: Hints) -> Iterator[CardRelation]:
         """The parser's links that have a seed word or, without one, a telling label."""
         if not len(outline(doc).tokens):
             return
@@ -156,12 +156,12 @@ class Coach:
             if (guess or (link.telling and link.together)) and words.min() >= 0:
                 (pair,) = to_pairs(doc, reading, words[None], punctuated=False, directed=True)
                 label, score = (list(seeds)[guess[0]], guess[1]) if guess else ("", link.pair.score)
-                yield Link.of(replace(pair, score=score), label, SUGGESTED)
+                yield CardRelation.of(replace(pair, score=score), label, SUGGESTED)
 
     def _predicted(self, cards: list[Card]) -> list[Card]:
         if not self.learned:
             return cards
-        halved: Sequence[tuple[Link, ...] | None] = [None] * len(cards)
+        halved: Sequence[tuple[CardRelation, ...] | None] = [None] * len(cards)
         if self.halved:
             current = self.finder.to_bytes()
             self.finder.from_bytes(self.halved[1])
@@ -185,15 +185,15 @@ def hints_in_use(hints: Hints, cards: Iterable[Card]) -> dict[str, list[str]]:
     return {label: list(words) for label, words in hints.items() if label in labels}
 
 
-def _disputes(finished: Sequence[Card], trial: Trial) -> dict[str, list[Link]]:
+def _disputes(finished: Sequence[Card], trial: Trial) -> dict[str, list[CardRelation]]:
     """What a finder that never saw a passage is sure of, though the user did not mark it so or turned it down.
 
     Random passages are left alone: mending them only where the finder objects would flatter it.
     """
-    disputes: dict[str, list[Link]] = {}
+    disputes: dict[str, list[CardRelation]] = {}
     for finding, score in sorted(zip(trial.findings, trial.scores.tolist(), strict=True), key=lambda both: -both[1]):
         card, pair = finished[finding.case], finding.guess.pair
-        link = Link.of(replace(pair, score=score), finding.guess.label, SUGGESTED)
+        link = CardRelation.of(replace(pair, score=score), finding.guess.label, SUGGESTED)
         if score < SURE or card.prediction:
             continue
         if match(relations(card.links, pair.arg1.doc), [link.on(pair.arg1.doc)], head=True) == [None]:

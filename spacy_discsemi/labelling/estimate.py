@@ -5,7 +5,7 @@ from typing import Any
 
 from ..metrics.findings import match
 from ..metrics.outcomes import Outcome, gain, score_outcomes
-from .cards import Card, Link, bare_doc, relations
+from .cards import Card, CardRelation, bare_doc, relations
 
 FEWEST = 5  # relations, below which there is no estimate
 RECENT = 30  # relations that an estimate rests on, even if that takes it back to much smaller finders
@@ -35,7 +35,7 @@ def estimate(finished: Iterable[Card]) -> dict[str, Any] | None:
     }
 
 
-def _trend(paired: Sequence[tuple[Card, Sequence[Link], Sequence[Link]]]) -> dict[str, Any]:
+def _trend(paired: Sequence[tuple[Card, Sequence[CardRelation], Sequence[CardRelation]]]) -> dict[str, Any]:
     if sum(len(card.accepted) for card, *_ in paired) < 3 * FEWEST:
         return {"gain": None, "pays": None}
     whole = _outcomes([(card, links) for card, links, _ in paired])
@@ -48,7 +48,7 @@ def _trend(paired: Sequence[tuple[Card, Sequence[Link], Sequence[Link]]]) -> dic
     return {"gain": change, "pays": False if is_level else None}
 
 
-def _outcomes(trials: Sequence[tuple[Card, Sequence[Link]]]) -> tuple[list[Outcome], list[Outcome]]:
+def _outcomes(trials: Sequence[tuple[Card, Sequence[CardRelation]]]) -> tuple[list[Outcome], list[Outcome]]:
     marked, found = [], []
     for number, (card, links) in enumerate(trials):
         doc = bare_doc(card.passage.text)

@@ -11,7 +11,7 @@ from ..errors import DiscsemiError
 from ..views.colours import PALETTE
 from ..views.texts import direction, drawable, shown_name
 from . import steps
-from .cards import Card, Link, links_from_json
+from .cards import Card, CardRelation, links_from_json
 from .coach import RANDOM_SHARE, Advice
 from .cutting import words_of
 from .estimate import estimate
@@ -95,7 +95,7 @@ class Session:
                 return partial(steps.rename, old=label, name=name)
         raise DiscsemiError("There is no such step.")
 
-    def _disputes(self, key: str) -> list[Link]:
+    def _disputes(self, key: str) -> list[CardRelation]:
         """Those that the user has not settled since the finder last learned."""
         if key not in self.advice.disputes or key not in self.work.finished:
             return []

@@ -8,7 +8,7 @@ from ..errors import AnnotationError
 from ..formats.tables import tidy
 from ..training.examples import MOST_LABELS
 from ..views import printable
-from .cards import ACCEPTED, SUGGESTED, Card, Link
+from .cards import ACCEPTED, SUGGESTED, Card, CardRelation
 from .storage import Finished, Work
 
 LONGEST_LABEL = 60
@@ -20,7 +20,7 @@ def current(work: Work) -> Card:
     return work.drafts[-1]
 
 
-def edit(work: Work, links: Sequence[Link]) -> Work:
+def edit(work: Work, links: Sequence[CardRelation]) -> Work:
     if any(link.status == ACCEPTED and link.label not in work.labels for link in links):
         raise AnnotationError("Give the relation one of the labels.")
     return replace(work, drafts=(*work.drafts[:-1], replace(current(work), links=tuple(links))))
@@ -40,7 +40,7 @@ def skip(work: Work) -> Work:
     return replace(work, drafts=work.drafts[:-1], skipped=work.skipped | skipped)
 
 
-def reopen(work: Work, key: str, disputes: Sequence[Link]) -> Work:
+def reopen(work: Work, key: str, disputes: Sequence[CardRelation]) -> Work:
     """The passage keeps its place in the file until it is finished again."""
     if key not in work.finished:
         raise AnnotationError("That passage is not finished.")
@@ -92,7 +92,7 @@ def present_name(work: Work, name: str) -> str:
 
 
 def relabelled(card: Card, change: Callable[[str], str]) -> Card:
-    def changed(links: Iterable[Link]) -> tuple[Link, ...]:
+    def changed(links: Iterable[CardRelation]) -> tuple[CardRelation, ...]:
         return tuple(replace(link, label=change(link.label)) for link in links)
 
     if prediction := card.prediction:

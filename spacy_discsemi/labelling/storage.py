@@ -16,7 +16,7 @@ from ..files import read_lines, read_text, replacing
 from ..formats.documents import jsonl
 from ..formats.json_text import parse_json, to_json
 from ..training.raw import Passage
-from .cards import REJECTED, Card, Link, Prediction, bare_doc, links_from_json
+from .cards import REJECTED, Card, CardRelation, Prediction, bare_doc, links_from_json
 
 KEY = "labelling"  # of what a line holds besides ordinary annotations
 
@@ -52,7 +52,7 @@ class Finished:
         return {link.identity: item for link, item in zip(self.card.accepted, self.record["relations"], strict=True)}
 
 
-def _item(link: Link, text: str) -> jsonl.Record:
+def _item(link: CardRelation, text: str) -> jsonl.Record:
     arg1, arg2 = ({"text": text[start:end], "spans": [[start, end]]} for start, end in (link.first, link.second))
     return {"scheme": "custom", "label": link.label, "head": link.head, "arg1": arg1, "arg2": arg2}
 
@@ -146,7 +146,7 @@ def _card(record: dict[str, Any]) -> Card:
     doc = bare_doc(text)
     if faults := jsonl.annotate(doc, {"text": text, "relations": list(record["relations"])}):
         raise AnnotationError("; ".join(faults) + ".")
-    links = [Link.of(relation, relation.label) for relation in ann.get_relations(doc)]
+    links = [CardRelation.of(relation, relation.label) for relation in ann.get_relations(doc)]
     return Card(
         Passage(str(details["document"]), text, int(details["start"])),
         tuple((int(start), int(end)) for start, end in details["clauses"]),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .language import likely_language
+from .language import foreign_code, has_english_words
 
 
 class Cues(NamedTuple):
@@ -29,6 +29,7 @@ ENGLISH = Cues(
 )
 
 
-def cues_for(text: str) -> Cues:
-    """They follow from the text alone, so every pipeline and every reader of a stored Doc sees the same layout."""
-    return NO_CUES if likely_language(text) else ENGLISH
+def cues_for(text: str, lang: str = "en") -> Cues:
+    """The text decides, so that all readers of a stored Doc see one layout. Where it is too short, `lang` does."""
+    is_english = not foreign_code(text) if lang in ("en", "") else has_english_words(text)
+    return ENGLISH if is_english else NO_CUES

@@ -1,4 +1,4 @@
-"""Whether prose is clearly in another language than English. When in doubt, it is English."""
+"""Whether prose is English, or clearly in another language."""
 
 import re
 from functools import cache
@@ -11,73 +11,85 @@ from .scripts import UNSPACED
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
 
-LONG = 1000  # characters
-FEWEST_WORDS = 8  # different ones, besides names and quotations
 SAMPLE = 8000  # characters that are read of a long text, in stretches from all over it
 STRETCH = 400
-ENGLISH_SHARE = 0.03  # of function words. English prose has about a quarter
+LONG = 1000  # characters, from which a text needs no sentence ends to be judged
+FEWEST_LATIN_WORDS, FEWEST_OTHER_WORDS = 8, 6  # different ones, besides names
 SURE = 0.99  # the least probability of all foreign languages together
 LIKELY = 0.4  # and of the likeliest, which may have close relatives
 
 _FUNCTION_WORDS = frozenset(  # those that are rare in other languages, unlike "at", "in" and "we"
-    "the and of that with this you are have not from which it were they his she would can been their there".split()
+    "about and any are because been can from have his if it must not of our she should than that the their there "
+    "these they this were what when which with would you your".split()
 )
-_NO_EVIDENCE = re.compile(
-    r"""“[^“”]*+”|(?<!\w)"[^"]*+"|‘[^‘’]*+’|(?<!\w)'[^'\n]*+'(?!\w)|^[ \t]*+>.*|\([^()]*+\)|`[^`]*+`|\*[^*\n]++\*"""
-    r"|(?<![!-~])(?=[!-~]*[\\/_=@{}<>\d])[!-~]++",
-    re.MULTILINE,
+_NOT_THE_WRITERS = re.compile(
+    r"""```[^`]*+``` | `[^`]*+`                                          # code
+      | “[^“”]*+” | „[^“”„]*+[“”] | «[^«»]*+» | 「[^「」]*+」 | 『[^『』]*+』  # quotations
+      | (?<!\w)"[^"]*+" | ‘[^‘’]*+’ | (?<!\w)'[^'\n]*+'(?!\w) | ^[ \t]*+>.*
+      | \([^()]*+\) | \*[^*\n]++\*                                       # brackets and italics
+      | (?<![!-~])(?=[!-~]*[\\/_=@{}<>\d])[!-~]++                        # paths, addresses and identifiers""",
+    re.MULTILINE | re.VERBOSE,
 )
-_WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\s\d!-&(-@\[-`{{-~，。、{UNSPACED}]+")
+_ASCII_SIGNS = r"!-&(-@\[-`{-~"  # all but the apostrophe, with the digits
+_WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\s{_ASCII_SIGNS}，。、{UNSPACED}]+")
 _LATIN = re.compile("[A-Za-zÀ-ɏ]")
-_NEXT_SENTENCE = re.compile(r"""[^.\s]{2}\s?[.!?]["”“»]?\s+[„«¿¡]?[^\Wa-z\d]|\n""")
+_SECOND_SENTENCE = re.compile(r"""[^.\s]{3}\s?[.!?]["”“»]?\s+[„«¿¡]?[^\W\d]""")
+_ANY_SENTENCE = re.compile(rf"[.!?。！？।؟۔។။]|[{UNSPACED}]{{15}}")
 _NOT_FOREIGN = ("en", "pcm", "zxx", "la")  # English, Nigerian Pidgin, no language, and Latin, which also is filler
 _SAME = {"wuu": "zh", "yue": "zh", "ary": "ar", "arz": "ar"}
 
 
-def foreign_language(prose: str) -> str | None:
-    """The name and code of the language, such as "German (de)", or None.
-
-    English texts quote single sentences of other languages, so one in the Latin alphabet is too short to tell.
-    """
-    sample = _sample(prose).strip()
-    code = likely_language(sample)
-    if code is None:
-        return None
-    is_latin = 2 * len(_LATIN.findall(sample)) > sum(map(str.isalpha, sample))
-    if is_latin and len(sample) < LONG and not _NEXT_SENTENCE.search(sample):
-        return None
-    try:
-        return f"{get_lang_class(code).__name__} ({code})"
-    except ImportError:
-        return f"the language {code!r}"
+def has_english_words(text: str) -> bool:
+    """Whether function words show English prose, where they are about a quarter of the words, or a good part of it."""
+    words = _WORD.findall(_own_words(text).lower())
+    found = [word for word in words if word in _FUNCTION_WORDS]
+    least_share = 0.05 if len(set(found)) >= 4 else 0.15
+    return len(found) >= max(least_share * len(words), 1)
 
 
-def likely_language(prose: str) -> str | None:
-    """The code of a language other than English. Quotations, brackets, code and names are no evidence for one."""
-    sample = _sample(prose)
-    words = _WORD.findall(sample.lower())
-    if sum(word in _FUNCTION_WORDS for word in words) >= ENGLISH_SHARE * len(words):
+def foreign_code(text: str) -> str | None:
+    """The code of the text's language, if that is very likely not English."""
+    if has_english_words(text):
         return None
-    evidence = _NO_EVIDENCE.sub(" ", sample)
-    if len({word for word in _WORD.findall(evidence) if not word.istitle()}) < FEWEST_WORDS:
+    prose = _own_words(text)
+    common_words = {word for word in _WORD.findall(prose) if not word.istitle()}
+    if len(common_words) < (FEWEST_LATIN_WORDS if _is_latin(prose) else FEWEST_OTHER_WORDS):
         return None
-    ranking = _identifier().rank(evidence)
+    ranking = _identifier().rank(prose)
     code, chance = ranking[0]
     if chance < LIKELY or sum(chance for other, chance in ranking if other not in _NOT_FOREIGN) < SURE:
         return None
     return _SAME.get(code, code)
 
 
-def _sample(text: str) -> str:
-    if len(text) <= SAMPLE:
-        return text
-    step = len(text) * STRETCH // SAMPLE
-    return "\n".join(text[start : start + STRETCH] for start in range(0, len(text), step))
+def is_long_enough(text: str) -> bool:
+    """English texts hold lists of foreign names, and single foreign sentences in their own alphabet."""
+    return len(text) >= LONG or bool((_SECOND_SENTENCE if _is_latin(text) else _ANY_SENTENCE).search(text))
+
+
+def language_name(code: str) -> str:
+    """Such as "German (de)"."""
+    try:
+        return f"{get_lang_class(code).__name__} ({code})"
+    except ImportError:
+        return f"the language {code!r}"
+
+
+def _own_words(text: str) -> str:
+    """A sample of the text without quotations and code."""
+    if len(text) > SAMPLE:
+        step = len(text) * STRETCH // SAMPLE
+        text = "\n".join(text[start : start + STRETCH] for start in range(0, len(text), step))
+    return _NOT_THE_WRITERS.sub(" ", text)
+
+
+def _is_latin(text: str) -> bool:
+    return 2 * len(_LATIN.findall(text)) > sum(map(str.isalpha, text))
 
 
 @cache
 def _identifier() -> "LanguageIdentifier":
-    """It takes a second to load, which English text is spared."""
+    """It takes a second to load, which most English text is spared."""
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -16,7 +16,7 @@ from .block import KINDS, TextBlock
 from .cues import Cues, cues_for
 from .markers import inline_markers
 from .reader import read_blocks
-from .scripts import is_wide
+from .scripts import has_wide
 from .sentences import sentence_starts
 
 LONGEST_SENTENCE = 160  # words; a longer one is read in equal parts
@@ -64,7 +64,7 @@ class Outline:
         """A hash of each word's first six letters, negative for a word of under four, or of one Chinese character."""
         hashes = {}
         for form in set(self.forms):
-            is_long = len(form) > (1 if is_wide(form[0]) else 3)
+            is_long = len(form) > (1 if has_wide(form[0]) else 3)
             hashes[form] = crc32(form[:6].lower().encode()) * (1 if is_long else -1)
         return np.array([hashes[form] for form in self.forms], dtype=int)
 
@@ -135,13 +135,14 @@ def ruled_outline(doc: Doc) -> Outline:
     starts, lengths = doc.to_array([IDX, LENGTH]).astype(int).reshape(-1, 2).T
     known = _ruled.get(doc)
     if known is None or not np.array_equal(known.token_starts, starts):
-        known = _ruled[doc] = _read_outline(doc.text, starts, starts + lengths)
+        known = _ruled[doc] = _read_outline(doc.text, doc.lang_, starts, starts + lengths)
     return known
 
 
-def _read_outline(text: str, token_starts: np.ndarray, token_ends: np.ndarray) -> Outline:
-    blocks = [block for block in read_blocks(text) if block.kind != "code"]
-    content, cues = _content(text, blocks), cues_for(text)
+def _read_outline(text: str, lang: str, token_starts: np.ndarray, token_ends: np.ndarray) -> Outline:
+    cues = cues_for(text, lang)
+    blocks = [block for block in read_blocks(text, cues) if block.kind != "code"]
+    content = _content(text, blocks)
     markers = [span for b in blocks if b.kind != "row" for span in inline_markers(text, b.start, b.end)]
     prose = _blanked(inline.without_markup(content), markers)
     joined = sorted(word for block in blocks for word in inline.joined_words(content, block))

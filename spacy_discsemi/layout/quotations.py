@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from .scripts import UNSPACED
+
 Ranges = tuple[tuple[int, int], ...]
 
 LONGEST_GAP = 1000  # letters that a quotation may leave out at one place
@@ -14,8 +16,7 @@ MOST_PIECES = 3  # of a quotation that does not mark its gaps
 SENTENCE = 50  # characters that the end of a sentence adds to a distance
 OVERLAP = 10**9  # the distance of arguments that overlap, which any others beat
 
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"  # scripts without spaces
-_WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[^\W_]")
+_WORD = re.compile(rf"[^\W_{UNSPACED}]+|[^\W_]")
 _NO_LETTERS = re.compile(r"[\W_]+")
 _ELLIPSIS = re.compile(r"[\[(]?(?:\.(?: ?\.){2,}|…)[\])]?")
 _SENTENCE_END = re.compile(r"[.!?]\W{0,3}\s|[。！？]|\n[ \t\r]*\n")

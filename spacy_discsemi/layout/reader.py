@@ -13,7 +13,7 @@ from .block import TextBlock
 from .code import is_code
 from .cues import Cues, cues_for
 from .joining import rejoined, with_numbered_headings, without_clause_numbers
-from .language import foreign_language
+from .language import foreign_code, is_long_enough, language_name
 
 DEEPEST = 48  # columns of indentation and markers. The parser gives up on a text that is nested more deeply
 
@@ -40,7 +40,7 @@ class _Line:
         self.text = content
 
 
-def read_blocks(text: str) -> list[TextBlock]:
+def read_blocks(text: str, cues: Cues | None = None) -> list[TextBlock]:
     """The blocks of `text` in order. Offsets index `text` as it is."""
     code, prose = _set_code_aside(text)
     lines = _lines(masking.without_html(prose))
@@ -54,7 +54,7 @@ def read_blocks(text: str) -> list[TextBlock]:
             line.role = "markup"
     _mark_subtitles(lines)
     _mark_lone_markers(lines)
-    blocks, cues = code, cues_for(text)
+    blocks, cues = code, cues or cues_for(text)
     for (role, _), run in groupby(lines, key=lambda line: (line.role, line.group)):
         if role != "markup":
             blocks.extend(_split(role, list(run), cues))
@@ -64,11 +64,12 @@ def read_blocks(text: str) -> list[TextBlock]:
 
 
 def language_of(text: str) -> str | None:
-    """The language of a text whose prose is clearly not English, or None."""
-    if not foreign_language(text):
+    """The name of the language of a text whose prose is clearly not English, or None."""
+    if not (is_long_enough(text) and foreign_code(text)):
         return None
-    blocks = (block for block in read_blocks(text) if block.kind != "code")
-    return foreign_language("\n".join(text[block.start : block.end] for block in blocks))
+    prose = "\n".join(text[block.start : block.end] for block in read_blocks(text) if block.kind != "code")
+    code = foreign_code(prose) if is_long_enough(prose) else None
+    return language_name(code) if code else None
 
 
 def _lines(text: str) -> list[_Line]:

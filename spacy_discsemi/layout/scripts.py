@@ -11,9 +11,9 @@ _WIDE = re.compile(f"[{HAN_AND_KANA}{WIDE_PUNCTUATION}]")
 _NARROW = str.maketrans("。，、；：！？（）।؟،", ".,,;:!?().?,")
 
 
-def is_wide(character: str) -> bool:
-    """Whether it is Chinese or Japanese. A space beside such a character comes from a tokenizer or a line break."""
-    return bool(_WIDE.match(character))
+def has_wide(text: str) -> bool:
+    """Whether it has Chinese or Japanese characters. A space beside one comes from a tokenizer or a line break."""
+    return bool(_WIDE.search(text))
 
 
 def width_of(line: str) -> int:

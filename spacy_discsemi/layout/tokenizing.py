@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from spacy import util
 from spacy.language import BaseDefaults, Language
@@ -44,7 +45,7 @@ def blank(lang: str) -> Language:
         return split_glued(bound_words(util.get_lang_class(lang)(max_length=limits.DOCUMENT)))
     except ImportError as error:
         raise PipelineError(
-            f"spaCy cannot tokenise the language {lang!r}. Give a code such as en or de. {error}"
+            f"spaCy cannot tokenise the language {lang!r}. Give a code such as en or de, or use xx_trf. {error}"
         ) from None
 
 
@@ -62,9 +63,13 @@ def language_rules(vocab: Vocab, lang: str) -> Tokenizer:
         prefix_search=util.compile_prefix_regex(defaults.prefixes or ()).search,
         suffix_search=util.compile_suffix_regex(defaults.suffixes or ()).search,
         infix_finditer=_infixes(defaults).finditer,
-        token_match=defaults.token_match or _TOO_LONG.match,
+        token_match=partial(_is_one_token, defaults.token_match),
         url_match=defaults.url_match,
     )
+
+
+def _is_one_token(token_match: Callable | None, text: str) -> bool:
+    return bool(_TOO_LONG.match(text) or (token_match and token_match(text)))
 
 
 def _infixes(defaults: type[BaseDefaults]) -> re.Pattern:

@@ -18,7 +18,7 @@ from ..linear.matrices import Matrices
 from ..ml.embeddings import embedding_of
 from ..ml.pieces import word_vector
 from .classifier import Classifier
-from .running import run_before
+from .running import encode_before, run_before
 from .syntax import SyntaxReader
 from .tokenizer import MultilingualTokenizer
 
@@ -52,7 +52,7 @@ class BaseReader:
 
     def encode(self, doc: Doc) -> Doc:
         """Run what the parser listens to."""
-        return run_before(self.nlp, self._parser, doc, encode_only=True) if self._parser else doc
+        return encode_before(self.nlp, self._parser, doc) if self._parser else doc
 
     def parse(self, text: str) -> Doc:
         """The text, encoded and with its units and pairs."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
-from ..doc.proposals import has_given_edus, propose_edus, propose_sentences
+from ..doc.proposals import has_given_edus, note_language, propose_edus, propose_sentences
 from ..layout import outline
 
 MARKS = frozenset(",;:–—，；：،؛")
@@ -19,6 +19,7 @@ class Clauses(Pipe):
         self.name, self.openers = name, frozenset(openers)
 
     def __call__(self, doc: Doc) -> Doc:
+        note_language(doc, None)
         if not has_given_edus(doc):
             propose_sentences(doc, None)
             layout = outline(doc)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
+from itertools import pairwise
 
 import numpy as np
 from spacy.lang.lex_attrs import word_shape
@@ -12,7 +13,7 @@ from spacy.util import registry
 from thinc.api import Model
 
 from ..layout import Outline, ruled_outline
-from ..layout.scripts import is_wide, narrowed
+from ..layout.scripts import has_wide, narrowed
 from ..ml.checkpoints import Checkpoint
 from ..ml.encoder import NO_SENTENCES, Frozen, Sentences, WordEncoder, Words
 from ..ml.layers import Array
@@ -151,8 +152,8 @@ def read_sentences(layout: Outline, part: slice = slice(None)) -> Sentences:
         elif form >= "☀" and _EMOJI.match(form):
             forms[i] = "☺"
     spaced = starts > np.append(-1, layout.ends[part][:-1])
-    for i in np.flatnonzero(spaced[1:]).tolist() if not layout.text.isascii() else ():
-        spaced[i + 1] = not (is_wide(forms[i][-1]) or is_wide(forms[i + 1][0]))
+    if has_wide("".join(forms)):
+        spaced[1:] &= np.array([not has_wide(word[-1] + after[0]) for word, after in pairwise(forms)], dtype=bool)
     return Sentences(forms, spaced, layout.opens_sentence[part], layout.opens_block[part])
 
 

@@ -1,9 +1,9 @@
 """The components' factories. Every spaCy program imports this module, so the rest is imported late."""
 
 from collections.abc import Callable
-from typing import Any
 
 from spacy.language import Language
+from spacy.pipeline import Pipe
 from thinc.api import Model
 
 from ..doc import extensions  # noqa: F401  (registers the Doc extensions)
@@ -15,7 +15,7 @@ _ENCODER = {"@architectures": "discsemi.Encoder.v1", "width": 192, "depth": 2, "
 @Language.factory(
     "discsemi", default_config={"model": "en", "lang": None}, assigns=["doc._.edus", "doc._.pairs", "doc._.relations"]
 )
-def make_guest(nlp: Language, name: str, model: str, lang: str | None) -> Any:
+def make_guest(nlp: Language, name: str, model: str, lang: str | None) -> Pipe:
     from .guest import Guest
 
     check_format(nlp.meta)
@@ -28,14 +28,15 @@ def make_guest(nlp: Language, name: str, model: str, lang: str | None) -> Any:
     default_config={
         "model": {"@architectures": "discsemi.Segmenter.v2", "hidden": 64, "tok2vec": _ENCODER},
         "scorer": {"@scorers": "discsemi.segmenter_scorer.v1"},
+        "check_language": True,
     },
     default_score_weights={"edus_f": 1.0, "edus_p": None, "edus_r": None},
 )
-def make_segmenter(nlp: Language, name: str, model: Model, scorer: Callable | None) -> Any:
+def make_segmenter(nlp: Language, name: str, model: Model, scorer: Callable | None, check_language: bool) -> Pipe:
     from .segmenter import Segmenter
 
     check_format(nlp.meta)
-    return Segmenter(nlp, name, model, scorer)
+    return Segmenter(nlp, name, model, scorer, check_language=check_language)
 
 
 @Language.factory(
@@ -49,7 +50,7 @@ def make_segmenter(nlp: Language, name: str, model: Model, scorer: Callable | No
     },
     default_score_weights={"attachment": 0.5, "links_f": 0.5, "links_p": None, "links_r": None},
 )
-def make_pairs(nlp: Language, name: str, strategy: str, model: Model, scorer: Callable | None) -> Any:
+def make_pairs(nlp: Language, name: str, strategy: str, model: Model, scorer: Callable | None) -> Pipe:
     from .pairs import PairBuilder
 
     check_format(nlp.meta)
@@ -73,7 +74,7 @@ def make_pairs(nlp: Language, name: str, strategy: str, model: Model, scorer: Ca
     },
     default_score_weights={"rst_acc": 0.5, "rst_f": 0.5, "rst_per_type": None},
 )
-def make_classifier(nlp: Language, name: str, scheme: str, model: Model, scorer: Callable | None) -> Any:
+def make_classifier(nlp: Language, name: str, scheme: str, model: Model, scorer: Callable | None) -> Pipe:
     from .classifier import Classifier
     from .finder.links import LinkFinder
 
@@ -84,7 +85,7 @@ def make_classifier(nlp: Language, name: str, scheme: str, model: Model, scorer:
 
 
 @Language.factory("discsemi_clauses", assigns=["doc._.edus"], default_config={"openers": []})
-def make_clauses(nlp: Language, name: str, openers: list[str]) -> Any:
+def make_clauses(nlp: Language, name: str, openers: list[str]) -> Pipe:
     from .clauses import Clauses
 
     check_format(nlp.meta)
@@ -104,7 +105,7 @@ def make_clauses(nlp: Language, name: str, openers: list[str]) -> Any:
 )
 def make_structural(
     nlp: Language, name: str, blocks: list[str], problems: list[str], size: int, scaled: bool, syntax: str | None
-) -> Any:
+) -> Pipe:
     from .structural import Structural
 
     check_format(nlp.meta)
@@ -126,7 +127,7 @@ def make_structural(
     },
     default_score_weights={"cliques_acc": 1.0},
 )
-def make_coherence(nlp: Language, name: str, negatives: list[str], model: Model) -> Any:
+def make_coherence(nlp: Language, name: str, negatives: list[str], model: Model) -> Pipe:
     from .coherence import CoherenceScorer
 
     check_format(nlp.meta)
@@ -142,7 +143,7 @@ def make_coherence(nlp: Language, name: str, negatives: list[str], model: Model)
     },
     default_score_weights={"connectives_f": 1.0, "connectives_p": None, "connectives_r": None},
 )
-def make_connectives(nlp: Language, name: str, model: Model, scorer: Callable | None) -> Any:
+def make_connectives(nlp: Language, name: str, model: Model, scorer: Callable | None) -> Pipe:
     from .connectives import ConnectiveFinder
 
     check_format(nlp.meta)
@@ -153,7 +154,7 @@ def make_connectives(nlp: Language, name: str, model: Model, scorer: Callable | 
     "discsemi_syntax",
     default_config={"model": {"@architectures": "discsemi.Syntax.v1", "hidden": 256, "tok2vec": _ENCODER}},
 )
-def make_syntax(nlp: Language, name: str, model: Model) -> Any:
+def make_syntax(nlp: Language, name: str, model: Model) -> Pipe:
     from .syntax import SyntaxReader
 
     check_format(nlp.meta)
@@ -180,7 +181,7 @@ def make_finder(
     parser: str | None,
     syntax: str | None,
     structural: str | None,
-) -> Any:
+) -> Pipe:
     from .finder.component import Finder
 
     check_format(nlp.meta)

@@ -4,6 +4,7 @@ import re
 from importlib.util import find_spec
 
 from spacy.language import Language
+from spacy.util import find_matching_language
 
 from ..errors import PipelineError
 from ..layout.tokenizing import language_rules
@@ -15,11 +16,11 @@ INSTALL = 'pip install ".[transformers]" in a clone of spacy-discsemi'
 
 
 def language_code(lang: str) -> str:
-    """`de` for `DE` or `de-AT`."""
+    """`de` for `DE`, `de-AT` or `deu`."""
     code = re.split("[-_]", lang.strip().lower())[0]
     if not re.fullmatch("[a-z]{2,3}", code):
         raise PipelineError(f"{lang!r} is not a language's code. Give one such as en, de or zh.")
-    return code
+    return find_matching_language(code) or code
 
 
 def is_english(lang: str | None) -> bool:

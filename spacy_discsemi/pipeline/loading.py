@@ -56,8 +56,8 @@ def needs_english(model: str, lang: str | None) -> bool:
         return False
     try:
         config = util.load_config(_folder(model) / "config.cfg")
-        factories = [component.get("factory") for component in config["components"].values()]
-        return config["nlp"]["lang"] == "en" and "discsemi_segmenter" in factories
+        segmenters = [part for part in config["components"].values() if part.get("factory") == "discsemi_segmenter"]
+        return config["nlp"]["lang"] == "en" and any(part.get("check_language", True) for part in segmenters)
     except (OSError, ValueError, KeyError):  # loading says what is wrong
         return False
 

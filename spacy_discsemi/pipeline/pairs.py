@@ -75,7 +75,7 @@ class PairBuilder(DiscoursePipe):
             if isinstance(pairs, NestedPairs):
                 ann.store(doc, nesting=pairs.nesting)
 
-    def attach(self, doc: Doc, edus: list[Range], certainty: list[float] | None = None) -> list[Pair]:
+    def attach(self, doc: Doc, edus: list[Range], certainty: Sequence[float] | None = None) -> list[Pair]:
         """The links of the best tree over these EDUs. `certainty` is the probability of each EDU's start."""
         if len(edus) < 2 or not len(outline(doc).tokens):
             return []

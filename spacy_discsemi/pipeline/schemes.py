@@ -1,17 +1,20 @@
 """Finding the component that labels with a scheme."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from spacy.language import Language
 
 from ..errors import PipelineError
 from .classifier import Classifier
 from .finder.component import Finder
 
-Labelling = Classifier | Finder  # a component that has a scheme
+SchemePipe = Classifier | Finder  # a component that has a scheme
 
 
-def classifier_of(nlp: Language, scheme: str | None = None) -> Labelling:
+def classifier_of(nlp: Language, scheme: str | None = None) -> SchemePipe:
     """The classifier or finder for that scheme, switched on if it was off; without a scheme, the last that is on."""
-    found = [(name, pipe) for name, pipe in nlp.components if isinstance(pipe, Labelling)]
+    found = [(name, pipe) for name, pipe in nlp.components if isinstance(pipe, SchemePipe)]
     for name, pipe in reversed(found):
         if pipe.scheme == scheme if scheme else name not in nlp.disabled:
             nlp.enable_pipe(name)
@@ -20,3 +23,14 @@ def classifier_of(nlp: Language, scheme: str | None = None) -> Labelling:
     raise PipelineError(
         f"The pipeline has no classifier{f' for {scheme!r}' if scheme else ''}. Its schemes: {schemes}."
     )
+
+
+@contextmanager
+def restoring_disabled(nlp: Language) -> Iterator[None]:
+    """What `classifier_of` switches on in the block is off again after it."""
+    disabled = list(nlp.disabled)
+    try:
+        yield
+    finally:
+        for name in disabled:
+            nlp.disable_pipe(name)

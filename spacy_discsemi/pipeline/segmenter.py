@@ -13,11 +13,10 @@ from spacy.util import logger
 from thinc.api import Model
 
 from ..doc.annotations import Range, edu_offsets
-from ..doc.proposals import has_given_edus, propose_edus, propose_sentences
+from ..doc.proposals import has_given_edus, note_language, propose_edus, propose_sentences
 from ..errors import LanguageWarning
 from ..layout import Outline, language_of, outline, ruled_outline
 from ..ml.geometry import neighbours
-from ..store import store, stored
 from .base import DiscoursePipe, Loss, gold_outline, with_gold
 
 
@@ -31,14 +30,16 @@ class Segments(NamedTuple):
 class Segmenter(DiscoursePipe):
     """Sets `doc._.edus` and the sentences that later components see, unless a user gave them.
 
-    In an English pipeline, a text that is clearly in another language gets no EDUs, and so no relations.
+    With `check_language`, an English pipeline gives a text that is clearly in another language no EDUs or relations.
     """
 
     layer = "edus"
 
-    def __init__(self, nlp: Language, name: str, model: Model, scorer: Callable | None) -> None:
+    def __init__(
+        self, nlp: Language, name: str, model: Model, scorer: Callable | None, *, check_language: bool
+    ) -> None:
         super().__init__(nlp, name, model, scorer)
-        self.english_only = nlp.lang == "en"
+        self.english_only = check_language and nlp.lang == "en"
 
     def predict(self, docs: Iterable[Doc]) -> list[Segments]:
         self.require_weights()
@@ -61,8 +62,7 @@ class Segmenter(DiscoursePipe):
             if not has_given_edus(doc):
                 propose_edus(doc, segments.edus, segments.certainty)
             propose_sentences(doc, segments.sentence_starts)
-            if segments.foreign != stored(doc)["foreign"]:
-                store(doc, foreign=segments.foreign)
+            note_language(doc, segments.foreign)
 
     @property
     def outputs(self) -> int:

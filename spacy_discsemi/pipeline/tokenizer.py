@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from spacy.language import Language
@@ -15,7 +15,7 @@ from ..layout.tokenizing import language_rules
 from ..ml.checkpoints import Checkpoint
 from ..ml.transformer import load_tokenizer
 
-_RUN = re.compile(f"([{UNSPACED}]+|[{WIDE_PUNCTUATION}])( ?)")
+_RUN = re.compile(f"(?P<run>[{UNSPACED}]+|[{WIDE_PUNCTUATION}])(?P<space> ?)")
 
 
 @registry.tokenizers("discsemi.MultilingualTokenizer.v1")
@@ -32,18 +32,22 @@ class MultilingualTokenizer(DummyTokenizer):
     def __call__(self, text: str) -> Doc:
         if not _RUN.search(text):
             return self.rules(text)
-        words: list[str] = []
-        spaces: list[bool] = []
-        *parts, rest = _RUN.split(text)
-        for before, run, space in [*zip(parts[::3], parts[1::3], parts[2::3], strict=True), (rest, "", "")]:
-            for token in self.rules(before) if before else ():
-                words.append(token.text)
-                spaces.append(bool(token.whitespace_))
-            if run:
-                pieces = self._pieces(run)
-                words += pieces
-                spaces += [False] * (len(pieces) - 1) + [bool(space)]
-        return Doc(self.vocab, words, spaces)
+        words, spaces = zip(*self._tokens(text), strict=True)
+        return Doc(self.vocab, list(words), list(spaces))
+
+    def _tokens(self, text: str) -> Iterator[tuple[str, bool]]:
+        """Each token, and whether a space follows it."""
+        position = 0
+        for match in _RUN.finditer(text):
+            yield from self._ruled_tokens(text[position : match.start()])
+            *pieces, last = self._pieces(match["run"])
+            yield from ((piece, False) for piece in pieces)
+            yield last, bool(match["space"])
+            position = match.end()
+        yield from self._ruled_tokens(text[position:])
+
+    def _ruled_tokens(self, text: str) -> list[tuple[str, bool]]:
+        return [(token.text, bool(token.whitespace_)) for token in self.rules(text)] if text else []
 
     def _pieces(self, run: str) -> list[str]:
         """A vowel sign or other mark stays with its letter."""

@@ -21,10 +21,10 @@ from ..formats.inputs import Inputs, to_doc
 from ..layout import ruled_outline
 from ..pipeline.classifier import Classifier
 from ..pipeline.finder.component import Finder
+from ..pipeline.language_filter import check_language
 from ..pipeline.languages import is_english_only
 from ..pipeline.loading import fingerprint, load_pipeline
 from ..pipeline.schemes import classifier_of
-from ..pipeline.screening import check_language
 from ..plugins import Source
 from ..workers import in_shards
 from .merging import annotate_around

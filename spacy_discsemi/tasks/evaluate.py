@@ -15,7 +15,7 @@ from .. import formats
 from ..corpora.corpus import make_example
 from ..doc import annotations as ann
 from ..doc.annotations import Pair, Relation, Unit, pair_of
-from ..doc.rows import NONE, SEPARATOR
+from ..doc.rows import NONE, SEPARATOR, labels_by_pair
 from ..errors import AnnotationError, LanguageError, warn_of
 from ..formats.tables.labels import plain_number, split_known
 from ..formats.treebanks.senses import is_sense, second_level
@@ -25,9 +25,9 @@ from ..metrics.parseval import parseval
 from ..metrics.scoring import Scores
 from ..pipeline.classifier import Classifier
 from ..pipeline.finder.component import Finder
+from ..pipeline.language_filter import LanguageFilter
 from ..pipeline.loading import as_pipeline
-from ..pipeline.schemes import classifier_of
-from ..pipeline.screening import Screen
+from ..pipeline.schemes import classifier_of, restoring_disabled
 from ..progress import Track, untracked
 from ..training.examples import is_whole
 from .findings import score_findings
@@ -55,7 +55,12 @@ def evaluate(
     if isinstance(gold, str | Path):
         place = Path(gold)
         gold = formats.read_gold(place, nlp, label_column, known_labels(nlp, scheme))
-    references = Screen(nlp, skipped).docs(list(gold), place)
+    references = list(LanguageFilter(nlp, skipped).docs(gold, place))
+    with restoring_disabled(nlp):
+        return _evaluate(nlp, references, scheme, track)
+
+
+def _evaluate(nlp: Language, references: list[Doc], scheme: str | None, track: Track) -> Scores:
     labelled = any(ann.stored(doc)["relations"] for doc in references)
     if not any(ann.stored(doc)[layer] for doc in references for layer in ("edus", "relations", "connectives")):
         raise AnnotationError("There are no gold EDUs or labels to score against. Give an annotated or labelled file.")
@@ -68,14 +73,14 @@ def evaluate(
             f"{classifier.scheme!r} ({', '.join(classifier.labels[:4])}, …). Choose another model or label column."
         )
     if isinstance(classifier, Finder):
-        return _evaluate_own(nlp, references, classifier, track)
+        return _evaluate_finder(nlp, references, classifier, track)
     name = classifier.scheme if classifier else "rst"
     commonest = Counter(labels).most_common(1)[0][0] if labels else "none"
     senses: list[list[str]] = []
     guesses: list[str] = []
     for doc, decisions in track(_decisions(references, merge=name == "pdtb"), "Labelling"):
         assert classifier
-        pairs = [Pair(first.arg1, first.arg2, first.head) for first, *_ in decisions]
+        pairs = [pair_of(first) for first, *_ in decisions]
         guesses += [relation.label for relation in label_pairs(nlp, doc.text, pairs, classifier)]
         senses += [[relation.label for relation in relations] for relations in decisions]
     segmented = [doc for doc in references if ann.stored(doc)["edus"]]
@@ -150,53 +155,55 @@ def _meant(label: str, spelling: dict[str, str], *, senses: bool) -> list[str]:
     return [spelling.get(second_level(label), second_level(label)) if is_sense(label) and ";" not in label else label]
 
 
-def _evaluate_own(nlp: Language, references: list[Doc], classifier: Finder, track: Track) -> Scores:
+def _evaluate_finder(nlp: Language, references: list[Doc], classifier: Finder, track: Track) -> Scores:
     """A user's scheme has no coarse classes, may give a pair several labels, and finds no relation for `none`."""
     gold, guesses = [], []
     annotated = list(filter(is_whole, references))
     for doc in track(references, "Labelling"):
-        rows: dict[Any, tuple[Pair, set[str]]] = {}
-        for i, r in enumerate(ann.get_relations(doc)):
-            pair = pair_of(r)
-            rows.setdefault(pair if classifier.labeller.scheme.multi else i, (pair, set()))[1].update(
-                map(str.strip, r.label.split(";"))
-            )
-        gold += [frozenset(labels) for _, labels in rows.values()]
-        labelled = label_pairs(nlp, doc.text, [pair for pair, _ in rows.values()], classifier)
+        relations = ann.get_relations(doc)
+        if not relations:
+            continue
+        rows = _rows(relations, merge=classifier.labeller.scheme.multi)
+        gold += [labels for _, labels in rows]
+        labelled = label_pairs(nlp, doc.text, [pair for pair, _ in rows], classifier)
         guesses += [frozenset(relation.label.split(SEPARATOR)) for relation in labelled]
-        ann.set_relations(doc, [r for r in ann.get_relations(doc) if r.label != NONE])
+        ann.set_relations(doc, [r for r in relations if r.label != NONE])
     commonest = Counter(gold).most_common(1)[0][0]
     segmented = [doc for doc in references if ann.stored(doc)["edus"]]
     no_classes = scoring.label_scores([], [])
-    sides = {
-        "model": _parsing(nlp, segmented, classifier.scheme, track)
-        | no_classes
-        | scoring.label_set_scores(gold, guesses),
-        "baseline": _baseline(nlp, segmented, classifier.scheme, min(commonest))
-        | no_classes
-        | scoring.label_set_scores(gold, [commonest] * len(gold)),
-    }
+    model = _parsing(nlp, segmented, classifier.scheme, track) | no_classes
+    baseline = _baseline(nlp, segmented, classifier.scheme, min(commonest)) | no_classes
     return {
         "scheme": classifier.scheme,
         "findings": score_findings(nlp, annotated, classifier, track) if annotated else None,
         "documents": len({str(ann.doc_id(doc) or i) for i, doc in enumerate(references)}),
         "counts": dict(sorted(Counter(label for labels in gold for label in labels).items())),
-        **{
-            side: {key: None if "coarse" in key else value for key, value in figures.items()}
-            for side, figures in sides.items()
-        },
+        "model": _without_classes(model | scoring.label_set_scores(gold, guesses)),
+        "baseline": _without_classes(baseline | scoring.label_set_scores(gold, [commonest] * len(gold))),
     }
 
 
+def _rows(relations: list[Relation], *, merge: bool) -> list[tuple[Pair, frozenset[str]]]:
+    """Each relation's pair and labels. With `merge`, the relations of one pair make one row."""
+    rows = labels_by_pair(relations).items() if merge else [(pair_of(r), (r.label,)) for r in relations]
+    return [(pair, frozenset(map(str.strip, ";".join(labels).split(";")))) for pair, labels in rows]
+
+
+def _without_classes(scores: Scores) -> Scores:
+    return {key: None if "coarse" in key else value for key, value in scores.items()}
+
+
 def _parsing(nlp: Language, references: list[Doc], scheme: str, track: Track) -> Scores:
-    raw, given = ([make_example(nlp, doc, layers) for doc in references] for layers in ((), ("edus",)))
+    raw = [make_example(nlp, doc) for doc in references]
+    given = [make_example(nlp, doc, ["edus"]) for doc in references]
     for example in track(raw + given, "Parsing"):
         example.predicted = nlp(example.predicted)
     return _scores(raw, given, scheme)
 
 
 def _baseline(nlp: Language, references: list[Doc], scheme: str, label: str) -> Scores:
-    raw, given = ([make_example(nlp, doc, layers) for doc in references] for layers in ((), ("edus",)))
+    raw = [make_example(nlp, doc) for doc in references]
+    given = [make_example(nlp, doc, ["edus"]) for doc in references]
     for example in raw:
         ann.set_edus(example.x, outline(example.x).units(outline(example.x).opens_sentence))
     for doc in (example.x for example in raw + given):

@@ -16,11 +16,11 @@ from ..files import extension
 from ..formats.losses import left_out
 from ..formats.registry import input_format
 from ..formats.treebanks.disrpt import shared_label
+from ..pipeline.language_filter import LanguageFilter
 from ..pipeline.loading import as_pipeline
 from ..pipeline.running import run_before
-from ..pipeline.schemes import Labelling, classifier_of
-from ..pipeline.screening import Screen
-from ..plugins import PairFile, Task
+from ..pipeline.schemes import SchemePipe, classifier_of, restoring_disabled
+from ..plugins import PairFile, PairRow, Task
 from ..progress import Track, untracked
 
 LabelPairs = Callable[[Doc, Sequence[Pair]], list[Relation]]
@@ -53,10 +53,10 @@ def predict(
         if shared_labels:
             raise FileError(source, "holds words, not pairs. Leave out --shared-labels.")
         nlp = as_pipeline(model)
-        screen = Screen(nlp, skipped)
+        readable = LanguageFilter(nlp, skipped)
 
         def annotate(docs: Sequence[Doc]) -> Iterator[Doc | None]:
-            kept = set(screen.docs(docs, source))
+            kept = set(readable.docs(docs, source))
             return (nlp(doc) if doc in kept else None for doc in track(docs, "Marking"))
 
         found.mark(source, target, nlp, annotate, task)
@@ -69,21 +69,23 @@ def predict(
     elif found.extras:  # `annotate` keeps a person's relations in these
         raise FileError(source, "holds whole documents. To label them, use `discsemi annotate`.")
     nlp = as_pipeline(model)
-    classifier, screen = classifier_of(nlp, scheme), Screen(nlp, skipped)
+    readable = LanguageFilter(nlp, skipped)
+    with restoring_disabled(nlp):  # it labels though it is off
+        classifier = classifier_of(nlp, scheme)
 
     def label(doc: Doc, pairs: Sequence[Pair]) -> list[Relation]:
         relations = label_pairs(nlp, doc.text, pairs, classifier)
         return [replace(r, label=shared_label(r.label)) for r in relations] if shared_labels else relations
 
     if rows:
-        rows.write(_guesses(rows, source, screen, label, track), target)
+        rows.write(_guesses(rows, source, readable, label, track), target)
     else:
-        losses = formats.write(track(_relabelled(source, screen, label), "Labelling"), target)
+        losses = formats.write(track(_relabelled(source, readable, label), "Labelling"), target)
         for what, count in losses.items():
             left_out(what, count)
 
 
-def label_pairs(nlp: Language, text: str, pairs: Sequence[Pair], classifier: Labelling) -> list[Relation]:
+def label_pairs(nlp: Language, text: str, pairs: Sequence[Pair], classifier: SchemePipe) -> list[Relation]:
     """A relation for each of these pairs. The pipeline sees the text and the pairs alone."""
     doc = nlp.make_doc(text)
     ann.set_edus(doc, [])
@@ -97,21 +99,27 @@ def _check_ending(source: Path, target: Path, endings: Iterable[str]) -> None:
         raise FileError(target, f"the copy of {source.name} must end in {' or '.join(endings)}.")
 
 
-def _guesses(file: PairFile, source: Path, screen: Screen, label: LabelPairs, track: Track) -> dict[int, str]:
+def _guesses(file: PairFile, source: Path, readable: LanguageFilter, label: LabelPairs, track: Track) -> dict[int, str]:
     """A label for each row, by its line."""
-    by_doc = groupby(file.rows(screen.nlp, labelled=False), lambda row: row.pair.arg1.doc)
-    rows = {doc: list(doc_rows) for doc, doc_rows in by_doc}
+    rows: list[PairRow] = []  # of the Doc at hand
+
+    def docs() -> Iterator[Doc]:
+        for doc, doc_rows in groupby(file.rows(readable.nlp, labelled=False), lambda row: row.pair.arg1.doc):
+            rows[:] = doc_rows
+            yield doc
+
     guesses: dict[int, str] = {}
-    for doc in track(screen.docs(list(rows), source), "Labelling"):
-        relations = label(doc, [row.pair for row in rows[doc]])
-        guesses |= {row.line: relation.label for row, relation in zip(rows[doc], relations, strict=True)}
+    for doc in track(readable.docs(docs(), source), "Labelling"):
+        relations = label(doc, [row.pair for row in rows])
+        guesses |= {row.line: relation.label for row, relation in zip(rows, relations, strict=True)}
     return guesses
 
 
-def _relabelled(source: Path, screen: Screen, label: LabelPairs) -> list[Doc]:
-    docs = list(formats.read(source, screen.nlp))
+def _relabelled(source: Path, readable: LanguageFilter, label: LabelPairs) -> list[Doc]:
+    docs = list(formats.read(source, readable.nlp))
     if not any(map(ann.gold_pairs, docs)):
         raise FileError(source, "has no pairs for `predict` to label. For raw documents, use `discsemi annotate`.")
-    for doc in screen.docs(docs, source):
+    kept = list(readable.docs(docs, source))
+    for doc in kept:
         ann.set_relations(doc, label(doc, ann.gold_pairs(doc)))
-    return docs
+    return kept

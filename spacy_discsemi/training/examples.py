@@ -25,7 +25,7 @@ from ..formats.registry import input_format
 from ..formats.tables import split_labels, tidy
 from ..formats.tables.json_rows import is_missing
 from ..formats.tables.labels import read_labels, split_lists
-from ..pipeline.screening import Screen
+from ..pipeline.language_filter import LanguageFilter
 from ..plugins import PairFile
 
 MOST_LABELS = 200
@@ -80,7 +80,7 @@ def read_examples(
     *,
     label_column: str = "label",
     scheme: str = "custom",
-    screen: Screen | None = None,
+    readable: LanguageFilter | None = None,
 ) -> Examples:
     """The examples in files, folders, annotated Docs, dicts laid out as in JSONL, and `(arg1, arg2, label[, doc])`."""
     reader = _Reader(nlp, label_column, scheme)
@@ -90,9 +90,9 @@ def read_examples(
     if losses:
         reader.notes.append("Not used: " + "; ".join(f"{what}: {count:,}" for what, count in losses.items()) + ".")
     rows, documents = reader.rows, reader.documents
-    if screen:
+    if readable:
         docs = dict.fromkeys([*documents, *(row.pair.arg1.doc for row in rows)])
-        kept = set(screen.docs(list(docs), reader.files[0] if len(reader.files) == 1 else Path("the examples")))
+        kept = set(readable.docs(docs, reader.files[0] if len(reader.files) == 1 else Path("the examples")))
         rows, documents = [row for row in rows if row.pair.arg1.doc in kept], [doc for doc in documents if doc in kept]
     return Examples(_one_spelling(_lists_split(rows)), documents, reader.notes)
 

@@ -17,7 +17,7 @@ from ..linear.matrices import Matrices, count, stack
 from ..pipeline.finder.component import Finder
 from ..pipeline.finder.fitting import Fitter, fit_finder
 from ..pipeline.finder.training_set import Case, TrainingSet
-from ..pipeline.screening import Screen
+from ..pipeline.language_filter import LanguageFilter
 from ..progress import Track, untracked
 from ..workers import Workers, in_shards
 from .assembly import Recipe, add_finder, base_advice, default_base, load_base, teach_openers
@@ -66,12 +66,14 @@ def train(
     if not scheme.strip():
         raise AnnotationError("The scheme needs a name.")
     notes = base_advice(None if base is None else str(base), lang)
-    recipe, base, workers = recipe or Recipe(), str(base or default_base(lang)), Workers(jobs, scheduler)
+    base = str(base or default_base(lang))
+    recipe = recipe or Recipe()
+    workers = Workers(jobs, scheduler)
     nlp = load_base(base, lang)
     larger = None if teacher is None else load_base(str(teacher), lang or nlp.lang)
-    screen = Screen(nlp, skipped)
+    readable = LanguageFilter(nlp, skipped)
     given = [labelled] if isinstance(labelled, str | Path | Doc | dict) else labelled
-    examples = read_examples(given, nlp, label_column=label_column, scheme=scheme, screen=screen)
+    examples = read_examples(given, nlp, label_column=label_column, scheme=scheme, readable=readable)
     notes += [*examples.notes, *check(examples.rows)]
     labels = {label for row in examples.rows for label in row.labels} - {NONE}
     seeds = check_seeds(seeds or {}, labels, notes)
@@ -82,7 +84,8 @@ def train(
         raise AnnotationError("Without a base, --roles needs examples that all name their head. Fill in that column.")
     sampler = TextSampler(recipe.raw_characters)
     texts = documents([raw] if isinstance(raw, Text) else raw)
-    stream = map(sampler.add, (text for text in texts if screen.passes(text.text, Path(text.document))))
+    in_language = (text for text in texts if readable.passes(text.text, Path(text.document)))
+    stream = map(sampler.add, in_language)
     rows, unplaced = locate(examples.rows, stream, nlp)
     deque(stream, 0)  # the raw text is read once, for both
     passages, length = sampler.passages, sampler.length

@@ -67,7 +67,7 @@ class Arc:
 
 
 @dataclass
-class Row:
+class DiagramRow:
     parts: list[tuple[str, bool]]  # stretches of text, and whether each is a connective
     number: int | None = None  # None for text in no unit
     kind: str = "aside"  # or the kind of its block
@@ -79,7 +79,7 @@ class Row:
 @dataclass
 class Diagram:
     name: str
-    rows: list[Row]
+    rows: list[DiagramRow]
     arcs: list[Arc]
 
     @property
@@ -137,14 +137,14 @@ def _style(relation: Relation) -> str:
     return "satellite" if relation.nuclearity else "dependent"
 
 
-def _rows(doc: Doc, units: list[Unit], connectives: set[Unit]) -> tuple[list[Row], list[Range]]:
+def _rows(doc: Doc, units: list[Unit], connectives: set[Unit]) -> tuple[list[DiagramRow], list[Range]]:
     layout = outline(doc)
     text, block_ends = without_margins(layout), [block.end for block in layout.blocks]
     marked = np.zeros(len(text), dtype=bool)
     for start, end in (piece for connective in connectives for piece in connective.offsets):
         marked[start:end] = True
     directions = [direction(text[block.start : block.end]) for block in layout.blocks] + ["ltr"]
-    rows: list[Row] = []
+    rows: list[DiagramRow] = []
     ranges, position, block_before = [], 0, -1
     for number, (start, end) in enumerate([*(ann.edu_offsets(doc) or _atoms(text, units)), (len(text), 0)], 1):
         at = bisect_right(block_ends, start)
@@ -155,14 +155,14 @@ def _rows(doc: Doc, units: list[Unit], connectives: set[Unit]) -> tuple[list[Row
         gap = gap[: -len(prefix[1])] if prefix else gap
         if _NO_MARKUP.search(gap):
             gap = re.sub(r"(?m)^(?:```|~~~).*\n?|^[#>*+-]+ \Z", "", gap)
-            rows.append(Row([(drawable(gap).strip("\n").rstrip(), False)]))
+            rows.append(DiagramRow([(drawable(gap).strip("\n").rstrip(), False)]))
             ranges.append((position, start))
         if end:
             cuts = [start, *(start + 1 + np.flatnonzero(np.diff(marked[start:end]))).tolist(), end]
             parts = [(re.sub(r"\s*\n\s*", " ", drawable(text[a:b])), bool(marked[a])) for a, b in pairwise(cuts)]
             if kind == "item" and at != block_before:
                 parts.insert(0, (prefix[1] if prefix else "• ", False))
-            rows.append(Row(parts, number, kind, at != block_before, directions[at]))
+            rows.append(DiagramRow(parts, number, kind, at != block_before, directions[at]))
             ranges.append((start, end))
             position, block_before = end, at
     return rows, ranges

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from spacy.tokens import Doc
 
 from .colours import COLOURS
-from .diagram import Arc, Row, diagrams
+from .diagram import Arc, DiagramRow, diagrams
 
 COLUMNS, LINE, LANE, MARGIN = 58, 21, 13, 18
 LETTER = 8.2  # a generous mean width, because the reader's font is unknown
@@ -54,7 +54,7 @@ def write(doc: Doc, path: Path) -> None:
     path.write_text(to_svg(doc), encoding="utf-8", newline="\n")
 
 
-def _wrap(row: Row) -> list[list[tuple[str, bool]]]:
+def _wrap(row: DiagramRow) -> list[list[tuple[str, bool]]]:
     """The row's lines, as letters that know whether they belong to a connective."""
     letters = [(" " if letter == "\t" else letter, marked) for text, marked in row.parts for letter in text]
     lines, at = [], 0
@@ -75,7 +75,7 @@ def _line(letters: list[tuple[str, bool]]) -> str:
     )
 
 
-def _label(arc: Arc, rows: list[Row], x: int, y: int) -> str:
+def _label(arc: Arc, rows: list[DiagramRow], x: int, y: int) -> str:
     score = f" · {arc.score:.2f}" if arc.score < 1 else ""
     return (
         f'<text x="{x}" y="{y}" font-size="13" fill="#57606a"><tspan fill="{COLOURS[arc.hue][0]}" font-weight="700">'

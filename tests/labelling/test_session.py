@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from spacy_discsemi import DiscsemiError, formats
 from spacy_discsemi.labelling import run
-from spacy_discsemi.labelling.cards import Card, Link, Prediction
+from spacy_discsemi.labelling.cards import Card, CardRelation, Prediction
 from spacy_discsemi.labelling.coach import Advice
 from spacy_discsemi.labelling.cutting import MOST, WHOLE, cut, words_of
 from spacy_discsemi.labelling.estimate import estimate
@@ -18,7 +18,7 @@ from spacy_discsemi.labelling.session import Session
 from spacy_discsemi.labelling.storage import Storage
 from spacy_discsemi.training.raw import Passage
 
-DUTY = Link("duty", (0, 11), (13, 25), "arg2")
+DUTY = CardRelation("duty", (0, 11), (13, 25), "arg2")
 
 
 def card(number, *links, prediction=None):

@@ -8,9 +8,9 @@ import pytest
 import spacy
 
 import spacy_discsemi
-from spacy_discsemi import Relation, Unit
+from spacy_discsemi import Relation, Unit, formats
 from spacy_discsemi.errors import LanguageError, LanguageWarning, PipelineError
-from spacy_discsemi.layout import language_of, read_blocks
+from spacy_discsemi.layout import language_of, outline, read_blocks
 from spacy_discsemi.pipeline import languages
 from spacy_discsemi.training import assembly
 
@@ -39,7 +39,26 @@ def test_other_languages_are_named(language, text):
 @pytest.mark.parametrize(
     "text",
     [
+        f"{GERMAN}\n\n```python\nfrom os import path\nwith path as it:\n    if not it: pass\n```",
+        f"{GERMAN}\n\nThis email is confidential and intended for the recipient.",
+        f"我读了The Lord of the Rings。{CHINESE}",
+        "今天下雨。我们不去了。明天再说。",
+        "U kunt online of aan de balie betalen. Als de storm gaat liggen, vertrekken we morgen vroeg.",
+        "bonjour, le colis n'est pas encore arrivé. si vous avez un moment, appelez la banque. merci",
+    ],
+)
+def test_a_little_english_or_few_capitals_do_not_hide_a_language(text):
+    assert language_of(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
         "",
+        "Pascal wrote: «Le cœur a ses raisons que la raison ne connaît point. On le sait en mille choses.» I agree.",
+        "My teacher said 「雨が降ったら、明日の試合は中止になりますので注意してください」 so I stayed home.",
+        "Authors: 王小明, 李建国, 张伟, 刘芳, 陈静, 杨洋, 赵磊, 黄敏, 周杰",
+        "Dinner menu\nzuppa di ceci\nrisotto ai funghi\npollo alla cacciatora\ntorta della nonna con crema",
         "Guten Tag!",
         "Die Fähre blieb im Hafen, weil der Wind auffrischte und niemand mehr fahren wollte.",
         f'He wrote: "{GERMAN}"',
@@ -140,6 +159,21 @@ def test_short_rows_are_judged_together(cli, folder, command):
     assert not list(folder.glob("out*"))
 
 
+def test_one_foreign_row_is_named_and_the_model_is_written(cli, folder, root):
+    sheet = (root / "assets/examples/harbour/labels.csv").read_text(encoding="utf-8").splitlines()
+    row = {"arg1": GERMAN, "label": "advice"}
+    cells = (json.dumps(row.get(name, ""), ensure_ascii=False) for name in sheet[0].split(","))
+    (folder / "rows.csv").write_text("\n".join([*sheet[:13], ",".join(cells)]), encoding="utf-8")
+    result = cli("train", "rows.csv", "-o", "out")
+    assert result.returncode == 3 and "in row 14: skipped" in result.stderr and (folder / "out/config.cfg").exists()
+
+
+def test_a_later_pipeline_reads_what_an_english_one_left(nlp):
+    with pytest.warns(LanguageWarning):
+        assert assembly.load_base("none", "de")(nlp(GERMAN))._.pairs
+    assert spacy.load("spacy_discsemi", config={"components.discsemi_segmenter.check_language": False})(GERMAN)._.edus
+
+
 def annotated(nlp, text):
     doc = nlp.make_doc(text)
     doc._.relations = [Relation(Unit(doc, ((0, 24),)), Unit(doc, ((25, 46),)), "causal-cause", head="arg1")]
@@ -151,6 +185,16 @@ def test_evaluate_leaves_out_foreign_gold(nlp):
         assert spacy_discsemi.evaluate(nlp, [annotated(nlp, ENGLISH), annotated(nlp, GERMAN)])["documents"] == 1
     with pytest.raises(LanguageError):
         spacy_discsemi.evaluate(nlp, [annotated(nlp, GERMAN)])
+
+
+def test_predict_passes_on_no_gold_label_of_a_skipped_document(nlp, tmp_path):
+    docs = [annotated(nlp, text) for text in (ENGLISH, GERMAN)]
+    formats.write(docs, tmp_path / "gold.ann")
+    (tmp_path / "gold.ann").rename(tmp_path / "gold")
+    with pytest.warns(LanguageWarning):
+        spacy_discsemi.predict(nlp, tmp_path / "gold", tmp_path / "out.jsonl", scheme="pdtb")
+    assert [doc.text for doc in formats.read(tmp_path / "out.jsonl", nlp)] == [ENGLISH]
+    assert "pdtb" in nlp.disabled
 
 
 def test_without_the_extra_another_language_has_no_base_and_is_told_why(cli, folder, monkeypatch):
@@ -172,6 +216,7 @@ def test_english_words_do_not_judge_another_languages_lines():
     """In English no line could end in "an" or "of"."""
     german = "wir kommen morgen früh um acht an\nbringst du bitte etwas zu essen mit\nich rufe dich später noch an\ngut"
     assert len(read_blocks(german)) == 4
+    assert len(outline(spacy.blank("de")("ich rufe dich an\nbis dann")).blocks) == 2
     assert len(read_blocks("we will be there at eight with an\numbrella")) == 1
 
 

@@ -60,6 +60,7 @@ def test_lang_chooses_the_rules(xx):
     german = spacy_discsemi.load("xx_trf", lang="de")
     assert [len(nlp.make_doc("z.B. bzw.")) for nlp in (german, xx)] == [2, 4]
     assert pickle.loads(pickle.dumps(german.tokenizer))("bzw.")[0].text == "bzw."
+    assert len(spacy_discsemi.load("xx_trf", lang="fra").make_doc("!?" * 1000)) == 1
     for lang in ("ja", "sw"):  # spaCy needs a dictionary for one, and does not know the other
         assert spacy_discsemi.load("xx_trf", lang=lang)(text_in("ja"))._.relations
 

@@ -49,7 +49,7 @@ class Structure:
 
     def __init__(self, layout: Outline) -> None:
         self.text = layout.text
-        self.blocks = read_blocks(self.text)
+        self.blocks = read_blocks(self.text, layout.cues)
         self._line_starts = [0, *(match.end() for match in _LINE_BREAK.finditer(self.text))]
         self._sentences = layout.units(layout.opens_sentence)
         self.margins = [self._margin(index) for index in range(len(self.blocks))]

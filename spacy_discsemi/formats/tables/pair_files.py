@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from ...doc.rows import isolated
 from ...errors import FileError
 from ...plugins import PairRow
+from ...store import store
 from ..treebanks.senses import second_level
 from . import read, rels, sheets
 from .labels import split_labels
@@ -33,7 +34,8 @@ class TablePairs:
 
 
 def _alone(row: Row, nlp: Language) -> PairRow:
-    _, pair = isolated(nlp, row.texts)
+    doc, pair = isolated(nlp, row.texts)
+    store(doc, id=f"in row {row.line}")
     return PairRow(row.line, replace(pair, head=row.head), row.labels, row.doc, in_context=False, spans=row.spans)
 
 

@@ -14,7 +14,7 @@ from spacy.tokens import Doc
 from ...doc.annotations import Range, Unit, set_connectives, set_edus
 from ...errors import FileError
 from ...files import read_lines
-from ...layout.scripts import is_wide
+from ...layout.scripts import has_wide
 from ..documents.text import make_doc
 
 _EDU_MARKS = {("seg", "b-seg"), ("beginseg", "yes")}
@@ -183,7 +183,7 @@ def _join(sentences: list[_Sentence], name: str) -> Treebank:
 
 def _gap(before: _Sentence, sentence: _Sentence, marked: bool) -> str:
     """What stands between two sentences. Without paragraph marks, a change of speaker or a bare line ends one."""
-    space = "" if is_wide(before.forms[-1].text[-1]) else " "
+    space = "" if has_wide(before.forms[-1].text[-1]) else " "
     if not marked:
         closed = _CLOSED.search("".join(form.text for form in before.forms[-4:]))
         return space if closed and before.comments.get("speaker") == sentence.comments.get("speaker") else "\n\n"

@@ -1,6 +1,6 @@
 """Keeping documents in other languages from an English model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,8 @@ from ..errors import LanguageError, place_of
 from ..layout import language_of
 from .languages import is_english_only
 
+TOGETHER = 200  # documents that are judged as one text
+
 
 def check_language(text: str, path: Path, line: int | None = None, name: object = None) -> None:
     """Refuse a document that is clearly not English. `name` is its id."""
@@ -22,7 +24,7 @@ def check_language(text: str, path: Path, line: int | None = None, name: object 
 
 
 @dataclass(frozen=True)
-class Screen:
+class LanguageFilter:
     nlp: Language
     skipped: Callable[[LanguageError], object]
 
@@ -35,19 +37,21 @@ class Screen:
             return False
         return True
 
-    def docs(self, docs: Sequence[Doc], path: Path) -> list[Doc]:
-        """The documents of a file that the model can read. It is an error if there are none.
+    def docs(self, docs: Iterable[Doc], path: Path) -> Iterator[Doc]:
+        """The documents of a file that the model can read. If there are none, that is an error at the end.
 
-        The rows of a table are too short to be judged alone, so they are judged together too.
+        The rows of a table are too short to be judged alone, so the first documents are judged together too.
         """
-        if not is_english_only(self.nlp):
-            return list(docs)
         faults: list[LanguageError] = []
-        quiet = Screen(self.nlp, faults.append)
-        kept = [doc for doc in docs if quiet.passes(doc.text, path, name=doc_id(doc))]
-        if faults and not kept:
+        texts: list[str] = []
+        collecting = LanguageFilter(self.nlp, faults.append)
+        for doc in docs:
+            if collecting.passes(doc.text, path, name=doc_id(doc)):
+                texts += [doc.text] * (len(texts) < TOGETHER)
+                yield doc
+        if faults and not texts:
             raise LanguageError(place_of(path), faults[0].language)
-        check_language("\n\n".join(doc.text for doc in kept), path)
+        if is_english_only(self.nlp):
+            check_language(".\n\n".join(texts), path)  # rows often lack a full stop
         for fault in faults:
             self.skipped(fault)
-        return kept
