@@ -138,7 +138,7 @@ commands:
     script:
       - "python scripts/unquote.py -m spacy train configs/xx_trf.cfg -o '${vars.work}/training/xx/${vars.multilingual_name}' --gpu-id ${vars.gpu} --paths.train '${vars.work}/${vars.corpus}/xx/${vars.languages}.spacy' --paths.dev '${vars.work}/${vars.corpus}/dev.spacy' --paths.cache '${vars.work}/training/xx/states' --training.max_steps ${vars.multilingual_steps} --training.eval_frequency ${vars.multilingual_steps} ${vars.train_options}"
       - "python scripts/unquote.py scripts/bundle.py '${vars.work}/training/xx/${vars.multilingual_name}/model-last' '${vars.work}/training/xx/${vars.multilingual_name}/bundled' --name discsemi_xx_trf --bits 6"
-      - "python scripts/unquote.py scripts/syntax.py '${vars.work}/training/xx/${vars.multilingual_name}/bundled' '${vars.work}/assets/gum' '${vars.work}/training/xx/${vars.multilingual_name}/bundled'"
+      - "python scripts/unquote.py scripts/syntax.py '${vars.work}/training/xx/${vars.multilingual_name}/bundled' '${vars.work}/assets/gum' '${vars.work}/training/xx/${vars.multilingual_name}/bundled' --epochs 15"
 
   - name: bundle-xx
     help: "Put that parser in the package as xx_trf."

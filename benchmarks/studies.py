@@ -87,7 +87,7 @@ class Study:
         groups = groups if len(documents) >= FOLDS else np.arange(len(rows))
         Y = y[:, None] == np.arange(len(names))
         method = method or Method()
-        directions = label_directions(names, [], self.finder.base.word_vector)
+        directions = label_directions(names, [], self.finder.base.vectors.of_phrases)
         return names, fit(take(self.train, rows), Y, groups, method, raw=self.raw, names=directions)
 
     def score(self, guesses):

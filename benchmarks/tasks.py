@@ -4,7 +4,8 @@ import random
 from pathlib import Path
 
 from spacy_discsemi import formats
-from spacy_discsemi.metrics.findings import match, prf, word_starts
+from spacy_discsemi.metrics.counts import prf
+from spacy_discsemi.metrics.findings import match, word_starts
 
 TASKS = ("rules", "microtexts", "cdcp", "sciarg", "cnc")
 # What a user might think of after reading a task's guide.

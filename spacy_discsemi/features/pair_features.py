@@ -1,7 +1,7 @@
 """What a labeller knows of a pair: a view for the feature blocks, what a base makes of it, and its seed words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -13,11 +13,11 @@ from ..layout import Outline, outline
 from ..linear.matrices import Matrices, Matrix, bags_of, unit_rows
 from ..ml.geometry import Placed
 from . import Place, View
-from .reading import Reading, WordVector
+from .reading import Reading
 from .spans import AUXILIARIES, Spans
 
 VERBS = ("verbs", "opening", "auxiliaries", "modals")
-ENCODED = ("pair", "labels", "states", "firsts", "meanings", *VERBS)
+ENCODED = ("pair", "labels", "states", "firsts", "meanings", "head_meaning", "verb_meaning", *VERBS)
 IN_DEPENDENT, IN_HEAD, IN_VERB, OPENS = 1, 2, 3, 4  # the places of a seed word, from the least telling
 
 
@@ -59,11 +59,14 @@ def _spans(doc: Doc, pairs: Sequence[Pair], reading: Reading) -> tuple[Spans, Ma
     return Spans(reading, placed.first, placed.last), sparse.csr_array(arrays, (len(units), len(reading)))
 
 
-def encoded(doc: Doc, pairs: Sequence[Pair], reading: Reading, chances: np.ndarray, vectors: np.ndarray) -> Matrices:
+def encoded(
+    doc: Doc, pairs: Sequence[Pair], reading: Reading, chances: np.ndarray, vectors: np.ndarray, *, in_context: bool
+) -> Matrices:
     """The parser's pair vector and labels; states and word vectors of head and dependent; and the head's verbs.
 
     `chances` and `vectors` are the parser's, for each pair under each head. Where a pair has no direction, both are
-    weighed by the parser's belief, so the arguments' order matters little.
+    weighed by the parser's belief, so the arguments' order matters little. Word vectors that are `in_context` say more,
+    so those of the head and of its verbs are sources too.
     """
     heads = chances.sum(axis=2)
     spans, summed = _spans(doc, pairs, reading)
@@ -80,10 +83,12 @@ def encoded(doc: Doc, pairs: Sequence[Pair], reading: Reading, chances: np.ndarr
         "firsts": by_role(reading.states[spans.first]),
         "meanings": by_role(summed @ reading.vectors / lengths**0.5),
     }
+    likely_heads = spans[2 * np.arange(len(pairs)) + heads.argmax(axis=1)]
+    if in_context:
+        dense["head_meaning"] = np.hsplit(by_role(summed @ reading.vectors / lengths), 2)[0]
+        dense["verb_meaning"] = unit_rows(likely_heads.pool(likely_heads.verb_group) @ reading.vectors)
     matrices = {name: X.astype("float32") for name, X in dense.items()}
-    if reading.tags.shape[1]:
-        matrices |= _verbs(spans[2 * np.arange(len(pairs)) + heads.argmax(axis=1)])
-    return matrices
+    return matrices | _verbs(likely_heads) if reading.tags.shape[1] else matrices
 
 
 def _verbs(heads: Spans) -> Matrices:
@@ -123,8 +128,10 @@ def seeded(doc: Doc, pairs: Sequence[Pair], reading: Reading, labels: int) -> Ma
     return {"seeds": ((chosen[:, None] == np.arange(labels)) * np.sqrt(places / OPENS)[:, None]).astype("float32")}
 
 
-def label_directions(labels: Sequence[str], seeded_labels: Sequence[str], word_vector: WordVector) -> Matrices:
+def label_directions(
+    labels: Sequence[str], seeded_labels: Sequence[str], vectors_of: Callable[[list[str]], np.ndarray | None]
+) -> Matrices:
     """For some sources, a column for each label: where the words of its name point, and where its seed words do."""
-    vectors = [word_vector("" if label == NONE else re.sub(r"[\W_]+", " ", label)) for label in labels]
+    vectors = vectors_of(["" if label == NONE else re.sub(r"[\W_]+", " ", label) for label in labels])
     seeds = np.array([[label == other for label in labels] for other in seeded_labels], dtype="float32")
-    return {"meanings": np.tile(vectors, 2).T, "seeds": seeds}
+    return {"seeds": seeds} if vectors is None else {"meanings": np.tile(vectors, 2).T, "seeds": seeds}

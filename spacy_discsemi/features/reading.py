@@ -1,6 +1,6 @@
 """What a base makes of a text, as arrays with a row for each word. The readings of many documents can be joined."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import NamedTuple
@@ -17,8 +17,6 @@ from ..ml.syntax import COLUMNS, Parse
 from .seeds import Seeds
 
 HEADS = 3  # the likeliest syntactic heads of a word that are kept
-
-WordVector = Callable[[str], np.ndarray]
 
 
 class Breaks(NamedTuple):
@@ -143,12 +141,12 @@ def read(
     doc: Doc,
     seeds: Seeds,
     pairs: Sequence[Pair],
-    word_vector: WordVector,
     states: np.ndarray | None = None,
+    vectors: np.ndarray | None = None,
     parse: Parse | None = None,
     labels: np.ndarray | None = None,
 ) -> Reading:
-    """The Doc must have words. `states` has a row for each token, and `labels` for each of the pairs of its tree."""
+    """The Doc must have words. `states` has a row a token, `vectors` a row a word, and `labels` a row a pair."""
     layout = outline(doc)
     count = len(layout.tokens)
     nothing = np.zeros((count, 0), dtype="float32")
@@ -166,7 +164,7 @@ def read(
         np.array([any(map(str.isalnum, form)) for form in forms])[index],
         seeds.mark(layout),
         nothing if states is None else states[layout.tokens],
-        nothing if states is None else np.array([word_vector(form) for form in forms])[index],
+        nothing if vectors is None else vectors,
         nothing if parse is None else parse.tags,
         *_likeliest_heads(layout, parse),
         *_links(layout, pairs, labels),

@@ -18,6 +18,8 @@ SHARES = {
     "states": 0.4,
     "firsts": 0.4,
     "meanings": 0.4,
+    "head_meaning": 2.0,
+    "verb_meaning": 0.4,
     "theta": 0.2,
     "verbs": 0.4,
     "opening": 0.4,

@@ -15,15 +15,12 @@ from ..features import pair_features
 from ..features.reading import Reading, read
 from ..features.seeds import Seeds
 from ..linear.matrices import Matrices
-from ..ml.embeddings import embedding_of
-from ..ml.pieces import word_vector
 from .classifier import Classifier
 from .running import encode_before, run_before
 from .syntax import SyntaxReader
-from .tokenizer import MultilingualTokenizer
+from .word_vectors import WordVectors
 
 T = TypeVar("T")
-PIECES = "minilm-192"
 
 
 class BaseReader:
@@ -31,6 +28,7 @@ class BaseReader:
 
     def __init__(self, nlp: Language, user: str, parser: str | None, syntax: str | None) -> None:
         self.nlp, self.user, self._parser, self._syntax = nlp, user, parser, syntax
+        self.vectors = WordVectors(nlp)
 
     def component(self, name: str, kind: type[T]) -> T:
         found = dict(self.nlp.components).get(name)
@@ -45,11 +43,6 @@ class BaseReader:
     def parser(self) -> Classifier | None:
         return self.component(self._parser, Classifier) if self._parser else None
 
-    def word_vector(self, word: str) -> np.ndarray:
-        if isinstance(self.nlp.tokenizer, MultilingualTokenizer):
-            return embedding_of(self.nlp.tokenizer.checkpoint, word)
-        return word_vector(PIECES, word)
-
     def encode(self, doc: Doc) -> Doc:
         """Run what the parser listens to."""
         return encode_before(self.nlp, self._parser, doc) if self._parser else doc
@@ -62,17 +55,18 @@ class BaseReader:
         """The Doc must have words and be encoded. Without `tree`, its pairs are not looked at."""
         parser, pairs = self.parser, ann.get_pairs(doc) if tree else []
         if parser is None:
-            return read(doc, seeds, pairs, self.word_vector)
+            return read(doc, seeds, pairs)
         labels = np.zeros((0, len(parser.labels)))
         if pairs:
             labels = np.sqrt(softmax(parser.logits(doc, pairs), axis=(1, 2)).sum(axis=1))
         parse = self.component(self._syntax, SyntaxReader).parse(doc) if self._syntax else None
         states = parser.model.ops.to_numpy(parser.states(doc))
-        return read(doc, seeds, pairs, self.word_vector, states, parse, labels)
+        return read(doc, seeds, pairs, states, self.vectors.of_doc(doc), parse, labels)
 
     def encoded(self, doc: Doc, pairs: Sequence[Pair], reading: Reading) -> Matrices:
         """What the parser makes of these pairs, or nothing if there is no parser."""
         if self.parser is None:
             return {}
         logits, vectors = self.parser.judge(doc, pairs)
-        return pair_features.encoded(doc, pairs, reading, softmax(logits, axis=(1, 2)), vectors)
+        chances = softmax(logits, axis=(1, 2))
+        return pair_features.encoded(doc, pairs, reading, chances, vectors, in_context=self.vectors.in_context)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.lang.lex_attrs import word_shape
@@ -24,6 +25,9 @@ HIDDEN_CASE = 0.4  # the share of sentences whose case training hides, as a mult
 
 _EMOJI = re.compile("[☀-➿\U0001f300-\U0001faff]")
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "…": "...", "–": "-", "\xad": None})
+
+_keeping: set[int] = set()  # the ids of encoders
+_kept: WeakKeyDictionary[Doc, tuple[int, np.ndarray]] = WeakKeyDictionary()
 
 
 @registry.architectures("discsemi.Encoder.v1")
@@ -99,9 +103,15 @@ def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array],
     states: list[Array] = [ops.xp.zeros((len(doc), model.get_dim("nO")), dtype="float32") for doc in docs]
     if not is_train:
         # BLAS rounds differently for different shapes, so a document never shares a product with another.
-        for layout, output in zip(outlines, states, strict=True):
+        for doc, layout, output in zip(docs, outlines, states, strict=True):
+            vectors = []
             for part in _slices(layout):
-                output[layout.tokens[part]] = network.predict(read_words(layout, frozen, part))
+                words = read_words(layout, frozen, part)
+                output[layout.tokens[part]] = network.predict(words)
+                if model.id in _keeping:
+                    vectors.append(words.vectors.astype("float16"))
+            if vectors:
+                _kept[doc] = model.id, np.concatenate(vectors)
         return states, lambda d_states: []
     tuning: list[tuple[int, Callable]] = []
 
@@ -125,6 +135,14 @@ def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array],
         return []
 
     return states, backprop
+
+
+def transformer_vectors(model: Model, doc: Doc) -> np.ndarray:
+    """What the encoder's BiLSTM reads for each word. Once asked, it keeps them for later Docs, to save a pass."""
+    _keeping.add(model.id)
+    if doc not in _kept or _kept[doc][0] != model.id or len(_kept[doc][1]) != len(ruled_outline(doc).tokens):
+        model.predict([doc])
+    return _kept[doc][1].astype("float32")
 
 
 def _slices(layout: Outline) -> list[slice]:

@@ -190,7 +190,7 @@ def test_near_candidates_pool_their_probability_and_rivals_give_way(blank):
 )
 def test_edges_keep_the_signs_that_belong_to_them(blank, punctuated, texts):
     doc = blank('If it costs $5 (net), "see [this](http://a.b)".')
-    reading = read(doc, Seeds({}), [], word_vector=None)
+    reading = read(doc, Seeds({}), [])
     arguments = to_arguments([Pair(Unit(doc, ((0, 21),)), Unit(doc, ((22, len(doc.text)),)), "arg2")], reading)
     (pair,) = to_pairs(doc, reading, arguments, punctuated=punctuated, directed=True)
     assert ([pair.arg1.text, pair.arg2.text], pair.head) == (texts, "arg2")

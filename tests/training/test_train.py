@@ -144,7 +144,7 @@ def test_another_language_learns_where_its_clauses_open():
     nouns = ["Tür", "Kiste", "Dose", "Luke"]
     rows = [(f"Wir schließen die {n}", f"{word} es regnet.", word) for n in nouns for word in ("weil", "obwohl")]
     notes = []
-    nlp = spacy_discsemi.train(rows, lang="de", scheme="mein", warn=notes.append)
+    nlp = spacy_discsemi.train(rows, lang="de", base="none", scheme="mein", warn=notes.append)
     assert found(nlp("Wir öffnen das Tor obwohl es schneit."), "mein") == [
         ("obwohl", "Wir öffnen das Tor", "obwohl es schneit.")
     ]

@@ -73,7 +73,7 @@ class Fitter:
     def linear(self, method: Method, examples: np.ndarray) -> Linear:
         data, scheme = self.data, self.labeller.scheme
         sources = self.labeller.structural.extended(take(data.sources, examples))
-        names = label_directions(scheme.labels, list(scheme.seeds), self.labeller.base.word_vector)
+        names = label_directions(scheme.labels, list(scheme.seeds), self.labeller.base.vectors.of_phrases)
         return fit(
             sources, data.Y[examples], data.groups[examples], method, multi=scheme.multi, raw=self.raw, names=names
         )
