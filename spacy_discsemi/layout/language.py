@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 SAMPLE = 8000  # characters that are read of a long text, in stretches from all over it
 STRETCH = 400
 LONG = 1000  # characters, from which a text needs no sentence ends to be judged
-FEWEST_LATIN_WORDS, FEWEST_OTHER_WORDS = 8, 6  # different ones, besides names
+FEWEST_WORDS, FEWEST_UNSPACED_WORDS = 8, 6  # different ones, besides names
 SURE = 0.99  # the least probability of all foreign languages together
 LIKELY = 0.4  # and of the likeliest, which may have close relatives
 
@@ -32,9 +32,9 @@ _NOT_THE_WRITERS = re.compile(
 )
 _ASCII_SIGNS = r"!-&(-@\[-`{-~"  # all but the apostrophe, with the digits
 _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\s{_ASCII_SIGNS}，。、{UNSPACED}]+")
-_LATIN = re.compile("[A-Za-zÀ-ɏ]")
-_SECOND_SENTENCE = re.compile(r"""[^.\s]{3}\s?[.!?]["”“»]?\s+[„«¿¡]?[^\W\d]""")
-_ANY_SENTENCE = re.compile(rf"[.!?。！？।؟۔។။]|[{UNSPACED}]{{15}}")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_SECOND_SENTENCE = re.compile(r"""[^.\s]{3}\s?[.!?।؟۔]["”“»]?\s+[„«¿¡]?[^\W\d]""")
+_UNSPACED_SENTENCE = re.compile(rf"[。！？។။]|[{UNSPACED}]{{15}}")
 _NOT_FOREIGN = ("en", "pcm", "zxx", "la")  # English, Nigerian Pidgin, no language, and Latin, which also is filler
 _SAME = {"wuu": "zh", "yue": "zh", "ary": "ar", "arz": "ar"}
 
@@ -51,9 +51,8 @@ def foreign_code(text: str) -> str | None:
     """The code of the text's language, if that is very likely not English."""
     if has_english_words(text):
         return None
-    prose = _own_words(text)
-    common_words = {word for word in _WORD.findall(prose) if not word.istitle()}
-    if len(common_words) < (FEWEST_LATIN_WORDS if _is_latin(prose) else FEWEST_OTHER_WORDS):
+    prose = _WORD.sub(lambda word: "" if word[0].istitle() else word[0], _own_words(text))  # without names
+    if len(set(_WORD.findall(prose))) < (FEWEST_UNSPACED_WORDS if _UNSPACED.search(prose) else FEWEST_WORDS):
         return None
     ranking = _identifier().rank(prose)
     code, chance = ranking[0]
@@ -63,8 +62,8 @@ def foreign_code(text: str) -> str | None:
 
 
 def is_long_enough(text: str) -> bool:
-    """English texts hold lists of foreign names, and single foreign sentences in their own alphabet."""
-    return len(text) >= LONG or bool((_SECOND_SENTENCE if _is_latin(text) else _ANY_SENTENCE).search(text))
+    """English texts hold lists of foreign names, and single foreign sentences."""
+    return len(text) >= LONG or bool(_SECOND_SENTENCE.search(text) or _UNSPACED_SENTENCE.search(text))
 
 
 def language_name(code: str) -> str:
@@ -81,10 +80,6 @@ def _own_words(text: str) -> str:
         step = len(text) * STRETCH // SAMPLE
         text = "\n".join(text[start : start + STRETCH] for start in range(0, len(text), step))
     return _NOT_THE_WRITERS.sub(" ", text)
-
-
-def _is_latin(text: str) -> bool:
-    return 2 * len(_LATIN.findall(text)) > sum(map(str.isalpha, text))
 
 
 @cache

@@ -26,6 +26,9 @@ OTHERS = {
     "French (fr)": "Le ferry est resté au port parce que le vent se levait. Si la tempête se calme, nous partirons.",
     "Spanish (es)": "El ferri se quedó en el puerto porque el viento arreciaba. Si la tormenta amaina, saldremos hoy.",
     "Russian (ru)": "Паром остался в порту, потому что поднялся ветер. Если шторм утихнет, мы отправимся утром.",
+    "Hindi (hi)": "हवा तेज़ होने के कारण नाव बंदरगाह में ही रही। अगर तूफ़ान थम गया, तो हम कल सुबह निकलेंगे।",
+    "Korean (ko)": "바람이 강해져서 배는 항구에 머물렀습니다. 폭풍이 지나가면 우리는 내일 아침에 출발할 것입니다.",
+    "Thai (th)": "เรือจอดอยู่ที่ท่าเพราะลมแรงมาก ถ้าพายุสงบลงเราจะออกเดินทางพรุ่งนี้เช้า",
     "Japanese (ja)": "風が強くなったので、フェリーは港に留まりました。嵐が収まれば、明日の朝に出発します。",
 }
 
@@ -57,6 +60,8 @@ def test_a_little_english_or_few_capitals_do_not_hide_a_language(text):
         "",
         "Pascal wrote: «Le cœur a ses raisons que la raison ne connaît point. On le sait en mille choses.» I agree.",
         "My teacher said 「雨が降ったら、明日の試合は中止になりますので注意してください」 so I stayed home.",
+        "Works by Čiurlionis hang in Kaunas. Other notable artists include Jurgis Mačiūnas, Petras Kalpokas, Šarūnas "
+        "Sauka, Antanas Žmuidzinavičius, plus several younger painters working abroad.",
         "Authors: 王小明, 李建国, 张伟, 刘芳, 陈静, 杨洋, 赵磊, 黄敏, 周杰",
         "Dinner menu\nzuppa di ceci\nrisotto ai funghi\npollo alla cacciatora\ntorta della nonna con crema",
         "Guten Tag!",
