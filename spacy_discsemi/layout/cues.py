@@ -12,6 +12,10 @@ class Cues(NamedTuple):
     openers: frozenset[str] = frozenset()  # have a capital only at the start of a sentence
     conjunctions: frozenset[str] = frozenset()  # stand between the items of a list
 
+    def may_join_items(self, word: str) -> bool:
+        """Of the last word of an item. Without a list of conjunctions, any short word in lower case may be one."""
+        return word.lower() in self.conjunctions if self.conjunctions else word.islower() and len(word) <= 4
+
 
 NO_CUES = Cues()
 ENGLISH = Cues(

@@ -158,7 +158,7 @@ def _read_outline(text: str, lang: str, token_starts: np.ndarray, token_ends: np
             bound[starts.searchsorted(start + 1, "right") : starts.searchsorted(end)] = True
     marked = _words_at(ends, [end for _, end in markers]) & ~bound & ~opens_block
     for word in np.flatnonzero(np.roll(marked | opens_block, -1)).tolist():
-        bound[word] |= forms[word].lower() in cues.conjunctions and not (marked[word] or opens_block[word])
+        bound[word] |= cues.may_join_items(forms[word]) and not (marked[word] or opens_block[word])
     sentence = _numbered(_words_at(ends, openings) & ~bound | opens_block)
     return Outline(text, blocks, forms, tokens, starts, ends, block, kind, sentence, bound, marked, token_starts, cues)
 

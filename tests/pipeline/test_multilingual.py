@@ -82,6 +82,11 @@ def test_as_a_guest(xx, tmp_path, host_lang, lang):
         assert roles(doc) == roles(xx(text_in(lang))) and [token.text for token in doc] == tokens
 
 
+def test_a_conjunction_between_items_is_no_unit(xx):
+    doc = xx("Wenn der Mieter auszieht, muss er:\n\n- die Räume streichen und\n- die neue Anschrift mitteilen.")
+    assert "die Räume streichen und" in [edu.text for edu in doc._.edus]
+
+
 def test_another_lang_picks_it(xx, cli, tmp_path):
     (tmp_path / "a.txt").write_text(text_in("de"), encoding="utf-8")
     result = cli("annotate", tmp_path / "a.txt", "--lang", "de", "-o", "-")
