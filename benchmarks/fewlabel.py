@@ -26,7 +26,7 @@ METHODS = {
     "No word vectors": (Method(without=("meanings",)), [], True),
     "No unit states": (Method(without=("states", "firsts")), [], True),
     "No label names": (Method(names=0), [], True),
-    "Fixed shares": (Method(mix=False), [], True),
+    "Fixed weights of feature groups": (Method(mix=False), [], True),
     "No class balancing": (Method(balance=0), [], True),
     "With self-training": (Method(self_training=True), [], True),
     "With θ": (Method(), WITH_BASE, True),

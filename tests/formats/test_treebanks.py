@@ -262,3 +262,13 @@ def test_rs3_declares_what_its_source_and_its_neighbours_do(read, tmp_path):
 def test_scidtb_with_numbers_as_text_or_floats(read):
     saved = DEP.replace('"id": 2', '"id": "2"').replace('"parent": 1', '"parent": 1.0')
     assert links(read(".dep", saved)) == links(read(".dep", DEP))
+
+
+@pytest.mark.parametrize(
+    ("written", "text"), [("下雨了， OK。", "下雨了， OK。下雨了， OK。"), ("?", "下雨 了 ， OK 。下雨 了 ， OK 。")]
+)
+def test_conllu_without_space_marks_is_spaced_as_its_text_comment(tmp_path, blank, written, text):
+    words = (f"{i}\t{word}" + "\t_" * 8 + "\n" for i, word in enumerate(["下雨", "了", "，", "OK", "。"], 1))
+    sentence = f"# text = {written}\n{''.join(words)}\n"
+    (tmp_path / "a.conllu").write_text(sentence * 2, encoding="utf-8")
+    assert [doc.text for doc in formats.read(tmp_path / "a.conllu", blank)] == [text]
