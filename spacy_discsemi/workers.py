@@ -11,11 +11,15 @@ from concurrent.futures import BrokenExecutor, CancelledError, Future, ProcessPo
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing import get_context, parent_process
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from .errors import DiscsemiError
+
+if TYPE_CHECKING:
+    from distributed import Client
+    from distributed import Future as DaskFuture
 
 SHARD = 100_000  # about how many characters a shard holds
 PATIENCE = 30  # seconds to wait for a scheduler, and for a worker when there is none
@@ -73,7 +77,7 @@ def _run(function: Callable[[T], R], shard: T) -> R:
         return function(shard)
 
 
-def _done(result: Any) -> Future:
+def _done(result: object) -> Future:
     future: Future = Future()
     future.set_result(result)
     return future
@@ -132,10 +136,10 @@ def _cluster(address: str) -> Iterator[tuple[Submit, int]]:
 class _Cluster:
     """Dask waits for ever for a worker, and has many errors for a lost scheduler. Here each is one message."""
 
-    client: Any
+    client: "Client"
     address: str
 
-    def submit(self, function: Callable, *arguments: Any) -> Pending:
+    def submit(self, function: Callable, *arguments: object) -> Pending:
         with self._connected():
             return _Task(self, self.client.submit(function, *arguments, pure=False))
 
@@ -150,7 +154,7 @@ class _Cluster:
             time.sleep(0.5)
         return threads
 
-    def result(self, future: Any) -> Any:
+    def result(self, future: "DaskFuture") -> Any:
         from distributed import KilledWorker
 
         while True:
@@ -170,7 +174,7 @@ class _Cluster:
             return sum(self.client.sync(self.client.scheduler.ncores, callback_timeout=PATIENCE).values())
 
     @contextmanager
-    def _connected(self, future: Any = None) -> Iterator[None]:
+    def _connected(self, future: "DaskFuture | None" = None) -> Iterator[None]:
         try:
             yield
         except Exception as error:
@@ -184,7 +188,7 @@ class _Cluster:
 @dataclass(frozen=True)
 class _Task:
     cluster: _Cluster
-    future: Any
+    future: "DaskFuture"
 
     def result(self) -> Any:
         return self.cluster.result(self.future)

@@ -61,7 +61,7 @@ def read_raw(
     def examples(nlp: Language) -> Iterator[Example]:
         if not path:
             raise AnnotationError("The corpus has no path. Set --paths.raw.")
-        pipes: list[Any] = [pipe for _, pipe in nlp.components]
+        pipes = [pipe for _, pipe in nlp.components]
         skip = 0 if held_out else max(getattr(pipe, "cfg", {}).get("seen", 0) for pipe in pipes)
         stream = excerpts(Path(path), words, held_out=held_out, limit=limit)
         for excerpt in islice(stream if held_out else _endless(Path(path), words, limit), skip, None):

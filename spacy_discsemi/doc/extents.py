@@ -6,7 +6,6 @@ Extents are derived, not stored. What they need is worked out on first use, and 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from spacy.tokens import Doc, Span
@@ -78,7 +77,7 @@ def _may_be_link(relation: Relation) -> bool:
     return relation.scheme in TREE_SCHEMES and relation.head is not None and relation.sides is None
 
 
-def _key(relation: Relation) -> tuple[Any, ...]:
+def _key(relation: Relation) -> tuple[object, ...]:
     """Equal for equal relations, and without a reference that would keep their Doc alive."""
     return tuple(value.offsets if isinstance(value, Unit) else value for value in vars(relation).values())
 
@@ -107,7 +106,7 @@ class TreeExtents:
         self.reach = Reach(edges.with_markers(self.bounds.text, self.edus), self.sentence_of, get_links(doc, tree))
         # A PDTB sense on an RST link has that link's extents.
         self.kinds = {(r.arg1.offsets, r.arg2.offsets): (r.label, r.nuclearity == "both") for r in reversed(tree)}
-        self.known: dict[tuple[Any, ...], tuple[Ranges, Ranges] | None] = dict.fromkeys(map(_key, linking))
+        self.known: dict[tuple[object, ...], tuple[Ranges, Ranges] | None] = dict.fromkeys(map(_key, linking))
 
     def is_current(self, doc: Doc) -> bool:
         """The store replaces its entries and never changes them, so their identity tells."""
@@ -216,7 +215,7 @@ def _runs(numbers: Iterable[int]) -> list[list[int]]:
     return [[number for _, number in group] for _, group in groups]
 
 
-_known_bounds: WeakKeyDictionary[Doc, tuple[Any, Bounds]] = WeakKeyDictionary()
+_known_bounds: WeakKeyDictionary[Doc, tuple[object, Bounds]] = WeakKeyDictionary()
 _known_extents: WeakKeyDictionary[Doc, TreeExtents] = WeakKeyDictionary()
 
 

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -40,7 +39,7 @@ def read_gold(path: Path, nlp: Language, label_column: str = "label", known: Col
         yield from read(file, nlp) if docs is None else docs
 
 
-def read_texts(path: Path) -> Iterator[tuple[Any, str]]:
+def read_texts(path: Path) -> Iterator[tuple[object, str]]:
     """The id and text of each document of any length in a file or folder of raw text.
 
     A folder's bad documents are logged and passed over.

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import Any
 
 from ..doc.annotations import Relation, Unit
 from ..errors import FileError
@@ -52,7 +51,7 @@ def _is_untouched(record: Record) -> bool:
     return all(map(_is_a_models, relations)) and not any(other_keys(tuple, edu) for edu in edus)
 
 
-def _is_a_models(item: Any) -> bool:
+def _is_a_models(item: object) -> bool:
     if not isinstance(item, dict) or not corrections.can_tell(item) or corrections.is_corrected(item):
         return False
     noted = other_keys(Relation, item).keys() - {"page"} or any(other_keys(Unit, item.get(k)) for k in ("arg1", "arg2"))

@@ -10,6 +10,8 @@ from ..errors import FileError
 
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")  # JSON allows them, but terminals and line readers act on them
 
+Record = dict[str, Any]  # a JSON object
+
 
 def parse_json(source: str, path: Path, line: int | None = None, *, advice: str = "", strict: bool = True) -> Any:
     """The value of a file, or of that line of it. Unless `strict`, strings may hold line breaks."""
@@ -33,12 +35,12 @@ def _number(digits: str) -> float | Decimal:
     return float(digits) if repr(float(digits)) == digits else Decimal(digits)
 
 
-def to_json(value: Any) -> str:
+def to_json(value: object) -> str:
     """The value on one line."""
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", _dump(value))
 
 
-def _dump(value: Any) -> str:
+def _dump(value: object) -> str:
     if isinstance(value, Decimal):
         return str(value)
     try:

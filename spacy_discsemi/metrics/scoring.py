@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain
 from statistics import mean
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from spacy.tokens import Doc
@@ -15,6 +15,7 @@ from ..doc.annotations import Pair, Range, Relation
 from .counts import prf, prf_by_label
 
 Scores = dict[str, Any]
+Linked = TypeVar("Linked", Pair, Relation)
 
 
 def coarse(label: str) -> str:
@@ -33,7 +34,9 @@ def _overlap(name: str, sets: Iterable[tuple[set, set]]) -> Scores:
     return {f"{name}_{key}": value for key, value in scores.items()}
 
 
-def _links(found: Sequence[Any], gold: Sequence[Any], mark: Callable[[Any], Any] = lambda _: None) -> tuple[set, set]:
+def _links(
+    found: Sequence[Linked], gold: Sequence[Linked], mark: Callable[[Linked], object] = lambda _: None
+) -> tuple[set, set]:
     return {(link(pair), mark(pair)) for pair in found}, {(link(pair), mark(pair)) for pair in gold}
 
 

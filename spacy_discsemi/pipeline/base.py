@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
+from spacy.pipeline.tok2vec import Tok2Vec, Tok2VecListener
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from thinc.api import Model, Optimizer, set_dropout_rate
@@ -88,7 +89,7 @@ class DiscoursePipe(TrainablePipe):
         finally:
             listener.receive(None, None, None)
 
-    def _encoders_of(self, listener: Any) -> list[Any]:
+    def _encoders_of(self, listener: Tok2VecListener) -> list[Tok2Vec]:
         return [pipe for name, pipe in self._upstream.items() if listener.upstream_name in ("*", name)]
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
@@ -123,13 +124,13 @@ class DiscoursePipe(TrainablePipe):
         """The tok2vec's state for each token."""
         self.require_weights()
         tok2vec = self.model.get_ref("tok2vec")
-        if tok2vec.name == "tok2vec-listener":
+        if isinstance(tok2vec, Tok2VecListener):
             self._check_listener(tok2vec, doc)
         elif any(node.name == "transformer-listener" for node in tok2vec.walk()) and doc._.trf_data is None:
             raise self._cut_off("transformer")
         return self.model.ops.xp.asarray(tok2vec.predict([doc])[0], dtype="float32")
 
-    def _check_listener(self, listener: Any, doc: Doc) -> None:
+    def _check_listener(self, listener: Tok2VecListener, doc: Doc) -> None:
         """A listener reads `doc.tensor`, whoever wrote it. In another pipeline, see once that it is the right one."""
         heard = doc.tensor.shape == (len(doc), listener.get_dim("nO"))
         if heard and doc.vocab is not self._trusted:

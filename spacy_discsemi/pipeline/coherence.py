@@ -18,6 +18,7 @@ from ..errors import AnnotationError, PipelineError
 from ..layout import ruled_outline
 from ..ml.cliques import BOUNDARY, Cliques
 from ..ml.geometry import bit_sets
+from ..ml.layers import Array
 from ..plugins import required
 from .base import DiscoursePipe, Loss
 from .loading import load_pipeline
@@ -62,7 +63,7 @@ class CoherenceScorer(DiscoursePipe):
             scores = np.maximum(chances, 1e-4).round(4).tolist()
             store(doc, coherence=[(start, end, score) for (start, end), score in zip(sentences, scores, strict=True)])
 
-    def _judge(self, states: Any, cliques: Cliques) -> np.ndarray:
+    def _judge(self, states: Array, cliques: Cliques) -> np.ndarray:
         return self.model.ops.to_numpy(self.model.get_ref("body").predict((states, cliques)))
 
     def initialize(

@@ -60,7 +60,7 @@ def confine(config: Config, folder: Path, overrides: dict[str, Any]) -> None:
             _confine_transformer(section, folder, trusted)
 
 
-def _sections(value: Any) -> Iterator[Section]:
+def _sections(value: object) -> Iterator[Section]:
     if isinstance(value, dict):
         yield value
         value = list(value.values())
@@ -72,7 +72,7 @@ def _function(section: Section) -> str:
     return next((str(value) for key, value in section.items() if key.startswith("@")), "")
 
 
-def _check_section(section: Section, folder: Path, trusted: list[Any]) -> None:
+def _check_section(section: Section, folder: Path, trusted: list[object]) -> None:
     for key, value in section.items():
         if not value or value in trusted:
             continue
@@ -84,13 +84,13 @@ def _check_section(section: Section, folder: Path, trusted: list[Any]) -> None:
             raise _refusal(folder, f"its config sets {key} to {value!r}")
 
 
-def _leads_out(value: Any, folder: Path) -> bool:
+def _leads_out(value: object, folder: Path) -> bool:
     if isinstance(value, list):
         return any(_leads_out(item, folder) for item in value)
     return isinstance(value, str) and not is_inside(Path(value).expanduser(), folder)
 
 
-def _confine_transformer(section: Section, folder: Path, trusted: list[Any]) -> None:
+def _confine_transformer(section: Section, folder: Path, trusted: list[object]) -> None:
     """Its files are on the hub or in the folder. The cache that served in training is not needed to run it."""
     if "cache" in section and section["cache"] not in trusted:
         section["cache"] = None

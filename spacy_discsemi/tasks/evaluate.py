@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -116,7 +115,7 @@ def _scheme_of(nlp: Language, references: list[Doc]) -> str | None:
 
 def _decisions(references: list[Doc], *, merge: bool) -> list[tuple[Doc, list[list[Relation]]]]:
     """Each Doc with its gold relations, in a list for each guess to be made. `merge` makes one guess a pair."""
-    documents: dict[Any, tuple[Doc, dict[Any, list[Relation]]]] = {}
+    documents: dict[object, tuple[Doc, dict[object, list[Relation]]]] = {}
     for number, doc in enumerate(references):
         origin = ann.stored(doc)["origin"] if merge else None  # the rows of a table are a Doc each
         _, decisions = documents.setdefault((origin or number, doc.text), (doc, {}))

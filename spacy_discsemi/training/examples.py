@@ -227,7 +227,7 @@ def check(rows: Sequence[Labelled]) -> list[str]:
             f"There are {len(counts):,} different labels; the limit is {MOST_LABELS}. Check the label column."
         )
     notes = []
-    earlier: dict[Any, Labelled] = {}
+    earlier: dict[object, Labelled] = {}
     for row in rows:
         if NONE in row.labels and len(row.labels) > 1:
             raise AnnotationError(f"{row.place}: {NONE!r} means no relation, so it cannot stand beside another label.")

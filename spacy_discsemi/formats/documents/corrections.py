@@ -1,12 +1,10 @@
 """Telling a relation that is as a model wrote it to JSONL from one that a person has corrected."""
 
 import json
-from typing import Any
 from zlib import crc32
 
 from ...doc.extents import TREE_SCHEMES
-
-Record = dict[str, Any]
+from ..json_text import Record
 
 
 def checksums(item: Record) -> list[str]:

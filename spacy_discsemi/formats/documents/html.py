@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from bs4.dammit import EncodingDetector
+from lxml.etree import _Element as Node
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -87,7 +88,7 @@ def html_to_markdown(markup: str, path: Path) -> str:
     return to_markdown(_main_text(page.found))
 
 
-def _is_unseen(node: Any) -> bool:
+def _is_unseen(node: Node) -> bool:
     """Whether a node is no part of the text: code, hidden content, or a link to a footnote or to a heading itself."""
     if node.tag in ("html", "body"):
         return False
@@ -108,7 +109,7 @@ class _Counter:
     number: int = 1
     step: int = 1
 
-    def marker(self, item: Any) -> str:
+    def marker(self, item: Node) -> str:
         if self.style == BULLET:
             return BULLET
         number = _integer(item.get("value"), self.number)
@@ -116,7 +117,7 @@ class _Counter:
         return numeral(number, item.get("type", self.style)) + "."
 
 
-def _counter(node: Any) -> _Counter:
+def _counter(node: Node) -> _Counter:
     if node.tag != "ol":
         return _Counter(BULLET)
     named = re.search(r"(lower|upper)-(alpha|latin|roman)", node.get("style", ""))
@@ -148,7 +149,7 @@ class _Context:
     code: bool = False
 
 
-def _inside(node: Any, outer: _Context) -> _Context:
+def _inside(node: Node, outer: _Context) -> _Context:
     tag, role = node.tag, node.get("role", "")
     if tag == "a":
         return replace(outer, linked=node.get("href") is not None)
@@ -165,7 +166,7 @@ def _inside(node: Any, outer: _Context) -> _Context:
     return replace(inner, quoted=True) if tag == "blockquote" else inner
 
 
-def _zone(node: Any, outer: _Context) -> Zone:
+def _zone(node: Node, outer: _Context) -> Zone:
     kinds = {node.tag, node.get("role", "")}
     names = f"{node.get('id', '')} {node.get('class', '')}".lower().split()
     if "main" in kinds:
@@ -181,7 +182,7 @@ def _zone(node: Any, outer: _Context) -> Zone:
     return "header" if kinds & {"header", "banner"} and outer.zone == "body" else outer.zone
 
 
-def _is_between_paragraphs(node: Any) -> bool:
+def _is_between_paragraphs(node: Node) -> bool:
     return all(other is not None and other.tag in ("p", *_HEADINGS) for other in (node.getprevious(), node.getnext()))
 
 
@@ -203,7 +204,7 @@ class _Page:
     marker: str = ""  # waits for the item's first block
     rows: list[list[int]] = field(default_factory=list)  # for each open row, where in `found` its cells begin
 
-    def enter(self, node: Any) -> None:
+    def enter(self, node: Node) -> None:
         context = self.contexts[-1]
         if node.tag in _BLOCKS:
             self.end_block()
@@ -218,7 +219,7 @@ class _Page:
         self.contexts.append(_inside(node, context))
         self.add(node.text)
 
-    def leave(self, node: Any) -> None:
+    def leave(self, node: Node) -> None:
         if node.tag in _BLOCKS:
             self.end_block()
         if node.tag == "li":

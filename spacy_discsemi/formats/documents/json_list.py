@@ -30,7 +30,7 @@ def sources(path: Path, text_column: str) -> Iterator[Source] | None:
     return (_source(entry, number, path, text_column) for number, entry in enumerate(entries, 1))
 
 
-def _entries(value: Any, text_column: str) -> list[Any] | None:
+def _entries(value: object, text_column: str) -> list[Any] | None:
     if jsonl.with_text(value, text_column):
         return [value]
     lists = [item for item in (value.values() if isinstance(value, dict) else [value]) if isinstance(item, list)]
@@ -46,7 +46,7 @@ def _opens_with_record(source: str, path: Path, text_column: str) -> bool:
         return False
 
 
-def _source(entry: Any, number: int, path: Path, text_column: str) -> Source:
+def _source(entry: object, number: int, path: Path, text_column: str) -> Source:
     if (record := jsonl.with_text(entry, text_column)) is None:
         return Source(path, None, FileError(path, f'entry {number} has no string under "{text_column}".'))
     return Source(path, None, {"id": f"{name_of(Path(path.name))}:{number}"} | record)

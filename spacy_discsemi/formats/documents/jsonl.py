@@ -18,14 +18,12 @@ from ...files import stream_lines
 from ...layout.quotations import Quotable
 from ...plugins import Source
 from ..arguments import OTHER_SIDE, Argument, Faults, UnplacedError, in_text_order, place, without_faults
-from ..json_text import from_json, parse_json, to_json
+from ..json_text import Record, from_json, parse_json, to_json
 from ..losses import left_out, skip
 from . import corrections, prodigy
 from .remarks import Remarks
 from .stale import check_edus, check_quotation
 from .text import make_doc
-
-Record = dict[str, Any]
 
 LAYERS = ("edus", "pairs", "relations", "connectives", "nesting", "sentence_starts", "page_starts")
 HIGHEST = 10**9  # link of a tree

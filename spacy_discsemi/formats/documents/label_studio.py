@@ -32,7 +32,7 @@ Item = dict[str, Any]
 
 @dataclass(frozen=True)
 class _Task:
-    id: Any
+    id: object
     texts: dict[str, str]  # the strings of its data
     regions: dict[str, Item]  # the values of its stretches of text, by their ids
     arrows: list[Item]
@@ -49,7 +49,7 @@ def is_export(path: Path) -> bool:
     return full or (b'"annotation_id"' in start and b'"annotator"' in start)
 
 
-def has_tasks(value: Any) -> bool:
+def has_tasks(value: object) -> bool:
     """Whether JSON is a list of tasks, be they annotated or not."""
     first = value[0] if isinstance(value, list) and value else None
     return isinstance(first, dict) and isinstance(first.get("data"), dict) and "text" not in first
@@ -83,7 +83,7 @@ def _annotated_tasks(entries: list[Any], path: Path) -> Iterator[_Task]:
             yield _Task(task.get("id", number), texts, _regions(results), arrows)
 
 
-def _as_task(entry: Any, number: int, path: Path) -> Item:
+def _as_task(entry: object, number: int, path: Path) -> Item:
     fields = entry if isinstance(entry, dict) else {}
     if isinstance(fields.get("data"), dict):
         return fields

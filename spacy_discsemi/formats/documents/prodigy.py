@@ -1,11 +1,8 @@
 """Prodigy's tasks, as `db-out` writes them. They are lines of JSONL, told from the package's own by their keys."""
 
-from typing import Any
-
 from ...errors import AnnotationError
 from ...layout.quotations import letters
-
-Record = dict[str, Any]
+from ..json_text import Record
 
 
 def is_task(record: Record) -> bool:

@@ -22,7 +22,7 @@ _KNOWN_KEYS: dict[type, set[str]] = {
 }
 
 
-def other_keys(kind: type, given: Any) -> dict[str, Any]:
+def other_keys(kind: type, given: object) -> dict[str, Any]:
     """A user's keys in the object that an item of this kind is read from."""
     known = _KNOWN_KEYS[kind]
     return {key: value for key, value in given.items() if key not in known} if isinstance(given, dict) else {}
@@ -38,7 +38,7 @@ class Remarks:
     def of(cls, doc: Doc) -> "Remarks":
         return cls(from_json(ann.stored(doc)["remarks"] or "{}"))
 
-    def note(self, item: T, given: Any) -> T:
+    def note(self, item: T, given: object) -> T:
         """Keep the unknown keys of the object that the item was read from. Returns the item."""
         others = other_keys(type(item), given)
         if isinstance(item, Relation) and item.page:

@@ -3,7 +3,6 @@
 import json
 import math
 from pathlib import Path
-from typing import Any
 
 from ...errors import FileError
 from ...files import read_lines
@@ -39,11 +38,11 @@ def _record(path: Path, number: int, line: str) -> dict[str, str]:
     return cells
 
 
-def _cell(value: Any) -> str:
+def _cell(value: object) -> str:
     items = value if isinstance(value, list) else [value]
     return "; ".join(str(item) for item in items if not is_missing(item))
 
 
-def is_missing(value: Any) -> bool:
+def is_missing(value: object) -> bool:
     """A data frame has NaN where a cell is empty."""
     return value is None or (isinstance(value, float) and math.isnan(value))

@@ -8,9 +8,9 @@ import re
 import zipfile
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 from defusedxml import minidom
+from lxml.etree import _Element as Node
 from openpyxl.utils import get_column_letter, range_boundaries
 
 from ...files import read_bytes
@@ -50,16 +50,16 @@ def _filled(xml: bytes, texts: dict[Place, str]) -> bytes:
     return document.toxml("utf-8")
 
 
-def _children(parent: Any, name: str) -> list[Any]:
+def _children(parent: Node, name: str) -> list[Node]:
     return [child for child in parent.childNodes if child.localName == name]
 
 
-def _new(parent: Any, name: str) -> Any:
+def _new(parent: Node, name: str) -> Node:
     qualified = f"{parent.prefix}:{name}" if parent.prefix else name
     return parent.ownerDocument.createElementNS(parent.namespaceURI, qualified)
 
 
-def _cell(row: Any, number: int, column: int) -> Any:
+def _cell(row: Node, number: int, column: int) -> Node:
     """The row's cell in this column, which is added if it is missing."""
     at, following = -1, None
     for cell in _children(row, "c"):
@@ -76,7 +76,7 @@ def _cell(row: Any, number: int, column: int) -> Any:
     return row.insertBefore(cell, following)
 
 
-def _set_text(cell: Any, text: str) -> None:
+def _set_text(cell: Node, text: str) -> None:
     for child in list(cell.childNodes):
         cell.removeChild(child)
     cell.setAttribute("t", "inlineStr")
@@ -84,7 +84,7 @@ def _set_text(cell: Any, text: str) -> None:
     string.appendChild(_new(cell, "t")).appendChild(cell.ownerDocument.createTextNode(escaped(text)))
 
 
-def _widen(dimension: Any, texts: dict[Place, str]) -> None:
+def _widen(dimension: Node, texts: dict[Place, str]) -> None:
     """Some readers stop at the worksheet's stated size."""
     *_, right, bottom = range_boundaries(dimension.getAttribute("ref") or "A1")
     right = max([right or 1, *(column + 1 for _, column in texts)])

@@ -7,7 +7,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from defusedxml.ElementTree import iterparse
 from openpyxl import Workbook, load_workbook
@@ -24,13 +24,18 @@ from ...errors import FileError
 from ...files import read_bytes
 from .grid import LONGEST_CELL, MOST_ROWS, Cell, Line, Place, Sheet
 
+if TYPE_CHECKING:
+    from openpyxl import Workbook
+    from openpyxl.cell import Cell as SheetCell
+    from openpyxl.worksheet.worksheet import Worksheet
+
 MOST_COLUMNS = 200  # that are read
 
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def open_workbook(path: Path) -> Any:
+def open_workbook(path: Path) -> "Workbook":
     """The workbook for reading, with saved values in place of formulas."""
     data = io.BytesIO(read_bytes(path))
     try:
@@ -58,7 +63,7 @@ def read_worksheets(path: Path) -> list[Sheet]:
         raise _damaged(path, error) from None
 
 
-def _read(worksheet: Any) -> Sheet:
+def _read(worksheet: "Worksheet") -> Sheet:
     worksheet.reset_dimensions()
     rows = enumerate(worksheet.iter_rows(max_row=MOST_ROWS, max_col=MOST_COLUMNS, values_only=True), 1)
     lines = [(number, _shown(row)) for number, row in rows if row.count(None) < len(row)]
@@ -68,7 +73,7 @@ def _read(worksheet: Any) -> Sheet:
     return Sheet(lines, worksheet.title, fixed=frozenset(merged.union(formulas)), unsaved=unsaved)
 
 
-def _shown(row: Sequence[Any]) -> list[str]:
+def _shown(row: Sequence["SheetCell"]) -> list[str]:
     last = max(i for i, value in enumerate(row) if value is not None)
     return ["" if value is None else _unescaped(str(value)) for value in row[: last + 1]]
 
@@ -88,7 +93,7 @@ def column_of(reference: str) -> int:
     return column_index_from_string(reference.rstrip("0123456789")) - 1
 
 
-def _formulas_and_merges(worksheet: Any) -> tuple[dict[Place, bool], list[str]]:
+def _formulas_and_merges(worksheet: "Worksheet") -> tuple[dict[Place, bool], list[str]]:
     """Whether each formula has a saved value, and the merged ranges. openpyxl's streaming reader tells neither."""
     formulas, merges, number = {}, [], 0
     with worksheet._get_source() as source:
@@ -159,12 +164,12 @@ def write_workbook(path: Path, header: Sequence[str], rows: Iterable[Sequence[Ce
     path.write_bytes(data.getvalue())
 
 
-def _set_text(cell: Any, text: str) -> None:
+def _set_text(cell: "SheetCell", text: str) -> None:
     cell.value = escaped(text) or None
     cell.data_type, cell.number_format = "s" if text else "n", "@"
 
 
-def _offer(book: Any, choices: Sequence[str], cells: str) -> None:
+def _offer(book: "Workbook", choices: Sequence[str], cells: str) -> None:
     """A drop-down that refuses nothing, so that a new label or several can be typed."""
     listed = book.create_sheet("labels")
     for i, choice in enumerate(choices, 1):
@@ -177,7 +182,7 @@ def _offer(book: Any, choices: Sequence[str], cells: str) -> None:
 class _MemoryWriter(ExcelWriter):
     """openpyxl's own goes through temporary files, and on a full disk they print tracebacks as they are collected."""
 
-    def write_worksheet(self, ws: Any) -> None:
+    def write_worksheet(self, ws: "Worksheet") -> None:
         writer = WorksheetWriter(ws, io.BytesIO())
         writer.write()
         ws._drawing, ws._rels = SpreadsheetDrawing(), writer._rels

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+
+from lxml.etree import _Element as Node
 
 from ..markdown import Element, table_row, tidy
 from .styles import LEVELS, Numbering, Styles, W, children, is_on, value
@@ -18,11 +19,11 @@ class Body:
     styles: Styles
     numbering: Numbering
 
-    def elements(self, container: Any) -> list[Element]:
+    def elements(self, container: Node) -> list[Element]:
         """The blocks of the body, a cell, a note or a text box. A text box follows the paragraph that holds it."""
         elements: list[Element] = []
         pieces: list[str] = []
-        boxes: list[Any] = []
+        boxes: list[Node] = []
         nodes = list(_outermost(container, "p", "tr"))
         for node in nodes:
             if node.tag == W + "tr":
@@ -37,18 +38,18 @@ class Body:
             pieces, boxes = [], []
         return elements
 
-    def notes(self, root: Any) -> list[Element]:
+    def notes(self, root: Node) -> list[Element]:
         """Footnotes or endnotes. Those that have a type are Word's own separators."""
         notes = children(root, "footnote") + children(root, "endnote")
         written = [note for note in notes if note.get(W + "type", "normal") == "normal"]
         return [element for note in written for element in self.elements(note)]
 
-    def _row(self, row: Any) -> list[Element]:
+    def _row(self, row: Node) -> list[Element]:
         if value(row, "trPr", "del"):
             return []
         return table_row([self.elements(cell) for cell in _outermost(row, "tc")])
 
-    def _paragraph(self, paragraph: Any, text: str) -> list[Element]:
+    def _paragraph(self, paragraph: Node, text: str) -> list[Element]:
         properties = self.styles.of(paragraph)
         marker, depth = self.numbering.count(properties)
         text = tidy(text)
@@ -64,7 +65,7 @@ def _is_clause(text: str) -> bool:
     return len(text) > 200 or (text.count(" ") > 6 and text.endswith((".", ";", ":", "; and", "; or")))
 
 
-def _outermost(node: Any, *names: str) -> Iterator[Any]:
+def _outermost(node: Node, *names: str) -> Iterator[Node]:
     """The elements of those names, through whatever wraps them: tables, content controls, insertions."""
     for child in node:
         if child.tag in [W + name for name in names]:
@@ -73,12 +74,12 @@ def _outermost(node: Any, *names: str) -> Iterator[Any]:
             yield from _outermost(child, *names)
 
 
-def _runs_on(paragraph: Any) -> bool:
+def _runs_on(paragraph: Node) -> bool:
     """Whether a tracked change took the paragraph's end away, which joins it to the next."""
     return any(value(paragraph, "pPr", "rPr", change) for change in ("del", "moveFrom"))
 
 
-def _pieces(node: Any, boxes: list[Any]) -> Iterator[str]:
+def _pieces(node: Node, boxes: list[Node]) -> Iterator[str]:
     """The text that a paragraph shows, in links and fields too. Its text boxes are added to `boxes`."""
     for child in node:
         tag = child.tag

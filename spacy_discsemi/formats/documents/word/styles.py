@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import Any
+
+from lxml.etree import _Element as Node
 
 from ..markdown import BULLET, numeral
 
@@ -14,11 +15,11 @@ LONGEST_ANCESTRY = 20  # of a style
 _NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
 
 
-def children(node: Any, name: str) -> list[Any]:
+def children(node: Node, name: str) -> list[Node]:
     return [] if node is None else node.findall(W + name)
 
 
-def value(node: Any, *names: str) -> str | None:
+def value(node: Node, *names: str) -> str | None:
     """The `val` of the element at that path, which is "true" if it has none, or None without such an element."""
     for name in names:
         node = None if node is None else next(node.iterchildren(W + name), None)
@@ -43,7 +44,7 @@ class TextStyle:
     list_level: int | None = None
     quoted: bool = False
 
-    def under(self, node: Any) -> "TextStyle":
+    def under(self, node: Node) -> "TextStyle":
         """With the properties that a paragraph or a style sets."""
         level = value(node, "pPr", "numPr", "ilvl")
         return replace(
@@ -55,11 +56,11 @@ class TextStyle:
 
 
 class Styles:
-    def __init__(self, root: Any) -> None:
+    def __init__(self, root: Node) -> None:
         self._nodes = {node.get(W + "styleId"): node for node in children(root, "style")}
         self._formats: dict[str, TextStyle] = {}
 
-    def of(self, paragraph: Any) -> TextStyle:
+    def of(self, paragraph: Node) -> TextStyle:
         return self.named(value(paragraph, "pPr", "pStyle") or "").under(paragraph)
 
     def named(self, style: str, ancestry: int = 0) -> TextStyle:
@@ -85,7 +86,7 @@ class _Level:
     arabic: bool = False  # shows the higher levels in digits too
 
 
-def _levels(parents: list[Any]) -> dict[int, _Level]:
+def _levels(parents: list[Node]) -> dict[int, _Level]:
     return {
         _integer(node.get(W + "ilvl"), 0): _Level(
             value(node, "numFmt") or "decimal",
@@ -108,7 +109,7 @@ class _List:
 
 
 class Numbering:
-    def __init__(self, root: Any, styles: Styles) -> None:
+    def __init__(self, root: Node, styles: Styles) -> None:
         definitions = {node.get(W + "abstractNumId"): node for node in children(root, "abstractNum")}
         lists = {node.get(W + "numId"): node for node in children(root, "num")}
         counts: dict[str | None, dict[int, int]] = defaultdict(dict)
