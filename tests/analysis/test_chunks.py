@@ -63,6 +63,7 @@ def context_of(found, words):
 
 @pytest.mark.parametrize("name", LENGTHS)
 @pytest.mark.parametrize(("limit", "overlap"), [(3, 0), (3, 2), (11, 0), (30, 8), (90, 30)])
+@pytest.mark.filterwarnings("ignore::spacy_discsemi.errors.LanguageWarning")
 def test_limit_coverage_and_offsets(jumbles, name, limit, overlap):
     length = LENGTHS[name]
     for doc in jumbles:

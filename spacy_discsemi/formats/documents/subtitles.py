@@ -5,17 +5,19 @@ from collections.abc import Iterator
 from html import unescape
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from webvtt.models import Caption, Timestamp
 
 from ...errors import FileError, name_of
 from ...files import read_text
 from .html import check_size
 from .markdown import Element, tidy, to_markdown
 from .text import make_doc
+
+if TYPE_CHECKING:
+    from webvtt.models import Caption, Timestamp
 
 PAUSE = 2.0  # seconds
 
@@ -67,7 +69,7 @@ def _as_webvtt(text: str, path: Path) -> str:
     return "\n".join(rewritten)
 
 
-def _speech(cues: list[Caption]) -> Iterator[_Line]:
+def _speech(cues: list["Caption"]) -> Iterator[_Line]:
     """Rolling captions show each line again above the next one; it is spoken once."""
     speaker, end, last = "", 0.0, ""
     rolling = 4 * sum(_rolls_on(before, cue) for before, cue in pairwise(cues)) >= len(cues)
@@ -85,7 +87,7 @@ def _speech(cues: list[Caption]) -> Iterator[_Line]:
         end = _seconds(cue.end_time)
 
 
-def _rolls_on(before: Caption, cue: Caption) -> bool:
+def _rolls_on(before: "Caption", cue: "Caption") -> bool:
     return len(cue.lines) > 1 and _plain(cue.lines[0]) in map(_plain, before.lines)
 
 
@@ -93,7 +95,7 @@ def _plain(line: str) -> str:
     return tidy(unescape(_TAG.sub("", line)))
 
 
-def _seconds(time: Timestamp) -> float:
+def _seconds(time: "Timestamp") -> float:
     return 3600 * time.hours + 60 * time.minutes + time.seconds + time.milliseconds / 1000
 
 

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as api
-from pypdfium2 import PdfDocument, PdfPage, PdfTextPage
 
 from .... import limits
 from ....errors import FileError
@@ -75,7 +74,7 @@ def _unpacked_size(packed: bytes, most: int) -> int:
     return size
 
 
-def _pages(pdf: PdfDocument, path: Path, most_characters: int) -> Iterator[Page]:
+def _pages(pdf: pdfium.PdfDocument, path: Path, most_characters: int) -> Iterator[Page]:
     characters = 0
     for number in range(1, len(pdf) + 1):
         with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as layer:
@@ -86,7 +85,7 @@ def _pages(pdf: PdfDocument, path: Path, most_characters: int) -> Iterator[Page]
             yield _page(number, page, layer.raw)
 
 
-def _page(number: int, page: PdfPage, layer: PdfTextPage) -> Page:
+def _page(number: int, page: pdfium.PdfPage, layer: pdfium.PdfTextPage) -> Page:
     words = list(_words(layer))
     turns = Counter(word.turns for word in words).most_common(1)[0][0] if words else 0
     _, top, _, bottom = _turned(page.get_bbox(), turns)
@@ -106,14 +105,14 @@ def _turned(box: tuple[float, float, float, float], turns: int) -> tuple[float, 
     return left, -top, right, -bottom
 
 
-def _words(layer: PdfTextPage) -> Iterator[Run]:
+def _words(layer: pdfium.PdfTextPage) -> Iterator[Run]:
     codes = (api.FPDFText_GetUnicode(layer, i) for i in range(api.FPDFText_CountChars(layer)))
     characters = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
     for word in _WORD.finditer(characters):
         yield _word(layer, word[0], word.start())
 
 
-def _word(layer: PdfTextPage, text: str, start: int) -> Run:
+def _word(layer: pdfium.PdfTextPage, text: str, start: int) -> Run:
     """A word with its place, and without the raised number of a footnote."""
     first, last = _character(layer, start), _character(layer, start + len(text) - 1)
     if last.size < 0.85 * first.size and last.baseline < first.baseline - 0.2 * first.size:
@@ -124,7 +123,7 @@ def _word(layer: PdfTextPage, text: str, start: int) -> Run:
     return Run(text, left, right, main.baseline, main.size, _is_bold(layer, start), right - left, first.turns)
 
 
-def _character(layer: PdfTextPage, index: int) -> Run:
+def _character(layer: pdfium.PdfTextPage, index: int) -> Run:
     matrix, box, x, y = api.FS_MATRIX(), api.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
     api.FPDFText_GetMatrix(layer, index, matrix)
     api.FPDFText_GetLooseCharBox(layer, index, box)
@@ -137,7 +136,7 @@ def _character(layer: PdfTextPage, index: int) -> Run:
     return Run("", left, right, baseline, max(round(size, 1), 1.0), turns=turns)
 
 
-def _is_bold(layer: PdfTextPage, index: int) -> bool:
+def _is_bold(layer: pdfium.PdfTextPage, index: int) -> bool:
     name = ctypes.create_string_buffer(128)
     api.FPDFText_GetFontInfo(layer, index, name, len(name), None)
     return bool(_BOLD.search(name.value))
