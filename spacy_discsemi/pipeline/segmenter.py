@@ -16,6 +16,7 @@ from ..doc.annotations import Range, edu_offsets
 from ..doc.proposals import has_given_edus, note_language, propose_edus, propose_sentences
 from ..errors import LanguageWarning
 from ..layout import Outline, language_of, outline, ruled_outline
+from ..layout.cues import ENGLISH
 from ..ml.geometry import neighbours
 from .base import DiscoursePipe, Loss, gold_outline, with_gold
 
@@ -46,7 +47,9 @@ class Segmenter(DiscoursePipe):
         return [self._declined(doc) or self.segment(doc) for doc in docs]
 
     def _declined(self, doc: Doc) -> Segments | None:
-        language = language_of(ruled_outline(doc).text) if self.english_only else None
+        layout = ruled_outline(doc)
+        is_suspect = self.english_only and layout.cues is not ENGLISH
+        language = language_of(layout.text) if is_suspect else None
         if language is None:
             return None
         warnings.warn(
