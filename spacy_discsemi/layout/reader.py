@@ -19,7 +19,9 @@ DEEPEST = 48  # columns of indentation and markers. The parser gives up on a tex
 
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 2 * DEEPEST + 4})
 _MARKDOWN.enable("table").disable(["inline", "reference", "fence", "html_block"])
-_LINE = re.compile(r"([^\n\r\f\v\x85\u2028\u2029]*)(?:\r\n|[\n\r\f\v\x85\u2028\u2029]|\Z)")
+_LINE_ENDS = r"\n\r\f\v\x85\u2028\u2029"
+LINE_BREAK = re.compile(rf"\r\n|[{_LINE_ENDS}]")
+_LINE = re.compile(rf"([^{_LINE_ENDS}]*)(?:{LINE_BREAK.pattern}|\Z)")
 _NESTING = re.compile(r"(?:[ \t>]|(?:[-*+]|\d{1,3}[.)])(?=[ \t]))*+")
 _TAGS_ONLY = re.compile(
     rf"(?:(?:</[a-zA-Z]\w*>|<(?:[a-zA-Z]\w*(?=\s)|a|b|i|u|em|strong|span|code|td|th){masking.ATTRIBUTES}/?>)\s*)+"

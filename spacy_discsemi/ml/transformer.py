@@ -26,6 +26,10 @@ LIMIT = 510  # the most that fit between the two special pieces
 CLIP = 4.0  # a few dimensions of RoBERTa's states are huge; this many deviations bound them
 
 
+def has_transformers() -> bool:
+    return bool(find_spec("torch") and find_spec("transformers"))
+
+
 class Pieces(NamedTuple):
     """Windows of word pieces, one after another."""
 
@@ -38,7 +42,7 @@ class FrozenTransformer:
     """Sentences -> the mean state of each word's pieces. It runs on a GPU if spaCy was told to use one."""
 
     def __init__(self, checkpoint: Checkpoint, layers: int, cache: str | None = None) -> None:
-        if not (find_spec("torch") and find_spec("transformers")):
+        if not has_transformers():
             raise PipelineError(
                 f"This pipeline runs the transformer {checkpoint.name}, which needs the extra 'transformers'. "
                 'In a clone of spacy-discsemi, run: pip install ".[transformers]"'

@@ -1,7 +1,6 @@
 """Which pipeline suits a language, and what an English one must leave alone."""
 
 import re
-from importlib.util import find_spec
 
 from spacy.language import Language
 from spacy.util import find_matching_language
@@ -25,10 +24,6 @@ def language_code(lang: str) -> str:
 
 def is_english(lang: str | None) -> bool:
     return lang is None or language_code(lang) == "en"
-
-
-def has_transformers() -> bool:
-    return bool(find_spec("torch") and find_spec("transformers"))
 
 
 def default_model(lang: str | None) -> str:

@@ -22,11 +22,10 @@ from ..layout import outline
 from ..metrics import scoring
 from ..metrics.parseval import parseval
 from ..metrics.scoring import Scores
-from ..pipeline.classifier import Classifier
 from ..pipeline.finder.component import Finder
 from ..pipeline.language_filter import LanguageFilter
 from ..pipeline.loading import as_pipeline
-from ..pipeline.schemes import classifier_of, restoring_disabled
+from ..pipeline.schemes import SchemePipe, classifier_of, restoring_disabled
 from ..progress import Track, untracked
 from ..training.examples import is_whole
 from .findings import score_findings
@@ -97,7 +96,7 @@ def _evaluate(nlp: Language, references: list[Doc], scheme: str | None, track: T
 
 def known_labels(nlp: Language, scheme: str | None = None) -> set[str]:
     """The labels of that scheme, or of all the pipeline's schemes."""
-    classifiers = (pipe for _, pipe in nlp.components if isinstance(pipe, Classifier | Finder))
+    classifiers = (pipe for _, pipe in nlp.components if isinstance(pipe, SchemePipe))
     return {label for pipe in classifiers if scheme in (None, pipe.scheme) for label in pipe.labels}
 
 
@@ -124,7 +123,7 @@ def _decisions(references: list[Doc], *, merge: bool) -> list[tuple[Doc, list[li
     return [(doc, list(decisions.values())) for doc, decisions in documents.values() if decisions]
 
 
-def _in_scheme(doc: Doc, classifier: Classifier | Finder) -> Doc:
+def _in_scheme(doc: Doc, classifier: SchemePipe) -> Doc:
     """The Doc with the relations of the classifier's scheme. A file that has one scheme need not name it."""
     if ann.stored(doc)["relations"] is None:
         return doc

@@ -16,7 +16,7 @@ from ..formats.documents.jsonl import extra_keys
 from ..formats.documents.remarks import Remarks
 from ..formats.json_text import to_json
 from ..pipeline.classifier import Classifier
-from ..pipeline.finder.component import Finder
+from ..pipeline.schemes import SchemePipe
 
 
 def annotate_around(doc: Doc, nlp: Language) -> Doc:
@@ -24,7 +24,7 @@ def annotate_around(doc: Doc, nlp: Language) -> Doc:
     _check_coverage(doc)
     if not ann.stored(doc)["relations"]:
         return nlp(doc)
-    labellers = {pipe.scheme: pipe for _, pipe in nlp.pipeline if isinstance(pipe, Classifier | Finder)}
+    labellers = {pipe.scheme: pipe for _, pipe in nlp.pipeline if isinstance(pipe, SchemePipe)}
     labels = {(scheme, label) for scheme, pipe in labellers.items() for label in pipe.labels}
     remarks = Remarks.of(doc)
     earlier = ann.get_relations(doc)

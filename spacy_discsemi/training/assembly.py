@@ -11,9 +11,10 @@ from ..errors import PipelineError
 from ..features.pair_features import ENCODED
 from ..layout.tokenizing import blank
 from ..linear.logistic import Method
+from ..ml.transformer import has_transformers
 from ..pipeline.classifier import Classifier
 from ..pipeline.finder.component import Finder
-from ..pipeline.languages import INSTALL, MULTILINGUAL, default_model, has_transformers, is_english, language_code
+from ..pipeline.languages import INSTALL, MULTILINGUAL, default_model, is_english, language_code
 from ..pipeline.loading import load_pipeline
 from ..pipeline.pairs import PairBuilder
 from ..pipeline.structural import Structural

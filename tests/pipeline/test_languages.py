@@ -11,7 +11,7 @@ import spacy_discsemi
 from spacy_discsemi import Relation, Unit, formats
 from spacy_discsemi.errors import LanguageError, LanguageWarning, PipelineError
 from spacy_discsemi.layout import language_of, outline, read_blocks
-from spacy_discsemi.pipeline import languages
+from spacy_discsemi.ml import transformer
 from spacy_discsemi.training import assembly
 
 ENGLISH = "The ferry stayed in port because the wind rose."
@@ -203,7 +203,7 @@ def test_predict_passes_on_no_gold_label_of_a_skipped_document(nlp, tmp_path):
 
 
 def test_without_the_extra_another_language_has_no_base_and_is_told_why(cli, folder, monkeypatch):
-    monkeypatch.setattr(languages, "find_spec", lambda name: None)
+    monkeypatch.setattr(transformer, "find_spec", lambda name: None)
     assert (assembly.default_base("de"), assembly.default_base(None)) == ("none", "en")
     for command in ("sample texts/b.txt -o out.csv", "train --seed grund=weil -o out"):
         result = cli(*command.split(), "--lang", "de")

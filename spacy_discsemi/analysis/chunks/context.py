@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from ...layout import Outline, TextBlock, read_blocks
 from ...layout.markers import inline_markers
+from ...layout.reader import LINE_BREAK
 
-_LINE_BREAK = re.compile(r"\r\n|[\n\r\f\v\x85\u2028\u2029]")
 _UNDERLINE = re.compile(r"[ \t]*\r?\n[ \t]*-+[ \t]*(?:\r?\n|$)")
 _HEADER_RULE = re.compile(r"[\s>]*\|\s*:?-+:?\s*\|")
 _LAST_BAR = re.compile(r"[ \t|]*\|")
@@ -50,7 +50,7 @@ class Structure:
     def __init__(self, layout: Outline) -> None:
         self.text = layout.text
         self.blocks = read_blocks(self.text, layout.cues)
-        self._line_starts = [0, *(match.end() for match in _LINE_BREAK.finditer(self.text))]
+        self._line_starts = [0, *(match.end() for match in LINE_BREAK.finditer(self.text))]
         self._sentences = layout.units(layout.opens_sentence)
         self.margins = [self._margin(index) for index in range(len(self.blocks))]
         self.sections: dict[int, tuple[str, ...]] = {0: ()}
@@ -169,7 +169,7 @@ class Structure:
         if not index or self.blocks[index - 1].kind != "row":
             return False
         gap = self.text[self.blocks[index - 1].end : self.blocks[index].start]
-        return all(line.strip() for line in _LINE_BREAK.split(gap)[1:-1])
+        return all(line.strip() for line in LINE_BREAK.split(gap)[1:-1])
 
     def _add_inline_lists(self, block: TextBlock, outer: Parts) -> None:
         """An item in a paragraph runs to the end of its sentence. A marker between sentences goes on with a list."""
