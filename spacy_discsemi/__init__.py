@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .analysis.chunks import chunks
     from .analysis.records import records
     from .doc.annotations import Pair, Relation, Unit
+    from .doc.findings import Finding
     from .errors import DiscsemiError
     from .tasks.evaluate import evaluate
     from .tasks.predict import predict
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "DiscsemiError",
+    "Finding",
     "Pair",
     "Relation",
     "Unit",
@@ -38,9 +40,10 @@ __all__ = [
 # Imported on first use, so that `discsemi --help` does not wait for spaCy.
 _HOMES = {
     "DiscsemiError": "errors",
+    "Finding": "doc.findings",
     "Pair": "doc.annotations",
     "Relation": "doc.annotations",
-    "Unit": "doc.annotations",
+    "Unit": "doc.units",
     "central": "analysis.central",
     "chunks": "analysis.chunks",
     "evaluate": "tasks.evaluate",
@@ -61,12 +64,17 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f".{_HOMES[name]}", __name__), name)
 
 
-def load(model: "str | Path" = "en", *, lang: str | None = None, **overrides: Any) -> "Language":
+def load(
+    model: "str | Path" = "en", *, lang: str | None = None, only: str | None = None, **overrides: Any
+) -> "Language":
     """A bundled pipeline by name, or a saved one by folder. `spacy.load("spacy_discsemi")` calls this.
 
     `lang` is the code of the texts' language. It chooses the tokens of `xx_trf`, and "en" makes an English model read
-    every text. The overrides are those of `spacy.load`.
+    every text. `only` names the one scheme to find, and switches off each component that it does not need.
+    The overrides are those of `spacy.load`.
     """
     from .pipeline.loading import load_pipeline
+    from .pipeline.schemes import run_only
 
-    return load_pipeline(model, lang, **overrides)
+    nlp = load_pipeline(model, lang, **overrides)
+    return run_only(nlp, only) if only else nlp

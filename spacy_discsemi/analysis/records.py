@@ -1,57 +1,45 @@
-"""Relations as flat records, for `pandas.DataFrame` and the like."""
+"""Findings and relations as flat records, for `pandas.DataFrame` and the like."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from spacy.tokens import Doc
 
 from ..doc import annotations as ann
-from ..doc.annotations import Relation, Unit
-from ..doc.extents import excerpts
+from .rows import DocRows, Header, Row, doc_rows, own_cells
 
 
-def records(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
-    """A dict of plain values for each relation. `doc` is the document's id or else its position."""
-    rows = []
-    for number, doc in enumerate([docs] if isinstance(docs, Doc) else docs):
-        name = number if ann.doc_id(doc) is None else ann.doc_id(doc)
-        rows += [{"doc": name} | _arguments(r) | _extents(r) | _page(r) for r in ann.get_relations(doc)]
-    return rows
+class Records(list[Row]):
+    """A list of dicts that knows their keys, `columns`, even when it is empty."""
+
+    columns: list[str]
 
 
-def _arguments(relation: Relation) -> dict[str, Any]:
-    return {
-        "scheme": relation.scheme,
-        "label": relation.label,
-        "score": relation.score,
-        "arg1": relation.arg1.text,
-        "arg2": relation.arg2.text,
-        "connective": relation.connective,
-        "nucleus": relation.nuclearity,
-        "head": relation.head,
-        "kind": relation.kind,
-        **_bounds("arg1", relation.arg1),
-        **_bounds("arg2", relation.arg2),
-    }
+def records(docs: Doc | Iterable[Doc | tuple[Doc, Any]], *, only: str | None = None) -> Records:
+    """The rows that a CSV file of these documents has, each a dict of plain values.
+
+    `only` names one scheme to keep, whose findings then have a column a role. A document may come with its id, or
+    with a dict that has its `id` and further columns, as from `nlp.pipe(..., as_tuples=True)`. One without any id is
+    numbered by its position in this call.
+    """
+    items = [docs] if isinstance(docs, Doc) or _is_with_context(docs) else docs
+    parts, header = [_rows(item, number) for number, item in enumerate(items)], Header()
+    for part in parts:
+        header.add(part)
+    table = header.table_of(only) if only else header.single_table()
+    found = Records(row for part in parts for row in table.rows(part))
+    found.columns = table.columns
+    return found
 
 
-def _extents(relation: Relation) -> dict[str, Any]:
-    extent1, extent2, context = excerpts(relation)
-    roles = {side: role for role, side in relation.role_sides.items()}
-    return {
-        "extent1": extent1,
-        "extent2": extent2,
-        "role1": roles.get("arg1"),
-        "role2": roles.get("arg2"),
-        "context": context,
-        **_bounds("extent1", relation.extent1),
-        **_bounds("extent2", relation.extent2),
-    }
+def _is_with_context(item: object) -> bool:
+    return isinstance(item, tuple) and len(item) == 2 and isinstance(item[0], Doc) and not isinstance(item[1], Doc)
 
 
-def _page(relation: Relation) -> dict[str, int]:
-    return {} if relation.page is None else {"page": relation.page}
-
-
-def _bounds(name: str, unit: Unit) -> dict[str, int]:
-    return {f"{name}_start": unit.start_char, f"{name}_end": unit.offsets[-1][1]}
+def _rows(item: Any, number: int) -> DocRows:
+    doc, context = (item, None) if isinstance(item, Doc) else item
+    given = dict(context) if isinstance(context, Mapping) else {"id": context}
+    names = [name for name in (given.pop("id", None), ann.doc_id(doc)) if name is not None]
+    keys = json.loads(ann.stored(doc)["extra"] or "{}") | given
+    return doc_rows(doc, names[0] if names else number, own_cells(keys))

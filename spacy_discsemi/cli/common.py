@@ -16,8 +16,8 @@ from ..views import printable
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from ..formats.documents.jsonl import Record
     from ..formats.inputs import Inputs
+    from ..formats.json_text import Record
     from ..plugins import Source
     from ..training.raw import Passage
 

@@ -1,13 +1,12 @@
-"""Units, pairs and relations, and how a Doc keeps them: as character offsets, which it shows as spans on access."""
+"""EDUs, pairs and relations, and how a Doc keeps them: as character offsets, which it shows as spans on access."""
 
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, partial
 from itertools import pairwise
 from typing import Any, Literal
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -15,57 +14,12 @@ from spacy.tokens import Doc, Span
 from ..errors import AnnotationError
 from ..store import check_not_lost, store, stored
 from ..store.entries import Entries
-from .roles import role_sides
+from .roles import TREE_SCHEMES, role_sides
+from .units import Range, Ranges, Side, Unit, as_ranges, check_ranges, span_at, trimmed  # noqa: F401
 
-Range = tuple[int, int]
-Ranges = tuple[Range, ...]
-Side = Literal["arg1", "arg2"]
+Maker = Literal["model", "person"]
 
 _UNITS = ("arg1", "arg2", "marker")  # the fields of pairs and relations that hold a Unit
-_lengths: WeakKeyDictionary[Doc, int] = WeakKeyDictionary()
-
-
-@dataclass(frozen=True)
-class Unit:
-    """An argument: one stretch of a Doc's text, or several where it is interrupted."""
-
-    doc: Doc = field(compare=False)
-    offsets: Ranges
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "offsets", tuple((int(start), int(end)) for start, end in self.offsets))
-        if not self.offsets:
-            raise AnnotationError("A unit needs at least one span.")
-        _check_ranges(self.doc, self.offsets, "The spans of a unit")
-
-    @classmethod
-    def from_spans(cls, *spans: Span) -> "Unit":
-        """The unit of these spans, without the white space at their edges."""
-        return cls(spans[0].doc, tuple(sorted(map(_trimmed, spans))))
-
-    @property
-    def start_char(self) -> int:
-        """The offset of its first character."""
-        return self.offsets[0][0]
-
-    @property
-    def spans(self) -> list[Span]:
-        """The tokens that the unit's characters touch."""
-        return [_span(self.doc, *piece) for piece in self.offsets]
-
-    @property
-    def text(self) -> str:
-        """The unit's own characters, its pieces joined by a space."""
-        return " ".join(
-            span.text_with_ws[start - span.start_char : end - span.start_char]
-            for span, (start, end) in zip(self.spans, self.offsets, strict=True)
-        )
-
-    def __repr__(self) -> str:
-        return f"Unit({self.text!r})"
-
-    def __str__(self) -> str:
-        return self.text
 
 
 @dataclass(frozen=True)
@@ -95,13 +49,13 @@ class Relation:
     marker: Unit | None = None  # the connective, with its place
     kind: str | None = None  # in PDTB-style gold: "explicit", "implicit" and so on
     sides: tuple[str, str] | None = None  # a user's own names for the roles of the dependent and the head
+    source: Maker = "person"  # who made it
 
     def __post_init__(self) -> None:
         _check_arguments(self)
         if self.nuclearity not in ("arg1", "arg2", "both", None):
             raise AnnotationError(f"The nucleus must be 'arg1', 'arg2', 'both' or none, not {self.nuclearity!r}.")
-        if not all(isinstance(name, str) and name for name in (self.label, self.scheme)):
-            raise AnnotationError(f"Label and scheme must be names, not {self.label!r} and {self.scheme!r}.")
+        check_labelling(self.label, self.scheme, self.source)
         if self.sides is not None:
             object.__setattr__(self, "sides", _checked_sides(self.sides))
 
@@ -143,16 +97,38 @@ class Relation:
     @property
     def context(self) -> Span:
         """The sentence or sentences that hold both extents."""
-        return self.arg1.doc._.discsemi_context(self)
+        return self.arg1.doc._.discsemi_context([self.arg1, self.arg2, self.extent1, self.extent2])
+
+    @property
+    def section(self) -> str | None:
+        """The number and heading of the section in which `arg1` begins."""
+        return self.arg1.doc._.discsemi_section(self.arg1.start_char)
 
     @property
     def page(self) -> int | None:
         """The page on which `arg1` begins, from 1; None in a document without pages."""
-        starts = stored(self.arg1.doc)["pages"]
-        return max(bisect_right(starts, self.arg1.start_char), 1) if starts else None
+        return page_of(self.arg1)
 
     def __repr__(self) -> str:
         return f"Relation({self.label!r}, {self.arg1.text!r}, {self.arg2.text!r}, score={self.score:.2f})"
+
+
+def check_labelling(label: object, scheme: object, source: object) -> None:
+    if not all(isinstance(name, str) and name for name in (label, scheme)):
+        raise AnnotationError(f"Label and scheme must be names, not {label!r} and {scheme!r}.")
+    if source not in ("model", "person"):
+        raise AnnotationError(f"The source must be 'model' or 'person', not {source!r}.")
+
+
+def checked_score(score: float) -> float:
+    if not 0 <= float(score) <= 1:
+        raise AnnotationError(f"A score must lie between 0 and 1, not {score}.")
+    return float(score)
+
+
+def page_of(unit: Unit) -> int | None:
+    starts = stored(unit.doc)["pages"]
+    return max(bisect_right(starts, unit.start_char), 1) if starts else None
 
 
 def _checked_sides(sides: Sequence[str]) -> tuple[str, str]:
@@ -166,45 +142,11 @@ def _check_arguments(pair: Pair | Relation) -> None:
     for name in _UNITS:
         if isinstance(span := getattr(pair, name, None), Span):
             object.__setattr__(pair, name, Unit.from_spans(span))
-    object.__setattr__(pair, "score", float(pair.score))
+    object.__setattr__(pair, "score", checked_score(pair.score))
     if pair.arg1.start_char > pair.arg2.start_char:
         raise AnnotationError(f"arg1 must come first in the text, but {pair.arg1!r} follows {pair.arg2!r}. Swap them.")
     if pair.head not in ("arg1", "arg2", None):
         raise AnnotationError(f"The head must be 'arg1', 'arg2' or none, not {pair.head!r}.")
-    if not 0 <= pair.score <= 1:
-        raise AnnotationError(f"A score must lie between 0 and 1, not {pair.score}.")
-
-
-def text_length(doc: Doc) -> int:
-    """`len(doc.text)`, without building the text."""
-    if not len(doc):
-        return 0
-    if (length := _lengths.get(doc)) is None:
-        last = doc[-1]
-        length = _lengths[doc] = last.idx + len(last) + len(last.whitespace_)
-    return length
-
-
-def _check_ranges(doc: Doc, ranges: Sequence[Range], what: str) -> None:
-    length = text_length(doc)
-    for start, end in ranges:
-        if not 0 <= start < end <= length:
-            raise AnnotationError(f"{what} must be stretches of the text's {length} characters; {start}-{end} is not.")
-    for before, after in pairwise(ranges):
-        if after[0] < before[1]:
-            raise AnnotationError(f"{what} must be in text order without overlap, but {after} follows {before}.")
-
-
-def _trimmed(span: Span) -> Range:
-    text = span.text
-    start = span.start_char + len(text) - len(text.lstrip())
-    return start, start + len(text.strip())
-
-
-def _span(doc: Doc, start: int, end: int) -> Span:
-    span = doc.char_span(start, end, alignment_mode="expand")
-    assert span is not None
-    return span
 
 
 def doc_id(doc: Doc) -> object:
@@ -217,10 +159,6 @@ def _layers(doc: Doc) -> Entries:
     return stored(doc)
 
 
-def as_ranges(offsets: Iterable[Sequence[int]]) -> Ranges:
-    return tuple((start, end) for start, end in offsets)
-
-
 def edu_offsets(doc: Doc) -> list[Range]:
     return [(start, end) for start, end in _layers(doc)["edus"] or ()]
 
@@ -229,30 +167,29 @@ def get_edus(doc: Doc) -> list[Span]:
     """The EDUs as spans. A token that was later merged across a boundary goes to the earlier EDU."""
     spans: list[Span] = []
     for start, end in edu_offsets(doc):
-        span = _span(doc, start, end)
+        span = span_at(doc, start, end)
         taken = spans[-1].end if spans else 0
         spans.append(doc[taken : span.end] if span.start < taken < span.end else span)
     return spans
 
 
 def set_edus(doc: Doc, edus: Iterable[Span | Range] | None) -> None:
-    """Store spans or character offsets; None removes them. What was built on other EDUs is dropped."""
+    """Store spans or offsets; None removes them. What was built on other EDUs goes; a person's findings stay."""
     ranges = None
     if edus is not None:
-        ranges = sorted(_trimmed(edu) if isinstance(edu, Span) else (int(edu[0]), int(edu[1])) for edu in edus)
-        _check_ranges(doc, ranges, "EDUs")
+        ranges = sorted(trimmed(edu) if isinstance(edu, Span) else (int(edu[0]), int(edu[1])) for edu in edus)
+        check_ranges(doc, ranges, "EDUs")
     if stored(doc)["edus"] is not None:
-        if ranges == edu_offsets(doc) or ranges == [_trimmed(edu) for edu in get_edus(doc)]:
+        if ranges == edu_offsets(doc) or ranges == [trimmed(edu) for edu in get_edus(doc)]:
             return
-        store(doc, pairs=None, certainty=None, relations=None, nesting=None, sentence_starts=None)
+        marked = [r for r in get_relations(doc) if r.source == "person" and r.scheme not in TREE_SCHEMES]
+        set_relations(doc, marked or None)
+        store(doc, pairs=None, certainty=None, nesting=None, sentence_starts=None, extents=None)
     store(doc, edus=ranges)
 
 
 def _record(pair: Pair | Relation) -> dict[str, Any]:
-    record = {name: value.offsets if isinstance(value, Unit) else value for name, value in vars(pair).items()}
-    if record.get("sides") is None:
-        record.pop("sides", None)  # so that earlier releases read the record
-    return record
+    return {name: value.offsets if isinstance(value, Unit) else value for name, value in vars(pair).items()}
 
 
 def _fields(doc: Doc, key: Literal["pairs", "relations"]) -> Iterator[dict[str, Any]]:
@@ -293,7 +230,7 @@ def set_relations(doc: Doc, relations: Iterable[Relation] | None) -> None:
 
 def get_sentence_coherence(doc: Doc) -> list[tuple[Span, float]]:
     """Each sentence, with the probability that it and its two neighbours are coherent."""
-    return [(_span(doc, start, end), score) for start, end, score in _layers(doc)["coherence"] or ()]
+    return [(span_at(doc, start, end), score) for start, end, score in _layers(doc)["coherence"] or ()]
 
 
 def get_coherence_log_probability(doc: Doc) -> float | None:

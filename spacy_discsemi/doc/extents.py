@@ -1,27 +1,28 @@
 """Whole arguments: the text that each head unit of a relation stands for.
 
-Extents are derived, not stored. What they need is worked out on first use, and again when the store has changed.
+Extents are derived, and stored only where other links were filtered out.
+What they need is worked out on first use, and again when the store has changed.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from weakref import WeakKeyDictionary
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
-from ..layout import outline
 from ..store.entries import Layer
 from . import annotations as ann
 from . import edges
 from .annotations import Range, Ranges, Relation, Unit
-from .bounds import ANNOUNCING, Bounds
+from .bounds import ANNOUNCING
+from .context import bounds_of, merged
 from .reach import ADVERBIAL, Reach
+from .roles import TREE_SCHEMES
 from .trees import Link, get_links
+from .units import as_ranges
 
-TREE_SCHEMES = ("rst", "pdtb")
-LONGEST_EXTENT, LONGEST_CONTEXT = 20_000, 2_000  # characters, in records and tables
-_LAYERS: tuple[Layer, ...] = ("edus", "relations", "nesting", "sentence_starts")  # what extents depend on
+_LAYERS: tuple[Layer, ...] = ("edus", "relations", "nesting", "sentence_starts", "extents")  # what extents depend on
 
 
 def extents(relation: Relation) -> tuple[Unit, Unit]:
@@ -33,44 +34,14 @@ def extents(relation: Relation) -> tuple[Unit, Unit]:
     return Unit(doc, found[0]), Unit(doc, found[1])
 
 
-def context(relation: Relation) -> Span:
-    """The sentences from one extent to the other, with the list of a lead-in."""
-    doc = relation.arg1.doc
-    pieces = [piece for unit in (relation.arg1, relation.arg2, *extents(relation)) for piece in unit.offsets]
-    start, end = min(start for start, _ in pieces), max(end for _, end in pieces)
-    return Unit(doc, (_bounds_of(doc).around(start, end),)).spans[0]
+def units_of_context(relation: Relation) -> list[Unit]:
+    return [relation.arg1, relation.arg2, *extents(relation)]
 
 
-def sentences(relation: Relation, near: int = 0) -> list[Range]:
-    """The sentences that hold each extent, in text order. A gap of more than `near` characters is left out."""
-    bounds = _bounds_of(relation.arg1.doc)
-    pieces = {piece for unit in (relation.arg1, relation.arg2, *extents(relation)) for piece in unit.offsets}
-    return _merged((bounds.around(*piece) for piece in pieces), near)
-
-
-def _merged(ranges: Iterable[Range], near: int = 0) -> list[Range]:
-    stretches: list[Range] = []
-    for start, end in sorted(ranges):
-        if stretches and start - stretches[-1][1] <= near:
-            start, earlier_end = stretches.pop()
-            end = max(end, earlier_end)
-        stretches.append((start, end))
-    return stretches
-
-
-def excerpts(relation: Relation) -> tuple[str, str, str]:
-    """The texts of both extents and of the context, each without its middle if it is very long."""
-    text, span = _bounds_of(relation.arg1.doc).text, context(relation)
-    first, second = (_excerpt(text, unit.offsets, LONGEST_EXTENT) for unit in extents(relation))
-    return first, second, _excerpt(text, ((span.start_char, span.end_char),), LONGEST_CONTEXT)
-
-
-def _excerpt(text: str, offsets: Ranges, longest: int) -> str:
-    if sum(end - start for start, end in offsets) <= longest:
-        return " ".join(text[start:end] for start, end in offsets)
-    (start, first_end), (last_start, end) = offsets[0], offsets[-1]
-    half = longest // 2
-    return f"{text[start : min(start + half, first_end)]} […] {text[max(end - half, last_start) : end]}"
+def keep_extents(doc: Doc, wholes: Mapping[Relation, tuple[Unit, Unit]]) -> None:
+    """Store these extents, for a Doc that lacks the links which they follow from."""
+    units = ((r.arg1, r.arg2, *whole) for r, whole in wholes.items() if _may_be_link(r))
+    ann.store(doc, extents=[[[list(piece) for piece in unit.offsets] for unit in four] for four in units])
 
 
 def _may_be_link(relation: Relation) -> bool:
@@ -96,7 +67,7 @@ class TreeExtents:
 
     def __init__(self, doc: Doc) -> None:
         self.layers = [ann.stored(doc)[name] for name in _LAYERS]
-        self.bounds = _bounds_of(doc)
+        self.bounds = bounds_of(doc)
         self.edus = ann.edu_offsets(doc)
         self.numbers = {edu: i for i, edu in enumerate(self.edus)}
         sentences = [self.bounds.sentence_of(*edu) for edu in self.edus]
@@ -107,6 +78,8 @@ class TreeExtents:
         # A PDTB sense on an RST link has that link's extents.
         self.kinds = {(r.arg1.offsets, r.arg2.offsets): (r.label, r.nuclearity == "both") for r in reversed(tree)}
         self.known: dict[tuple[object, ...], tuple[Ranges, Ranges] | None] = dict.fromkeys(map(_key, linking))
+        kept = (list(map(as_ranges, four)) for four in ann.stored(doc)["extents"] or ())
+        self.kept = {(arg1, arg2): (extent1, extent2) for arg1, arg2, extent1, extent2 in kept}
 
     def is_current(self, doc: Doc) -> bool:
         """The store replaces its entries and never changes them, so their identity tells."""
@@ -114,6 +87,8 @@ class TreeExtents:
 
     def get(self, relation: Relation) -> tuple[Ranges, Ranges] | None:
         """None for a relation that is not stored, or is no link between EDUs."""
+        if kept := self.kept.get((relation.arg1.offsets, relation.arg2.offsets)):
+            return kept
         key = _key(relation)
         if key in self.known and self.known[key] is None:
             dependent, head = self._extents(relation)
@@ -202,7 +177,7 @@ class TreeExtents:
     def _stretches(self, side: _Side) -> Ranges:
         """A side's characters: a stretch for each run of EDUs, joined with its list where they meet."""
         pieces = [(self.edus[run[0]][0], self.edus[run[-1]][1]) for run in _runs(side.edus)]
-        return tuple(_merged([*pieces, side.items] if side.items else pieces))
+        return tuple(merged([*pieces, side.items] if side.items else pieces))
 
     def _trimmed(self, stretches: Iterable[Range]) -> Ranges:
         text, is_english = self.bounds.text, self.bounds.is_english
@@ -215,15 +190,7 @@ def _runs(numbers: Iterable[int]) -> list[list[int]]:
     return [[number for _, number in group] for _, group in groups]
 
 
-_known_bounds: WeakKeyDictionary[Doc, tuple[object, Bounds]] = WeakKeyDictionary()
 _known_extents: WeakKeyDictionary[Doc, TreeExtents] = WeakKeyDictionary()
-
-
-def _bounds_of(doc: Doc) -> Bounds:
-    starts = ann.stored(doc)["sentence_starts"]
-    if doc not in _known_bounds or _known_bounds[doc][0] is not starts:
-        _known_bounds[doc] = starts, Bounds(outline(doc))
-    return _known_bounds[doc][1]
 
 
 def _tree_extents(doc: Doc) -> TreeExtents:

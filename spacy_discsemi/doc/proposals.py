@@ -1,13 +1,15 @@
 """Layers that a model proposed, which the next model replaces. What a user gave stays."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from spacy.tokens import Doc
 
 from ..store import store, stored
 from . import annotations as ann
-from .annotations import Pair, Range, Unit
-from .extents import TREE_SCHEMES
+from .annotations import Pair, Range, Relation, Unit
+from .edits import Claim, Claims, not_deleted
+from .findings import Finding, add_findings, get_findings, set_findings
+from .roles import TREE_SCHEMES
 
 
 def has_given_pairs(doc: Doc) -> bool:
@@ -47,7 +49,7 @@ def propose_pairs(doc: Doc, pairs: Sequence[Pair]) -> None:
     if stored(doc)["proposed"]:
         _withdraw_links(doc, kept=pairs)
     ann.set_pairs(doc, pairs)
-    store(doc, proposed=True)
+    store(doc, proposed=True, extents=None)
 
 
 def propose_connectives(doc: Doc, connectives: Iterable[Unit]) -> None:
@@ -55,11 +57,25 @@ def propose_connectives(doc: Doc, connectives: Iterable[Unit]) -> None:
     store(doc, proposed_connectives=True)
 
 
+def propose_findings(doc: Doc, scheme: str, labels: Collection[str], found: Iterable[Finding | Relation]) -> None:
+    """Replace a model's findings of these labels. A person's stay, and none is put in their place or a deleted one's.
+
+    A finder whose findings all have two roles gives relations, and any other gives findings.
+    """
+    kept = [f for f in get_findings(doc) if f.source == "person" or f.scheme != scheme or f.label not in labels]
+    taken = Claims(Claim.of(finding) for finding in kept if finding.scheme == scheme)
+    added = [item for item in not_deleted(doc, found) if not taken.rivals_of(item)]
+    set_findings(doc, kept)
+    add_findings(doc, added)
+
+
 def _withdraw_links(doc: Doc, kept: Iterable[Pair]) -> None:
     """Drop the nesting of the proposed pairs, and a parser's labels on those that are not kept."""
     gone = {(pair.arg1, pair.arg2) for pair in ann.get_pairs(doc)} - {(pair.arg1, pair.arg2) for pair in kept}
     relations = ann.get_relations(doc)
-    staying = [r for r in relations if r.scheme not in TREE_SCHEMES or r.score == 1 or (r.arg1, r.arg2) not in gone]
+    links = (r for r in relations if r.scheme in TREE_SCHEMES and r.source == "model")
+    withdrawn = {link for link in links if (link.arg1, link.arg2) in gone}
+    staying = [relation for relation in relations if relation not in withdrawn]
     if len(staying) < len(relations):
         ann.set_relations(doc, staying)
     store(doc, nesting=None)

@@ -1,9 +1,13 @@
 """Names for the two sides of a relation, such as cause and effect."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
-if TYPE_CHECKING:
-    from .annotations import Relation, Side
+from .units import Side, Unit
+
+TREE_SCHEMES = ("rst", "pdtb")  # the parser's. What any other scheme holds are findings
+
+# The roles of the bundled finders' schemes, in the order in which they are read.
+SCHEME_ROLES = {"rules": ("subject", "action", "condition", "exception", "deadline"), "causal": ("cause", "effect")}
 
 # The names of the satellite and the nucleus.
 RST_ROLES = {
@@ -32,6 +36,25 @@ RST_ROLES = {
     "topic-question": ("question", "answer"),
     "topic-solutionhood": ("problem", "solution"),
 }
+
+
+class Linked(Protocol):
+    """What tells the roles of a relation."""
+
+    @property
+    def scheme(self) -> str: ...
+    @property
+    def label(self) -> str: ...
+    @property
+    def head(self) -> Side | None: ...
+    @property
+    def nuclearity(self) -> Literal["arg1", "arg2", "both"] | None: ...
+    @property
+    def marker(self) -> Unit | None: ...
+    @property
+    def kind(self) -> str | None: ...
+    @property
+    def sides(self) -> tuple[str, str] | None: ...
 
 
 class RoleCues(NamedTuple):
@@ -69,7 +92,7 @@ PDTB_CUES = {
 }
 
 
-def role_sides(relation: "Relation") -> dict[str, "Side"]:
+def role_sides(relation: Linked) -> dict[str, Side]:
     """Which argument plays each role, in text order; empty where the label has no roles or nothing tells."""
     if relation.sides:
         return _by_side(relation.sides, relation.head or "arg1")
@@ -80,13 +103,13 @@ def role_sides(relation: "Relation") -> dict[str, "Side"]:
     return {}
 
 
-def _by_side(names: tuple[str, str], head: "Side") -> dict[str, "Side"]:
+def _by_side(names: tuple[str, str], head: Side) -> dict[str, Side]:
     """`names` are those of the other side and of `head`."""
     first, second = names if head == "arg2" else reversed(names)
     return {first: "arg1", second: "arg2"}
 
 
-def _rst_sides(relation: "Relation") -> dict[str, "Side"]:
+def _rst_sides(relation: Linked) -> dict[str, Side]:
     names = RST_ROLES.get(relation.label)
     nucleus = relation.nuclearity or relation.head
     if names is None or nucleus is None or nucleus == "both":
@@ -94,7 +117,7 @@ def _rst_sides(relation: "Relation") -> dict[str, "Side"]:
     return _by_side(names, nucleus)
 
 
-def _pdtb_sides(relation: "Relation") -> dict[str, "Side"]:
+def _pdtb_sides(relation: Linked) -> dict[str, Side]:
     holder, phrases = _signal(relation)
     sense = ".".join(relation.label.lower().split(".")[:2])
     for cues in PDTB_CUES.get(sense, ()):
@@ -105,7 +128,7 @@ def _pdtb_sides(relation: "Relation") -> dict[str, "Side"]:
     return {}
 
 
-def _signal(relation: "Relation") -> tuple["Side | None", set[str]]:
+def _signal(relation: Linked) -> tuple[Side | None, set[str]]:
     """The argument that the connective belongs to, and the connective. Without one, the dependent's first words."""
     if marker := relation.marker:
         # In PDTB-style gold the connective stands just before its argument.

@@ -1,26 +1,31 @@
 """Arguments as files give them: in either order, and perhaps as quotations without offsets."""
 
-from collections.abc import Iterable, Iterator
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
 from spacy.tokens import Doc
 
-from ..doc.annotations import Pair, Ranges, Side, Unit
+from ..doc.annotations import Pair, Range, Ranges, Side, Unit
+from ..doc.context import merged
 from ..errors import AnnotationError, FileError
 from ..layout.quotations import Placement, Quotable, clearly_nearer
 
 OTHER_SIDE: dict[str | None, Side] = {"arg1": "arg2", "arg2": "arg1"}
 
+INSIDE = 45  # the distance of words in the midst of a head: further than its neighbours, nearer than the next sentence
+
 Argument = str | Ranges
-Faults = list[str]  # for each relation that could not be read, its place and the cause, in words that quote no text
+Faults = list[str]  # for each annotation that could not be read, its place and the cause, in words that quote no text
 
 _EXCUSED: ContextVar[dict[Doc, Faults] | None] = ContextVar("excused", default=None)
 
 
 class UnplacedError(AnnotationError):
-    """A relation that has no certain place in its text. The rest of its document can still be read."""
+    """A relation or finding that has no certain place in its text. The rest of its document can still be read."""
 
 
 def in_text_order(first: Unit, second: Unit, head: Side | None) -> Pair:
@@ -48,6 +53,41 @@ def place(quotable: Quotable, arg1: Argument, arg2: Argument) -> tuple[Ranges, R
     return best.first, best.second
 
 
+def place_roles(quotable: Quotable, roles: Mapping[str, Sequence[Argument]], head: str) -> dict[str, Ranges]:
+    """The offsets of a finding's roles, each of which may be filled several times.
+
+    Of several occurrences of the head, the one clearly nearest the other roles is meant. They lie nearest to it.
+    """
+    fillers = [(name, filler) for name in dict.fromkeys([head, *roles]) for filler in roles[name]]
+    places = [quotable.find(filler) if isinstance(filler, str) else [filler] for _, filler in fillers]
+    if missing := [repr(name) for (name, _), found in zip(fillers, places, strict=True) if not found]:
+        raise UnplacedError(f"the text does not have the words of {' or '.join(missing)}")
+    readings = []
+    for anchor in places[0]:
+        nearest = [_nearest(quotable, anchor, found) for found in places[1:]]
+        readings.append((sum(distance for distance, _ in nearest), [anchor, *(found for _, found in nearest)]))
+    (distance, chosen), *others = sorted(readings)
+    if others and not clearly_nearer(distance, others[0][0]):
+        raise UnplacedError(f"{head!r} occurs {len(readings)} times in the text, so quote more of it")
+    pieces: dict[str, list[Range]] = {name: [] for name in roles}
+    for (name, _), found in zip(fillers, chosen, strict=True):
+        pieces[name] += found
+    return {name: tuple(merged(found, -1)) for name, found in pieces.items()}
+
+
+def _nearest(quotable: Quotable, head: Ranges, places: Sequence[Ranges]) -> tuple[int, Ranges]:
+    """A role may lie inside the head, as a deadline does that ends an action."""
+    start, end = head[0][0], head[-1][1]
+
+    def distance(found: Ranges) -> int:
+        if start <= found[0][0] and found[-1][1] <= end:
+            return 0 if found[-1][1] == end else INSIDE
+        return quotable.distance(head, found)
+
+    around = places[max(bisect_left(places, ((start, 0),)) - 1, 0) : bisect_left(places, ((end, 0),)) + 1]
+    return min((distance(found), found) for found in around)
+
+
 @contextmanager
 def excusing() -> Iterator[dict[Doc, Faults]]:
     """Let readers go on past relations that they cannot place, and note them under their documents."""
@@ -71,4 +111,5 @@ def without_faults(path: Path, documents: Iterable[tuple[Doc, Faults]]) -> Itera
         if not found:
             yield doc
     if found:
-        raise FileError(path, "fix or remove these relations:" + "".join(f"\n  {fault}." for fault in found))
+        kind = "findings" if any(re.search(r"\b(?:finding|row) \d+:", fault) for fault in found) else "relations"
+        raise FileError(path, f"fix or remove these {kind}:" + "".join(f"\n  {fault}." for fault in found))

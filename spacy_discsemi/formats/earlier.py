@@ -1,32 +1,39 @@
-"""Telling the outputs that a run left in its input folder from the documents there."""
+"""The outputs that a run left in its input folder, which are no documents of their own."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path, PurePath
 
-from ..doc.annotations import Relation, Unit
-from ..errors import FileError
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from .. import limits
+from ..doc import annotations as ann
+from ..doc.findings import get_findings
+from ..errors import DiscsemiError
 from ..files import extension
-from ..plugins import Format, supplied
-from .documents import corrections
-from .documents.jsonl import Record
-from .documents.remarks import other_keys
+from ..layout.tokenizing import bound_words
+from ..plugins import supplied
+from .documents.jsonl import format2
+from .documents.jsonl.keys import LEDGER
 from .inputs import Inputs
+from .json_text import Record
 from .registry import input_format
 
 COMPARED = 100  # of a file's first documents
 
 
 def earlier_outputs(files: Sequence[Path], text_column: str) -> list[Path]:
-    """The files that are laid out as the package writes them, and repeat a document of a file that is not."""
-    marks = {file: found for file in files if (found := _marks_of_output(file))}
+    """The files that say that they are outputs, and repeat a document of a file that is none."""
+    marks = {file: found for file in files if (found := _repeated(file))}
     unmatched = set(marks)
     for file in (file for file in files if file not in marks):
         if not unmatched:
             break
-        texts = {record["text"] for record in _first_records(file, text_column, 1) if record["text"].strip()}
-        signs = {file.name, _tail(file.absolute()), *texts}
+        signs = {file.name, _tail(file.absolute())}
+        if any(marks[output].isdisjoint(signs) for output in unmatched):
+            signs.update(record["text"] for record in _first_records(file, text_column, 1) if record["text"].strip())
         unmatched = {output for output in unmatched if marks[output].isdisjoint(signs)}
     return [file for file in marks if file not in unmatched]
 
@@ -34,37 +41,26 @@ def earlier_outputs(files: Sequence[Path], text_column: str) -> list[Path]:
 def is_replaceable(file: Path) -> bool:
     """Whether a file is a picture, a page of the viewer, or results in which nothing is a person's."""
     found = supplied("discsemi_formats").get(extension(file))
-    if found and found.lines:
-        return _holds_only(file, lambda record: _is_result(record) and _is_untouched(record))
-    return bool(found and found.is_view and found.is_view(file))
-
-
-def _holds_only(file: Path, wanted: Callable[[Record], bool]) -> bool:
-    faults: list[FileError] = []
-    return all(wanted(record) for _, record in Inputs([file]).records(faults.append)) and not faults
-
-
-def _is_untouched(record: Record) -> bool:
-    relations, edus = record.get("relations") or [], record.get("edus") or []
-    if "pairs" in record or not isinstance(relations, list) or not isinstance(edus, list):
+    if not (found and found.lines):
+        return bool(found and found.is_view and found.is_view(file))
+    try:
+        docs = Inputs([file]).docs(bound_words(Language(max_length=limits.FILE)))
+        return _is_output(file) and not any(map(_has_edits, docs))
+    except DiscsemiError:
         return False
-    return all(map(_is_a_models, relations)) and not any(other_keys(tuple, edu) for edu in edus)
 
 
-def _is_a_models(item: object) -> bool:
-    if not isinstance(item, dict) or not corrections.can_tell(item) or corrections.is_corrected(item):
-        return False
-    noted = other_keys(Relation, item).keys() - {"page"} or any(other_keys(Unit, item.get(k)) for k in ("arg1", "arg2"))
-    return item.get("score", 1) != 1 and not noted
+def _has_edits(doc: Doc) -> bool:
+    stored = ann.stored(doc)
+    sources = {r.source for r in ann.get_relations(doc)} | {f.source for f in get_findings(doc)}
+    return "person" in sources or bool(stored["deleted"] or stored["remarks"] or stored["pairs"])
 
 
-def _marks_of_output(file: Path) -> set[str]:
-    """The texts in what may be an output, and the names of the files that they came from."""
+def _repeated(file: Path) -> set[str]:
+    """The texts in an output, and the names of the files that they came from."""
     if _is_companion(file):
         return {record["text"] for record in _first_records(file, "text", 1)}
-    if not input_format(file).lines or not any(map(_is_result, _first_records(file, "text", 1))):
-        return set()
-    if not _holds_only(file, _is_result):
+    if not input_format(file).lines or not _is_output(file):
         return set()
     records = _first_records(file, "text", COMPARED)
     origins = (PurePath(re.sub(r":\d+$", "", str(record["id"]))) for record in records)
@@ -73,12 +69,9 @@ def _marks_of_output(file: Path) -> set[str]:
 
 def _is_companion(file: Path) -> bool:
     """Whether a writer may have put it beside a file of its own, as brat's puts the text."""
-    written = (ending for ending, found in supplied("discsemi_formats").items() if _writes(found, file.suffix))
-    return any(file.with_suffix(ending).is_file() for ending in written)
-
-
-def _writes(found: Format, companion: str) -> bool:
-    return bool(found.write) and (".", companion) in found.companions
+    formats = supplied("discsemi_formats").items()
+    endings = (ending for ending, found in formats if found.write and (".", file.suffix) in found.companions)
+    return any(file.with_suffix(ending).is_file() for ending in endings)
 
 
 def _tail(path: PurePath) -> str:
@@ -86,10 +79,15 @@ def _tail(path: PurePath) -> str:
     return "/".join(path.parts[-2:])
 
 
+def _is_output(file: Path) -> bool:
+    faults: list[DiscsemiError] = []
+    return all(_is_result(record) for _, record in Inputs([file]).records(faults.append)) and not faults
+
+
 def _is_result(record: Record) -> bool:
-    relations = record.get("relations")
-    scored = isinstance(relations, list) and all(isinstance(item, dict) and "nucleus" in item for item in relations)
-    return (scored and "edus" in record) or {"coherence", "weakest"} <= record.keys()
+    if isinstance(ledger := record.get(LEDGER), dict):
+        return bool(ledger.get("annotated"))
+    return {"coherence", "weakest"} <= record.keys() or format2.is_output(record)
 
 
 def _first_records(file: Path, text_column: str, count: int) -> list[Record]:

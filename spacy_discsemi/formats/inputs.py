@@ -16,6 +16,7 @@ from ..layout.tokenizing import bound_words
 from ..plugins import Source
 from .arguments import without_faults
 from .documents import jsonl
+from .json_text import Record
 from .losses import skip
 from .registry import input_format, reader_of
 
@@ -47,7 +48,7 @@ class Inputs:
                 cause = error if isinstance(error, DiscsemiError) else repr(error)
                 yield Source(path, None, FileError(path, f"cannot be read. {cause}"))
 
-    def records(self, report: Callable[[FileError], None] = skip) -> Iterator[tuple[Source, jsonl.Record]]:
+    def records(self, report: Callable[[FileError], None] = skip) -> Iterator[tuple[Source, Record]]:
         """Each document's keys as in JSONL. It may have any length, and its annotations are not checked."""
         get_nlp = cache(lambda: bound_words(Language(max_length=limits.FILE)))
         for source in self.sources(get_nlp):

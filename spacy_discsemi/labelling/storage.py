@@ -14,7 +14,7 @@ from ..doc import annotations as ann
 from ..errors import AnnotationError, FileError
 from ..files import read_lines, read_text, replacing
 from ..formats.documents import jsonl
-from ..formats.json_text import parse_json, to_json
+from ..formats.json_text import Record, parse_json, to_json
 from ..training.raw import Passage
 from .cards import REJECTED, Card, CardRelation, Prediction, bare_doc, links_from_json
 
@@ -29,7 +29,7 @@ class Finished:
     """
 
     card: Card
-    record: jsonl.Record
+    record: Record
 
     @classmethod
     def of(cls, card: Card, before: "Finished | None") -> "Finished":
@@ -48,11 +48,11 @@ class Finished:
         }
         return cls(replace(card, links=(*links.values(), *rejected)), record | {"relations": items, KEY: details})
 
-    def items(self) -> dict[object, jsonl.Record]:
+    def items(self) -> dict[object, Record]:
         return {link.identity: item for link, item in zip(self.card.accepted, self.record["relations"], strict=True)}
 
 
-def _item(link: CardRelation, text: str) -> jsonl.Record:
+def _item(link: CardRelation, text: str) -> Record:
     arg1, arg2 = ({"text": text[start:end], "spans": [[start, end]]} for start, end in (link.first, link.second))
     return {"scheme": "custom", "label": link.label, "head": link.head, "arg1": arg1, "arg2": arg2}
 

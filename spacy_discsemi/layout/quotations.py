@@ -141,10 +141,10 @@ class Quotable:
         for first in firsts:
             at = bisect_right(seconds, first)
             around = seconds[max(at - 2, 0) : at + 2]
-            placements += [Placement(self._distance(first, second), first, second) for second in around]
+            placements += [Placement(self.distance(first, second), first, second) for second in around]
         return sorted(placements)
 
-    def _distance(self, first: Ranges, second: Ranges) -> int:
+    def distance(self, first: Ranges, second: Ranges) -> int:
         gaps = [(min(one[1], other[1]), max(one[0], other[0])) for one in first for other in second]
         start, end = min(gaps, key=lambda gap: gap[1] - gap[0])
         if end < start:

@@ -13,7 +13,8 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..doc.annotations import stored, text_length
+from ..doc.annotations import stored
+from ..doc.units import text_length
 from ..errors import AnnotationError, PipelineError
 from ..layout import Outline, outline
 from ..ml.layers import Array

@@ -97,7 +97,10 @@ class Classifier(DiscoursePipe):
             role = self.cfg["roles"][index]
             score = round(min(pair.score * float(pair_chances[:, index].sum()), 1.0), 4)
             nuclearity = head if role == "head" else role
-            relations.append(Relation(pair.arg1, pair.arg2, self.labels[index], self.scheme, score, head, nuclearity))
+            label = self.labels[index]
+            relations.append(
+                Relation(pair.arg1, pair.arg2, label, self.scheme, score, head, nuclearity, source="model")
+            )
         return relations
 
     def logits(self, doc: Doc, pairs: Sequence[Pair]) -> np.ndarray:

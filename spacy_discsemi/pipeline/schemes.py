@@ -7,6 +7,8 @@ from spacy.language import Language
 
 from ..errors import PipelineError
 from .classifier import Classifier
+from .coherence import CoherenceScorer
+from .connectives import ConnectiveFinder
 from .finder.component import Finder
 
 SchemePipe = Classifier | Finder  # a component that has a scheme
@@ -23,6 +25,19 @@ def classifier_of(nlp: Language, scheme: str | None = None) -> SchemePipe:
     raise PipelineError(
         f"The pipeline has no classifier{f' for {scheme!r}' if scheme else ''}. Its schemes: {schemes}."
     )
+
+
+def run_only(nlp: Language, scheme: str) -> Language:
+    """Switch on the scheme's component, and switch off each one that it does not build on."""
+    chosen = classifier_of(nlp, scheme)
+    for name, pipe in nlp.pipeline:
+        is_other_scheme = isinstance(pipe, SchemePipe) and pipe is not chosen
+        marks_links = isinstance(pipe, ConnectiveFinder) and isinstance(chosen, Finder)
+        if is_other_scheme or marks_links or isinstance(pipe, CoherenceScorer):
+            nlp.disable_pipe(name)
+    if isinstance(chosen, Finder):
+        chosen.tabulated = True
+    return nlp
 
 
 @contextmanager

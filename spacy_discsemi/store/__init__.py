@@ -16,7 +16,7 @@ from .entries import Entries
 from .joining import Data, Part, join
 
 STORE = "discsemi"
-VERSION = 1
+VERSION = 2
 
 _NOTHING = dict.fromkeys(Entries.__annotations__)
 
@@ -91,7 +91,14 @@ def _entries(doc: Doc) -> Data:
 def _checked(entries: Data) -> Data:
     if entries.get("version", VERSION) > VERSION:
         raise AnnotationError(f"This Doc's annotations have format {entries['version']}. Upgrade spacy-discsemi.")
-    return entries
+    return _from_version_1(entries) if entries.get("version") == 1 else entries
+
+
+def _from_version_1(entries: Data) -> Data:
+    """That version did not say who made a relation. It gave a person's a score of 1."""
+    relations = entries.get("relations")
+    sourced = relations and [{**r, "source": "person" if r["score"] == 1 else "model"} for r in relations]
+    return {**entries, "relations": sourced, "version": VERSION}
 
 
 def _carried(group: SpanGroup) -> Data:

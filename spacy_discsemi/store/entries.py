@@ -1,11 +1,11 @@
 """What the store of a Doc may hold. It is plain data, and its tuples come back from a file as lists."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
-Layer = Literal["edus", "pairs", "relations", "connectives", "sentence_starts", "nesting"]
+Layer = Literal["edus", "pairs", "relations", "connectives", "sentence_starts", "nesting", "extents"]
 Offsets = Sequence[int]  # of a first character and the one after the last
-Fields = dict[str, Any]  # of a Pair or a Relation, with each unit as a list of offsets
+Fields = dict[str, Any]  # of a Pair, Relation or Finding, with each unit as a list of offsets
 
 
 class Entries(TypedDict, total=False):
@@ -15,18 +15,22 @@ class Entries(TypedDict, total=False):
     edus: Sequence[Offsets] | None
     pairs: Sequence[Fields] | None
     relations: Sequence[Fields] | None
+    findings: Sequence[Fields] | None  # those that are no relations
+    deleted: Sequence[Fields] | None  # what a person has removed
     connectives: Sequence[Sequence[Offsets]] | None
     sentence_starts: Sequence[int] | None
     nesting: Sequence[Sequence[int] | None] | None  # for each EDU, its head and the height at which it joins that
     coherence: Sequence[tuple[int, int, float]] | None  # each sentence's offsets and score
     pages: Sequence[int] | None  # where each begins
+    extents: Sequence[Sequence[Sequence[Offsets]]] | None  # links' arguments and extents, once others are filtered out
+    columns: Mapping[str, Sequence[str]] | None  # the schemes that tables show with a column a role, and those roles
 
     certainty: Sequence[float] | None  # of each EDU's start; None where a user gave the EDUs
     proposed: bool | None  # whether the pairs are a model's
     proposed_sentences: bool | None
     proposed_connectives: bool | None
     foreign: str | None  # the language of a text that an English model left alone
-    maybe_corrected: bool | None  # whether a person may have changed a model's relations without a trace
+    annotated: bool | None  # whether its file says that a model has read it
 
     extra: str | None  # the other keys of its line of JSONL, as JSON
     remarks: str | None  # the other keys of its units and relations, likewise

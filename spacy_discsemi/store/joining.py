@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 Data = dict[str, Any]  # the entries of a store, whichever release wrote them
 
 _UNITS = ("arg1", "arg2", "marker")
-_ANY_PART = ("edus", "pairs", "relations", "connectives")  # layers that hold though a part lacks them
+_ANY_PART = ("edus", "pairs", "relations", "findings", "deleted", "connectives", "extents")  # hold without a part
 _EVERY_PART = ("sentence_starts", "coherence")  # layers that would misdescribe a part that lacks them
 
 
@@ -36,7 +36,9 @@ def join(parts: Sequence[Part]) -> Data:
 def _moved(item: Any, by: int) -> Any:
     """In a layer every integer is an offset, but for those in a record, where only the units hold offsets."""
     if isinstance(item, dict):
-        return item | {name: _moved(item[name], by) for name in _UNITS if name in item}
+        units = {name: _moved(item[name], by) for name in _UNITS if name in item}
+        roles = {name: _moved(offsets, by) for name, offsets in item.get("roles", {}).items()}
+        return item | units | ({"roles": roles} if roles else {})
     if isinstance(item, list):
         return [_moved(value, by) for value in item]
     return item + by if isinstance(item, int) else item

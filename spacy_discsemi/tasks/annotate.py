@@ -17,6 +17,7 @@ from ..analysis.chunks import chunks
 from ..doc.annotations import doc_id
 from ..errors import DiscsemiError, FileError, LanguageError, PipelineError
 from ..formats.documents import jsonl
+from ..formats.documents.jsonl.keys import add_passages
 from ..formats.inputs import Inputs, to_doc
 from ..layout import ruled_outline
 from ..pipeline.classifier import Classifier
@@ -81,9 +82,9 @@ class Job:
         doc = annotate_around(doc, nlp)
         if self.central:
             summary = [{"text": unit.text, "spans": unit.offsets} for unit in central(doc, self.central)]
-            jsonl.add_passages(doc, "central", summary)
+            add_passages(doc, "central", summary)
         if self.chunks:
-            jsonl.add_passages(doc, "chunks", [asdict(chunk) for chunk in chunks(doc, self.chunks)])
+            add_passages(doc, "chunks", [asdict(chunk) for chunk in chunks(doc, self.chunks)])
         return jsonl.to_line(doc).encode() if self.as_lines else doc.to_bytes(exclude=["tensor"])
 
     def shards(self, inputs: Inputs) -> Iterator[list[Source]]:

@@ -2,8 +2,9 @@
 
 from spacy.language import Language
 
-from ..formats.documents.jsonl import Record, beside
+from ..formats.documents.jsonl.keys import beside
 from ..formats.documents.text import make_doc
+from ..formats.json_text import Record
 from ..plugins import Source
 from ..views.coherence import to_record
 

@@ -11,7 +11,8 @@ from spacy.tokens import Doc
 
 from ..doc import annotations as ann
 from ..doc.annotations import Range, Relation, Unit
-from ..doc.extents import sentences
+from ..doc.context import sentences
+from ..doc.extents import units_of_context
 from ..layout import outline
 from .colours import class_hue, own_hues
 from .texts import direction, drawable, shown_name, without_margins
@@ -116,7 +117,9 @@ def _diagram(doc: Doc, relations: list[Relation], hues: Mapping[str, str], name_
         arc = Arc(dependent[0], head[0], _style(r), dependent, head, r, number, layer=schemes.index(r.scheme))
         arc.label = drawable(f"{r.scheme}: {r.label}" if name_schemes and r.scheme != "rst" else r.label)
         arc.hue = hues[r.label] if _is_own(r) else class_hue(r.label)
-        arc.context = [(run[0], run[-1]) for run in (rows_of(*stretch) for stretch in sentences(r))]
+        arc.context = [
+            (run[0], run[-1]) for run in (rows_of(*stretch) for stretch in sentences(doc, units_of_context(r)))
+        ]
         arcs.append(arc)
     pieces = ([rows_of(*piece)[0] for piece in unit.offsets] for unit in units if numbered)
     for first, later in dict.fromkeys((rows[0], later) for rows in pieces for later in rows[1:] if later != rows[0]):

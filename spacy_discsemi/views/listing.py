@@ -7,7 +7,8 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..doc.annotations import Relation
-from ..doc.extents import sentences
+from ..doc.context import sentences
+from ..doc.extents import units_of_context
 from ..layout import outline
 from .diagram import Diagram
 from .texts import direction, drawable, without_margins
@@ -23,7 +24,7 @@ def listing(doc: Doc, drawn: Diagram) -> dict[str, Any]:
     for arc in drawn.arcs:
         if (relation := arc.relation) is None:
             continue
-        context = sentences(relation, NEAR)
+        context = sentences(doc, units_of_context(relation), NEAR)
         entries.append(
             {
                 "label": arc.label,

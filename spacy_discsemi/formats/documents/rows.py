@@ -6,10 +6,11 @@ from pathlib import Path
 from ...errors import FileError, NoTextError, name_of
 from ...files import extension
 from ...plugins import Source
+from ..json_text import Record
 from ..tables import sheets, tidy
 from ..tables.columns import column_name, column_names
 from ..tables.grid import Line
-from .jsonl import LAYERS, Record, free_key
+from .jsonl.keys import LAYERS, free_key
 
 
 def sources(path: Path, text_column: str) -> Iterator[Source] | None:

@@ -14,6 +14,8 @@ from spacy.training import Example
 
 from ...doc import annotations as ann
 from ...doc.annotations import Pair, Relation, pair_of
+from ...doc.findings import DIRECTED, SINGLE, UNDIRECTED, tabulate
+from ...doc.proposals import propose_findings
 from ...doc.rows import NONE, SEPARATOR, labels_by_pair
 from ...errors import AnnotationError, PipelineError
 from ...features.reading import Reading
@@ -35,7 +37,7 @@ from .training_set import Case, TrainingSet
 
 
 class Finder(Pipe):
-    """Replaces the relations of its own scheme. Pairs that the user set are labelled, and nothing else is looked for.
+    """Replaces a model's findings of its scheme. Pairs that the user set are labelled, and nothing else is looked for.
 
     `threshold` is the least score of a finding; None leaves it where training put it.
     """
@@ -57,10 +59,22 @@ class Finder(Pipe):
         self.finding = FinderModel({}, Decision())
         self.roles: dict[str, list[str]] = {}  # for a label, the names of its dependent and its head
         self.seen: list[str] = []  # the ids of the examples
+        self.tabulated = False  # whether tables give its findings a column a role
 
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(self.labeller.scheme.labels or self.labeller.scheme.seeds)
+
+    @property
+    def role_names(self) -> list[str]:
+        """Those that its findings can have, heads first."""
+        scheme = self.labeller.scheme
+        names: list[str] = []
+        for shape, labels in (scheme.shapes or {"pair": list(self.labels)}).items():
+            plain = SINGLE if shape == "unit" else DIRECTED if scheme.directed else UNDIRECTED
+            for label in (label for label in labels if label != NONE):
+                names += reversed(self.roles[label]) if plain == DIRECTED and label in self.roles else plain
+        return list(dict.fromkeys(names))
 
     def require_weights(self) -> None:
         if self.labeller.linear is None and not self.labeller.scheme.seeds:
@@ -78,7 +92,10 @@ class Finder(Pipe):
             found = [] if ann.stored(doc)["foreign"] else self.find(doc, threshold)
         else:
             found = self._related(doc, ann.get_pairs(doc))
-        ann.set_relations(doc, [r for r in ann.get_relations(doc) if r.scheme != self.scheme] + found)
+        propose_findings(doc, self.scheme, self.labels, found)
+        ann.set_relations(doc, ann.get_relations(doc))  # an empty list says that none was found
+        if self.tabulated:
+            tabulate(doc, self.scheme, self.role_names)
         return doc
 
     def find(self, doc: Doc, threshold: float) -> list[Relation]:
@@ -143,7 +160,9 @@ class Finder(Pipe):
         head = pair.head if self.labeller.scheme.directed else None
         names = self.roles.get(label) if head else None
         sides = (names[0], names[1]) if names else None
-        return Relation(pair.arg1, pair.arg2, label, self.scheme, round(float(score), 4), head, sides=sides)
+        return Relation(
+            pair.arg1, pair.arg2, label, self.scheme, round(float(score), 4), head, sides=sides, source="model"
+        )
 
     def gold(self, doc: Doc) -> list[Relation]:
         return [relation for relation in ann.get_relations(doc) if relation.scheme == self.scheme]

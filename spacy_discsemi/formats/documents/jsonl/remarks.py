@@ -1,16 +1,18 @@
-"""The keys that a user has added to EDUs, arguments, pairs and relations in JSONL, kept in the store."""
+"""The keys that a user has added to EDUs, arguments, pairs, relations and findings in JSONL, kept in the store."""
 
 import json
 from typing import Any, TypeVar
 
 from spacy.tokens import Doc
 
-from ...doc import annotations as ann
-from ...doc.annotations import Pair, Range, Relation, Unit
-from ..json_text import from_json, to_json
+from ....doc import annotations as ann
+from ....doc.annotations import Maker, Pair, Range, Relation, Unit
+from ....doc.edits import Claim
+from ....doc.findings import Finding
+from ...json_text import from_json, to_json
 
-Item = Range | Unit | Pair | Relation
-T = TypeVar("T", Range, Unit, Pair, Relation)
+Item = Range | Unit | Pair | Relation | Finding
+T = TypeVar("T", Range, Unit, Pair, Relation, Finding)
 
 _PAIR_KEYS = {"arg1", "arg2", "head", "score"}
 _LABEL_KEYS = set("scheme label nucleus connective kind extent1 extent2 roles predicted checksums".split())
@@ -19,10 +21,17 @@ _KNOWN_KEYS: dict[type, set[str]] = {
     Unit: {"text", "spans"},
     Pair: _PAIR_KEYS,
     Relation: _PAIR_KEYS | _LABEL_KEYS,
+    Finding: {"scheme", "label", "score", "head", "roles"},
 }
 
 
-def other_keys(kind: type, given: object) -> dict[str, Any]:
+def maker_of(item: dict[str, Any]) -> Maker | None:
+    """None where `source` is absent, or is a key of the user's own."""
+    makers: dict[str, Maker] = {"model": "model", "person": "person"}
+    return makers.get(str(item.get("source")).strip().lower())
+
+
+def _other_keys(kind: type, given: object) -> dict[str, Any]:
     """A user's keys in the object that an item of this kind is read from."""
     known = _KNOWN_KEYS[kind]
     return {key: value for key, value in given.items() if key not in known} if isinstance(given, dict) else {}
@@ -40,9 +49,9 @@ class Remarks:
 
     def note(self, item: T, given: object) -> T:
         """Keep the unknown keys of the object that the item was read from. Returns the item."""
-        others = other_keys(type(item), given)
-        if isinstance(item, Relation) and item.page:
-            others.pop("page", None)
+        others = _other_keys(type(item), given)
+        if isinstance(item, Relation | Finding):
+            others = {key: value for key, value in others.items() if not _is_ours(key, value, item)}
         if others:
             self._by_place.setdefault(_place(item), []).append(others)
         return item
@@ -65,7 +74,16 @@ class Remarks:
             ann.store(doc, remarks=to_json(self._by_place))
 
 
+def _is_ours(key: str, value: object, item: Finding | Relation) -> bool:
+    """Whether a key that a user might have chosen too holds what the package writes there."""
+    if key == "section" and isinstance(item, Finding):
+        return item.source == "model" or value == item.section
+    return bool(key == "page" and item.page) or bool(maker_of({key: value}))
+
+
 def _place(item: Item) -> str:
+    if isinstance(item, Finding):
+        return json.dumps(Claim.of(item))
     if isinstance(item, Relation):
         return json.dumps([item.scheme, item.label, item.arg1.offsets, item.arg2.offsets])
     if isinstance(item, Pair):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from spacy.tokens import Doc
 
-from ...doc.annotations import Range, Ranges, edu_offsets
-from ...errors import AnnotationError
-from ...layout import ruled_outline
-from ...layout.quotations import Quotable, letters
+from ....doc.annotations import Range, Ranges, edu_offsets
+from ....errors import AnnotationError
+from ....layout import ruled_outline
+from ....layout.quotations import Quotable, letters
 
 _ADVICE = "If the text was edited, remove its annotations or fix their offsets."
 
