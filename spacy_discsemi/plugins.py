@@ -90,6 +90,13 @@ class Format:
     # For `evaluate`, in place of `read`: it also gets the label column and the model's labels, and may return None.
     gold: Callable[[Path, Language, str, Collection[str]], Iterator[Doc] | None] | None = None
     is_view: Callable[[Path], bool] | None = None  # whether a file only shows results, so that it may be replaced
+    # In place of `write`, so that workers share the work: `prepare` makes plain data of a Doc, and `assemble` a file.
+    prepare: Callable[[Doc], Any] | None = None
+    assemble: Callable[[Iterable[Any], Path], None] | None = None
+
+    @property
+    def is_written(self) -> bool:
+        return bool(self.write or self.assemble)
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,23 @@ def in_shards(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]
         yield shard
 
 
+@contextmanager
+def collecting_warnings(messages: list[str]) -> Iterator[None]:
+    """Keep what this thread logs in the block, so that it reaches the user from any worker."""
+    thread = threading.get_ident()
+
+    def is_passed_on(record: logging.LogRecord) -> bool:
+        if record.thread == thread:
+            messages.append(record.getMessage())
+        return record.thread != thread
+
+    logger.addFilter(is_passed_on)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_passed_on)
+
+
 def _run(function: Callable[[T], R], shard: T) -> R:
     with threadpool_limits(1, "blas"):  # its rounding depends on the number of threads, and it gains little from more
         return function(shard)

@@ -43,9 +43,9 @@ class DocRows(TypedDict):
 
 
 def doc_rows(doc: Doc, name: object, own: Row) -> DocRows:
-    name = name if isinstance(name, str | int | None) else str(name)
+    name = name if name is None or (isinstance(name, int) and abs(name) < 1e15) else str(name)
     relations, unpaired = ann.get_relations(doc), unpaired_findings(doc)
-    findings = sorted([*unpaired, *map(as_finding, filter(is_finding, relations))], key=_place)
+    findings = sorted([*unpaired, *map(as_finding, filter(is_finding, relations))], key=lambda f: f.start_char)
     declared = ann.stored(doc)["columns"] or {}
     roles = {scheme: dict.fromkeys(names) for scheme, names in declared.items()}
     for finding in findings:
@@ -57,10 +57,6 @@ def doc_rows(doc: Doc, name: object, own: Row) -> DocRows:
         tabulated=list(dict.fromkeys([*declared, *(finding.scheme for finding in unpaired)])),
         own=own,
     )
-
-
-def _place(finding: Finding) -> int:
-    return finding.roles[finding.head].start_char
 
 
 def relation_row(r: Relation) -> Row:

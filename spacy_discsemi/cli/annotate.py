@@ -1,17 +1,20 @@
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..errors import FileError
+from ..errors import DiscsemiError, FileError
 from .common import (
     Encoding,
     Force,
     Jobs,
+    Label,
     Lang,
+    MinScore,
     Model,
+    Only,
     Scheduler,
     Tally,
     TextColumn,
@@ -19,7 +22,9 @@ from .common import (
     console,
     progress,
     raw_inputs,
+    read_selection,
     say,
+    warn,
 )
 from .convert import report_output
 
@@ -40,6 +45,9 @@ def annotate(
     scheme: Annotated[
         list[str] | None, typer.Option(help="Also use a scheme that is off by default, such as pdtb or causal.")
     ] = None,
+    only: Only = None,
+    label: Label = None,
+    min_score: MinScore = 0.0,
     central: Annotated[
         int | None, typer.Option(min=1, metavar="WORDS", help="Add a summary: the most nuclear units, up to this long.")
     ] = None,
@@ -51,46 +59,49 @@ def annotate(
     encoding: Encoding = None,
     force: Force = False,
 ) -> None:
-    """Find the units and relations of documents."""
+    """Find what documents say: their findings, units and relations."""
     from ..files import STDIN
     from ..formats.registry import output_format
     from ..pipeline.languages import default_model
     from ..pipeline.loading import fingerprint, portable
-    from ..tasks.annotate import Job
+    from ..tasks.annotate import Job, ModelChoice
     from ..workers import Workers
 
+    if only and set(scheme or ()) - {only}:
+        raise DiscsemiError("--only runs one scheme alone. Leave out --scheme, or name each scheme with it.")
     documents = raw_inputs(inputs, text_column)
     check_output(output, documents.files, force, documents.skipped)
-    written = output_format(output) if output and output != STDIN else None
-    if (central or chunks) and output and written and not written.extras:
-        raise FileError(output, "cannot hold a summary or chunks. Write .jsonl, or leave out -o.")
-    as_lines = written.lines if written else output == STDIN
+    file = None if output == STDIN else output
+    if file and not output_format(file).extras and (central or chunks):
+        raise FileError(file, "cannot hold a summary or chunks. Write .jsonl, or leave out -o.")
     model = model or default_model(lang)
-    job = Job(portable(model), fingerprint(model), tuple(scheme or ()), central, chunks, as_lines, lang)
+    choice = ModelChoice(portable(model), fingerprint(model), tuple(scheme or ()), lang)
+    ending = file.suffix.lower() if file else ".jsonl" if output else None
+    job = Job(choice, ending, read_selection(only, label, min_score), central, chunks, 0 if ending else console().width)
     workers, tally = Workers(jobs, scheduler), Tally()
-    if output and written:
-        _write(job, workers, documents, output, tally)
+    if file:
+        _write(job, workers, documents, file, tally)
     else:
         shards = (results for _, results in workers.map(job, job.shards(documents)))
         _print(job, progress(tally.count(_documents(shards, tally)), "Annotating", quiet=sys.stdout.isatty()))
     tally.finish("annotated")
 
 
-def _documents(shards: Iterable["Results"], tally: Tally) -> Iterator[tuple[bytes, "Results"]]:
-    """The documents that went through, each with its shard's results. The others are reported."""
+def _documents(shards: Iterable["Results"], tally: Tally) -> Iterator[object]:
+    """The documents that went through. The others are reported."""
     for results in shards:
+        for message in results.warnings:
+            warn(message)
         for fault in results.faults:
             tally.fault(fault)
         for message in results.skipped:
             tally.skip(message)
-        yield from ((document, results) for document in results.documents)
+        yield from results.documents
 
 
 def _write(job: "Job", workers: "Workers", inputs: "Inputs", output: Path, tally: Tally) -> None:
     from .. import formats
-    from ..files import replacing
     from ..formats.losses import tallying
-    from ..tasks.annotate import to_docs
     from ..tasks.journal import journal_of
 
     with journal_of(output) as journal, tallying() as losses:
@@ -100,6 +111,7 @@ def _write(job: "Job", workers: "Workers", inputs: "Inputs", output: Path, tally
         def kept() -> Iterator["Results"]:
             for shard, results in workers.map(job, job.shards(inputs), lambda shard: journal.get(job.key(shard))):
                 journal.add(job.key(shard), results)
+                losses.update(results.losses)
                 yield results
 
         try:
@@ -109,25 +121,16 @@ def _write(job: "Job", workers: "Workers", inputs: "Inputs", output: Path, tally
             if len(journal.files()) > 1:
                 say(f"The work so far is in {journal.folder}. Run the same command again to resume.")
             raise
-        if job.as_lines:
-            with replacing(output) as scratch, scratch.open("wb") as file:
-                file.writelines(journal.documents())
-        else:
-            losses += formats.write(to_docs(journal.documents()), output)
+        losses.update(formats.assemble(journal.documents(), output))
     report_output(output, losses)
 
 
-def _print(job: "Job", documents: Iterable[tuple[bytes, "Results"]]) -> None:
-    from ..tasks.annotate import to_docs
-    from ..views.terminal import show_doc, show_uses
+def _print(job: "Job", documents: Iterable[Any]) -> None:
+    from ..views.terminal import from_line
 
     screen = console()
-    if job.as_lines:
-        for line, _ in documents:
-            print(line.decode().rstrip("\n"))
-        return
-    for number, (data, results) in enumerate(documents):
-        (doc,) = to_docs([data])
-        shown = show_doc(doc, screen.width, results.finder_schemes, tree=results.has_tree)
-        uses = show_uses(doc, central=bool(job.central), chunks=bool(job.chunks))
-        screen.print(*[""] * bool(number), *shown, *uses, sep="\n", soft_wrap=True)
+    for number, document in enumerate(documents):
+        if job.ending:
+            print(document.rstrip("\n"))
+        else:
+            screen.print(*[""] * bool(number), *map(from_line, document), sep="\n", soft_wrap=True)

@@ -16,6 +16,7 @@ from ..views import printable
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from ..doc.selection import Selection
     from ..formats.inputs import Inputs
     from ..formats.json_text import Record
     from ..plugins import Source
@@ -50,6 +51,9 @@ Jobs = Annotated[int, typer.Option(min=1, help="How many processes to use.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 Scheme = Annotated[str | None, typer.Option(help="Which of the model's label sets to use. Default: its last.")]
 LabelColumn = Annotated[str, typer.Option(help="The column that holds the labels.")]
+Only = Annotated[str | None, typer.Option(metavar="SCHEME", help="This scheme alone. A table gets a column a role.")]
+Label = Annotated[list[str] | None, typer.Option(help="Write only this label. May be repeated.")]
+MinScore = Annotated[float, typer.Option(min=0, max=1, help="Write only what has this score or more.")]
 Seed = Annotated[
     list[str] | None,
     typer.Option(metavar="LABEL=WORD,WORD", help="Words to expect with a label. May be repeated."),
@@ -72,6 +76,12 @@ Base = Annotated[
 
 def split_list(listed: str) -> list[str]:
     return [word.strip() for word in listed.replace(";", ",").split(",") if word.strip()]
+
+
+def read_selection(only: str | None, labels: Sequence[str] | None, min_score: float) -> "Selection":
+    from ..doc.selection import Selection
+
+    return Selection(only, tuple(label for listed in labels or () for label in split_list(listed.lower())), min_score)
 
 
 def by_label(entries: Sequence[str] | None, usage: str) -> dict[str, list[str]]:

@@ -4,12 +4,28 @@ from typing import Annotated
 
 import typer
 
-from .common import Encoding, Force, Tally, TextColumn, check_output, progress, root_of, say
+from .common import (
+    Encoding,
+    Force,
+    Label,
+    MinScore,
+    Only,
+    Tally,
+    TextColumn,
+    check_output,
+    progress,
+    read_selection,
+    root_of,
+    say,
+)
 
 
 def convert(
     inputs: Annotated[list[Path], typer.Argument(help="Annotated files or folders.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
+    only: Only = None,
+    label: Label = None,
+    min_score: MinScore = 0.0,
     lang: Annotated[str, typer.Option(help="The language whose tokeniser makes the tokens.")] = "en",
     text_column: TextColumn = "text",
     encoding: Encoding = None,
@@ -17,6 +33,7 @@ def convert(
 ) -> None:
     """Copy annotations from one format to another."""
     from .. import formats
+    from ..doc.selection import narrowed
     from ..formats.inputs import Inputs
     from ..formats.losses import skipping
     from ..layout.tokenizing import blank
@@ -26,7 +43,7 @@ def convert(
     tally = Tally()
     docs = tally.count(Inputs(files, text_column, root_of(inputs)).docs(blank(lang)))
     with skipping(tally.fault):
-        losses = formats.write(progress(docs, "Converting"), output)
+        losses = formats.write(progress(narrowed(docs, read_selection(only, label, min_score)), "Converting"), output)
     report_output(output, losses)
     tally.finish("converted")
 

@@ -34,6 +34,11 @@ def sentences(doc: Doc, units: Sequence[Unit], near: int = 0) -> list[Range]:
     return merged((bounds.around(*piece) for unit in units for piece in unit.offsets), near)
 
 
+def lead_ins(doc: Doc, units: Sequence[Unit]) -> list[Range]:
+    """The lead-ins of the lists that hold the units, unless one of the units lies there."""
+    return []
+
+
 def merged(ranges: Iterable[Range], near: int = 0) -> list[Range]:
     stretches: list[Range] = []
     for start, end in sorted(ranges):

@@ -52,6 +52,11 @@ class Finding:
         return self.roles[self.head].doc
 
     @property
+    def start_char(self) -> int:
+        """The offset at which its head begins."""
+        return self.roles[self.head].start_char
+
+    @property
     def context(self) -> Span:
         """The sentences that hold its roles. In a list item it begins with the list's lead-in."""
         return self.doc._.discsemi_context(list(self.roles.values()))
@@ -59,7 +64,7 @@ class Finding:
     @property
     def section(self) -> str | None:
         """The number and heading of the section in which its head begins, such as "5.2 Disputes"."""
-        return self.doc._.discsemi_section(self.roles[self.head].start_char)
+        return self.doc._.discsemi_section(self.start_char)
 
     @property
     def page(self) -> int | None:

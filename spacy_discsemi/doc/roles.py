@@ -8,6 +8,7 @@ TREE_SCHEMES = ("rst", "pdtb")  # the parser's. What any other scheme holds are 
 
 # The roles of the bundled finders' schemes, in the order in which they are read.
 SCHEME_ROLES = {"rules": ("subject", "action", "condition", "exception", "deadline"), "causal": ("cause", "effect")}
+SCHEME_HEADS = {"rules": "action", "causal": "effect"}
 
 # The names of the satellite and the nucleus.
 RST_ROLES = {

@@ -2,12 +2,15 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from spacy.lang.lex_attrs import LEX_ATTRS
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from ..errors import FileError
 from ..files import has_content, read_text, replacing
@@ -15,9 +18,9 @@ from ..store import check_not_lost
 from .folders import annotated_files, raw_files
 from .inputs import Inputs
 from .losses import left_out, skip, tallying
-from .registry import input_format, output_format, reader_of, writer_of
+from .registry import input_format, output_format, reader_of
 
-__all__ = ["files_in", "read", "read_gold", "read_texts", "reader_of", "write", "writer_of"]
+__all__ = ["files_in", "read", "read_gold", "read_texts", "reader_of", "write"]
 
 logger = logging.getLogger("spacy_discsemi")
 
@@ -62,9 +65,29 @@ def write(docs: Iterable[Doc], path: str | Path) -> Counter[str]:
     In a format that holds one document a file, several documents make `path` a folder.
     """
     target = Path(path)
-    writer = writer_of(target)
-    with tallying() as losses, replacing(target, lambda scratch: _make_room(scratch, target)) as scratch:
-        writer(_checked(docs), scratch)
+    found = output_format(target)
+    if found.prepare:
+        return assemble(map(found.prepare, _checked(docs)), target)
+    assert found.write
+    return _write_whole(partial(found.write, _checked(docs)), target)
+
+
+def prepare(doc: Doc, ending: str) -> object:
+    """What the writer of such files needs of a Doc, as plain data for `assemble`. For most it is the Doc itself."""
+    found = output_format(Path("output").with_suffix(ending))
+    return found.prepare(doc) if found.prepare else doc.to_bytes(exclude=["tensor"])
+
+
+def assemble(parts: Iterable[Any], path: Path) -> Counter[str]:
+    """As `write`, from prepared documents. Each Doc has a vocabulary of its own, which is freed with it."""
+    if writer := output_format(path).assemble:
+        return _write_whole(partial(writer, parts), path)
+    return write((Doc(Vocab(lex_attr_getters=LEX_ATTRS)).from_bytes(data) for data in parts), path)
+
+
+def _write_whole(writer: Callable[[Path], None], path: Path) -> Counter[str]:
+    with tallying() as losses, replacing(path, lambda scratch: _make_room(scratch, path)) as scratch:
+        writer(scratch)
     return losses
 
 

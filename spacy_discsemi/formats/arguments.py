@@ -53,10 +53,13 @@ def place(quotable: Quotable, arg1: Argument, arg2: Argument) -> tuple[Ranges, R
     return best.first, best.second
 
 
-def place_roles(quotable: Quotable, roles: Mapping[str, Sequence[Argument]], head: str) -> dict[str, Ranges]:
+def place_roles(
+    quotable: Quotable, roles: Mapping[str, Sequence[Argument]], head: str, *, sure: bool = True
+) -> dict[str, Ranges]:
     """The offsets of a finding's roles, each of which may be filled several times.
 
     Of several occurrences of the head, the one clearly nearest the other roles is meant. They lie nearest to it.
+    Unless the place must be `sure`, the first of equal ones will do.
     """
     fillers = [(name, filler) for name in dict.fromkeys([head, *roles]) for filler in roles[name]]
     places = [quotable.find(filler) if isinstance(filler, str) else [filler] for _, filler in fillers]
@@ -67,7 +70,7 @@ def place_roles(quotable: Quotable, roles: Mapping[str, Sequence[Argument]], hea
         nearest = [_nearest(quotable, anchor, found) for found in places[1:]]
         readings.append((sum(distance for distance, _ in nearest), [anchor, *(found for _, found in nearest)]))
     (distance, chosen), *others = sorted(readings)
-    if others and not clearly_nearer(distance, others[0][0]):
+    if sure and others and not clearly_nearer(distance, others[0][0]):
         raise UnplacedError(f"{head!r} occurs {len(readings)} times in the text, so quote more of it")
     pieces: dict[str, list[Range]] = {name: [] for name in roles}
     for (name, _), found in zip(fillers, chosen, strict=True):

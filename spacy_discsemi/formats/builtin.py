@@ -15,8 +15,8 @@ from ..views import page, svg
 from . import tables
 from .documents import brat, docbin, json_list, jsonl, label_studio, rows, text
 from .single import write_each
-from .tables import rels, sheets
-from .tables.pair_files import RelsPairs, TablePairs, rels_gold, table_gold, table_in_jsonl
+from .tables import rels, sheets, writing
+from .tables.pair_files import RelsPairs, rels_gold, table_gold, table_pairs
 from .treebanks import dis, disrpt, gum, pdtb, rs3, scidtb, tokens
 
 Reader = Callable[[Path, Language], Iterator[Doc]]
@@ -53,8 +53,10 @@ def _every_sense(path: Path, nlp: Language, label_column: str, known: Collection
 @hookimpl
 def discsemi_formats() -> dict[str, Format]:
     plain = Format(text.read, raw=True, sources=text.sources)
-    lines = Format(jsonl.read, jsonl.write, raw=True, sources=jsonl.sources, lines=True, extras=True)
-    table = Format(tables.read, tables.write, raw=True, sources=rows.sources, pairs=TablePairs, gold=table_gold)
+    lines = Format(jsonl.read, raw=True, sources=jsonl.sources, lines=True, extras=True)
+    lines = replace(lines, prepare=jsonl.to_line, assemble=jsonl.write_lines)
+    table = Format(tables.read, raw=True, sources=rows.sources, pairs=table_pairs, gold=table_gold)
+    table = replace(table, prepare=writing.prepare, assemble=writing.assemble)
     words = (".", ".conllu"), (".", ".tok")
     html = Format(_late("html"), page.write, raw=True, sources=_web_page, annotated=False, is_view=page.is_page)
     return {
@@ -68,7 +70,7 @@ def discsemi_formats() -> dict[str, Format]:
         ".xhtml": _document("html"),
         ".eml": _document("mail"),
         **dict.fromkeys((".srt", ".vtt"), _document("subtitles")),
-        ".jsonl": replace(lines, pairs=table_in_jsonl, gold=table_gold),
+        ".jsonl": replace(lines, pairs=table_pairs, gold=table_gold),
         ".ndjson": lines,
         ".json": Format(label_studio.read, raw=True, sources=json_list.sources, annotated=label_studio.is_export),
         **dict.fromkeys(sheets.EXTENSIONS, table),

@@ -70,7 +70,7 @@ def _repeated(file: Path) -> set[str]:
 def _is_companion(file: Path) -> bool:
     """Whether a writer may have put it beside a file of its own, as brat's puts the text."""
     formats = supplied("discsemi_formats").items()
-    endings = (ending for ending, found in formats if found.write and (".", file.suffix) in found.companions)
+    endings = (ending for ending, found in formats if found.is_written and (".", file.suffix) in found.companions)
     return any(file.with_suffix(ending).is_file() for ending in endings)
 
 

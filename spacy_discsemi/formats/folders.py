@@ -67,7 +67,7 @@ def annotated_files(path: Path) -> list[Path]:
 
 
 def _may_be_annotated(found: Format) -> bool:
-    return found.annotated is not False and bool(found.annotated or found.write or not found.raw)
+    return found.annotated is not False and bool(found.annotated or found.is_written or not found.raw)
 
 
 def _is_annotated(file: Path, found: Format) -> bool:

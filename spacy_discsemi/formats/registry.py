@@ -33,7 +33,7 @@ def input_format(path: Path) -> Format:
 
 
 def output_format(path: Path) -> Format:
-    formats = {name: found for name, found in supplied("discsemi_formats").items() if found.write}
+    formats = {name: found for name, found in supplied("discsemi_formats").items() if found.is_written}
     if path.suffix.lower() not in formats:
         raise _unknown(path, "write", formats)
     return formats[path.suffix.lower()]
@@ -43,12 +43,6 @@ def reader_of(path: Path) -> Callable[[Path, Language], Iterator[Doc]]:
     read = input_format(path).read
     assert read
     return read
-
-
-def writer_of(path: Path) -> Callable[[Iterable[Doc], Path], None]:
-    write = output_format(path).write
-    assert write
-    return write
 
 
 def _unknown(path: Path, action: str, formats: Iterable[str]) -> FileError:

@@ -27,6 +27,11 @@ def classifier_of(nlp: Language, scheme: str | None = None) -> SchemePipe:
     )
 
 
+def labels_by_scheme(nlp: Language) -> dict[str, tuple[str, ...]]:
+    """Those of the components that are on."""
+    return {pipe.scheme: pipe.labels for _, pipe in nlp.pipeline if isinstance(pipe, SchemePipe)}
+
+
 def run_only(nlp: Language, scheme: str) -> Language:
     """Switch on the scheme's component, and switch off each one that it does not build on."""
     chosen = classifier_of(nlp, scheme)

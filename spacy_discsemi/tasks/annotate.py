@@ -1,65 +1,68 @@
-"""`annotate` in shards: files are cut into documents here, and a worker tokenises, annotates and serialises them."""
+"""`annotate` in shards. A worker reads each document, makes one Doc of it, and hands back what the writer needs."""
 
 import hashlib
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from spacy.lang.lex_attrs import LEX_ATTRS
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 
+from .. import formats
 from ..analysis.central import central
 from ..analysis.chunks import chunks
 from ..doc.annotations import doc_id
+from ..doc.selection import Selection
 from ..errors import DiscsemiError, FileError, LanguageError, PipelineError
-from ..formats.documents import jsonl
 from ..formats.documents.jsonl.keys import add_passages
 from ..formats.inputs import Inputs, to_doc
+from ..formats.losses import tallying
 from ..layout import ruled_outline
 from ..pipeline.classifier import Classifier
-from ..pipeline.finder.component import Finder
 from ..pipeline.language_filter import check_language
 from ..pipeline.languages import is_english_only
 from ..pipeline.loading import fingerprint, load_pipeline
-from ..pipeline.schemes import classifier_of
+from ..pipeline.schemes import classifier_of, labels_by_scheme, run_only
 from ..plugins import Source
-from ..workers import in_shards
+from ..views.terminal import Line, show_doc, show_uses, to_line
+from ..workers import collecting_warnings, in_shards
 from .merging import annotate_around
 
 
 class Results(NamedTuple):
-    documents: list[bytes]  # lines of JSONL, or serialised Docs
+    documents: list[Any]  # what the output's writer needs of each, or its lines for the terminal
     faults: list[str]
-    finder_schemes: Sequence[str]
-    has_tree: bool  # whether the pipeline has more to show than its finders' relations
     skipped: list[str]  # the documents in a language that the model does not read
+    warnings: list[str]
+    losses: dict[str, int]  # what the output cannot hold
+
+
+class ModelChoice(NamedTuple):
+    name: str
+    fingerprint: str
+    schemes: tuple[str, ...] = ()  # that are switched on
+    lang: str | None = None
 
 
 @dataclass(frozen=True)
 class Job:
     """All that the results depend on, besides the documents."""
 
-    model: str
-    fingerprint: str
-    schemes: tuple[str, ...]
-    central: int | None
-    chunks: int | None
-    as_lines: bool
-    lang: str | None = None
+    model: ModelChoice
+    ending: str | None  # of the output; None for the terminal
+    selection: Selection = field(default_factory=Selection)
+    central: int | None = None
+    chunks: int | None = None
+    width: int = 0  # of the terminal
 
     def __call__(self, shard: list[Source]) -> Results:
-        nlp = self.nlp
-        found = [pipe.scheme for _, pipe in nlp.pipeline if isinstance(pipe, Finder)]
-        has_tree = not found or any(isinstance(pipe, Classifier) for _, pipe in nlp.pipeline)
-        results = Results([], [], found, has_tree, [])
-        with nlp.memory_zone():
+        nlp, results = self.nlp, Results([], [], [], [], {})
+        with nlp.memory_zone(), collecting_warnings(results.warnings), tallying() as losses:
             for source in shard:
                 try:
-                    results.documents.append(self._annotate(source, nlp))
+                    results.documents.append(self._prepared(self._annotated(source, nlp), nlp))
                 except PipelineError:
                     raise
                 except LanguageError as error:
@@ -69,13 +72,13 @@ class Job:
                 except Exception as error:  # one document must not end a run over millions
                     cause = error if isinstance(error, DiscsemiError) else repr(error)
                     results.faults.append(str(FileError(source.path, f"cannot be annotated. {cause}", source.line)))
-        return results
+        return results._replace(losses=dict(losses))
 
     @property
     def nlp(self) -> Language:
-        return _load(replace(self, central=None, chunks=None, as_lines=True), threading.get_ident())
+        return _load(self.model, self.selection, bool(self.central or self.chunks), threading.get_ident())
 
-    def _annotate(self, source: Source, nlp: Language) -> bytes:
+    def _annotated(self, source: Source, nlp: Language) -> Doc:
         doc = to_doc(source, nlp)
         if is_english_only(nlp):
             check_language(ruled_outline(doc).text, source.path, source.line, doc_id(doc))
@@ -85,7 +88,16 @@ class Job:
             add_passages(doc, "central", summary)
         if self.chunks:
             add_passages(doc, "chunks", [asdict(chunk) for chunk in chunks(doc, self.chunks)])
-        return jsonl.to_line(doc).encode() if self.as_lines else doc.to_bytes(exclude=["tensor"])
+        return self.selection.narrow(doc)
+
+    def _prepared(self, doc: Doc, nlp: Language) -> object:
+        return formats.prepare(doc, self.ending) if self.ending else self._lines(doc, nlp)
+
+    def _lines(self, doc: Doc, nlp: Language) -> list[Line]:
+        trees = [pipe.scheme for _, pipe in nlp.pipeline if isinstance(pipe, Classifier)]
+        drawn = [scheme for scheme in trees if self.selection.only in (None, scheme) and not self.selection.is_partial]
+        shown = show_doc(doc, self.width, drawn, units=bool(drawn) or not labels_by_scheme(nlp))
+        return list(map(to_line, [*shown, *show_uses(doc, central=bool(self.central), chunks=bool(self.chunks))]))
 
     def shards(self, inputs: Inputs) -> Iterator[list[Source]]:
         return in_shards(inputs.sources(lambda: self.nlp), _size)
@@ -101,16 +113,14 @@ def _size(source: Source) -> int:
 
 
 @lru_cache(maxsize=16)
-def _load(job: Job, thread: int) -> Language:
+def _load(model: ModelChoice, selection: Selection, needs_tree: bool, thread: int) -> Language:
     """Each thread has a pipeline of its own, because a memory zone cannot be shared."""
-    if fingerprint(job.model) != job.fingerprint:
-        raise PipelineError(f"A worker has another version of the pipeline {job.model!r} or of spacy-discsemi.")
-    nlp = load_pipeline(job.model, job.lang)
-    for scheme in job.schemes:
+    if fingerprint(model.name) != model.fingerprint:
+        raise PipelineError(f"A worker has another version of the pipeline {model.name!r} or of spacy-discsemi.")
+    nlp = load_pipeline(model.name, model.lang)
+    for scheme in filter(None, (*model.schemes, selection.only)):
         classifier_of(nlp, scheme)
+    if selection.only and not needs_tree:
+        run_only(nlp, selection.only)
+    selection.check(labels_by_scheme(nlp), "The pipeline")
     return nlp
-
-
-def to_docs(documents: Iterable[bytes]) -> Iterator[Doc]:
-    """Each Doc has a vocabulary of its own, which is freed with it."""
-    return (Doc(Vocab(lex_attr_getters=LEX_ATTRS)).from_bytes(data) for data in documents)

@@ -48,7 +48,7 @@ class Journal:
             raise self._unwritable(error) from None
         self.keys.append(key)
 
-    def documents(self) -> Iterator[bytes]:
+    def documents(self) -> Iterator[object]:
         for key in self.keys:
             if (results := self.get(key)) is None:
                 raise FileError(self.folder, "lost a file during the run. Run the same command again.")

@@ -2,36 +2,41 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rich.table import Table
 from rich.text import Text
 
-from ..doc.annotations import Relation, Unit
+from ..doc.annotations import Relation
+from ..doc.context import lead_ins, shown
+from ..doc.findings import Finding, as_finding
 from . import printable
 from .figures import percent, table
 
 LONGEST = 100  # characters of an argument in an example of an error
 
 
-def show_findings(findings: Sequence[Relation], width: int) -> Iterator[Text]:
-    """Each finding's score and label, and under them each argument with its role."""
-    for r in findings:
-        label, page = printable(f"{r.scheme}: {r.label}"), f"  page {r.page}" if r.page else ""
-        yield Text.assemble((f"\n{r.score:.2f} ", "dim"), (label, "cyan"), (page, "dim"))
-        plain = (
-            dict.fromkeys(("arg1", "arg2"), "dependent") | {r.head: "head"}
-            if r.head
-            else {"arg1": "arg1", "arg2": "arg2"}
-        )
-        names = {side: role for role, side in r.role_sides.items()} or plain
-        sides: dict[Any, Unit] = {"arg1": r.arg1} if r.arg1 == r.arg2 else {"arg1": r.arg1, "arg2": r.arg2}
-        margin = max(map(len, names.values())) + 7
-        for side, unit in sides.items():
-            lines = textwrap.wrap(printable(" ".join(unit.text.split())), max(min(width, 130) - margin, 24))
+def with_extents(relation: Relation) -> Finding:
+    """The relation as a finding whose roles are its arguments whole."""
+    finding, whole = as_finding(relation), {relation.arg1: relation.extent1, relation.arg2: relation.extent2}
+    return replace(finding, roles={name: whole[unit] for name, unit in finding.roles.items()})
+
+
+def show_findings(findings: Sequence[Finding], width: int) -> Iterator[Text]:
+    """Each finding's score, label and place, and under them its roles in text order, after any lead-in."""
+    for f in findings:
+        notes = [f.section, f.page and f"page {f.page}", f.source == "person" and "by a person"]
+        label, place = f"{f.scheme}: {f.label}", "".join(f"  {note}" for note in notes if note)
+        yield Text.assemble((f"\n{f.score:.2f} ", "dim"), (printable(label), "cyan"), (printable(place), "dim"))
+        parts = [(name, unit.offsets) for name, unit in sorted(f.roles.items(), key=lambda role: role[1].offsets)]
+        if leading := lead_ins(f.doc, list(f.roles.values())):
+            parts.insert(0, ("under", tuple(leading)))
+        margin = max(len(name) for name, _ in parts) + 7
+        for name, offsets in parts:
+            lines = textwrap.wrap(printable(shown(f.doc, offsets)), max(min(width, 130) - margin, 24))
             for number, line in enumerate(lines):
-                name = "" if number else f"     {names[side]}"
-                yield Text.assemble((printable(name.ljust(margin)), "dim"), line)
+                yield Text.assemble((printable(("" if number else f"     {name}").ljust(margin)), "dim"), line)
 
 
 def show_outcomes(scores: dict[str, Any]) -> Iterator[Table | Text]:

@@ -10,17 +10,20 @@ from typing import Any
 
 from rich.cells import cell_len
 from rich.table import Table
-from rich.text import Text
+from rich.text import Span, Text
 from spacy.tokens import Doc
 
 from ..doc import annotations as ann
 from ..doc.annotations import Range, Relation
+from ..doc.context import shown
+from ..doc.findings import is_finding, unpaired_findings
 from ..layout import outline
 from ..metrics.scoring import coarse
 from . import printable
 from .figures import percent, table
-from .findings import by_label, show_findings, show_outcomes
-from .texts import without_margins
+from .findings import by_label, show_findings, show_outcomes, with_extents
+
+Line = tuple[str, str, list[tuple[int, int, str]]]  # a styled text as plain data
 
 _COLOURS = {
     "adversative": "red",
@@ -51,14 +54,25 @@ _MEASURES = {
 }
 
 
-def show_doc(doc: Doc, width: int, found: Collection[str] = (), *, tree: bool = True) -> Iterator[Text]:
-    """The units with their relations, and then the findings: the relations of the schemes in `found`.
+def to_line(text: Text) -> Line:
+    return text.plain, str(text.style), [(span.start, span.end, str(span.style)) for span in text.spans]
 
-    Without `tree`, a document that has only findings is shown without its units.
+
+def from_line(line: Line) -> Text:
+    plain, style, spans = line
+    return Text(plain, style, spans=[Span(*span) for span in spans])
+
+
+def show_doc(doc: Doc, width: int, drawn: Collection[str] = (), *, units: bool = True) -> Iterator[Text]:
+    """The units with the links of the parser and of the schemes in `drawn`, and then the findings.
+
+    Without `units`, links are listed as findings are.
     """
     relations = ann.get_relations(doc)
-    links, findings = ([r for r in relations if (r.scheme in found) == wanted] for wanted in (False, True))
-    if links or tree:
+    links = [r for r in relations if units and (r.scheme in drawn or not is_finding(r))]
+    others = [with_extents(r) for r in relations if not units or (is_finding(r) and r.scheme not in drawn)]
+    findings = sorted([*unpaired_findings(doc), *others], key=lambda finding: finding.start_char)
+    if units:
         yield from _show_units(doc, links, width)
     else:
         count = f"  {len(findings)} finding" + "s" * (len(findings) != 1)
@@ -86,7 +100,7 @@ def _show_units(doc: Doc, relations: list[Relation], width: int) -> Iterator[Tex
         - max((note.cell_len for line_notes in notes.values() for note in line_notes), default=0),
         24,
     )
-    text, page_starts = without_margins(layout), ann.stored(doc)["pages"] or ()
+    page_starts = ann.stored(doc)["pages"] or ()
     pages = [bisect_right(page_starts, start) for start, _ in edus]
     for i, (start, end) in enumerate(edus):
         if i == 0 or blocks[i] != blocks[i - 1]:
@@ -94,9 +108,10 @@ def _show_units(doc: Doc, relations: list[Relation], width: int) -> Iterator[Tex
         if pages[i] and (i == 0 or pages[i] != pages[i - 1]):
             yield Text(f"Page {pages[i]}", "dim")
         block = layout.blocks[blocks[i]]
-        words = text[start:end].split()
         indent = "  " * min(depths[i], 4)
-        lines = textwrap.wrap(printable(" ".join(words)), room, initial_indent=indent, subsequent_indent=indent)
+        lines = textwrap.wrap(
+            printable(shown(doc, [(start, end)])), room, initial_indent=indent, subsequent_indent=indent
+        )
         for row, (line, note) in enumerate(zip_longest(lines, notes[i], fillvalue="")):
             number = ("" if row else str(i + 1)).rjust(digits)
             padding = " " * (room + 2 - cell_len(str(line))) if note else ""

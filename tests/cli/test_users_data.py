@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from spacy_discsemi.formats.documents.corrections import checksums
 
 from spacy_discsemi import DiscsemiError, files, formats, train
-from spacy_discsemi.formats.documents.corrections import checksums
 from spacy_discsemi.tasks import annotate as annotating
 from spacy_discsemi.training.saving import save
 

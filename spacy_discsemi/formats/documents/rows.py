@@ -3,20 +3,28 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...analysis.rows import column_name
 from ...errors import FileError, NoTextError, name_of
 from ...files import extension
 from ...plugins import Source
 from ..json_text import Record
-from ..tables import sheets, tidy
-from ..tables.columns import column_name, column_names
+from ..tables import findings, sheets, tidy
+from ..tables.columns import column_names
 from ..tables.grid import Line
 from .jsonl.keys import LAYERS, free_key
 
 
 def sources(path: Path, text_column: str) -> Iterator[Source] | None:
-    """None for a table of pairs."""
+    """None for a table of pairs or of findings."""
     wanted = column_name(text_column)
-    sheet = sheets.read_sheet(path, lambda cells: wanted in map(column_name, cells) or "arg1" in column_names(cells))
+
+    def has_texts(cells: list[str]) -> bool:
+        return wanted in map(column_name, cells) or "arg1" in column_names(cells)
+
+    tables = sheets.read_tables(path, lambda cells: has_texts(cells) or "label" in map(column_name, cells))
+    if wanted == "text" and findings.among(path, tables):
+        return None
+    sheet = sheets.sole_table(path, [table for table in tables if has_texts(table.lines[0][1])])
     if sheet is None:
         found = ", ".join(tidy(cell)[:30] for cell in sheets.first_row(path)[:20])
         others = f" (there are {found})" if found else ""

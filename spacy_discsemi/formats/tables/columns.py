@@ -4,15 +4,11 @@ import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from .labels import tidy
+from ...analysis.rows import column_name
 
 _STEMS = "arg argument sentence sent text unit edu clause segment".split()
 _ARGUMENTS = [(stem + first, stem + second) for stem in _STEMS for first, second in ("12", "ab")]
 _SECOND = re.compile(rf"(?:{'|'.join(_STEMS)}|span)(?:2|b|two|ii)(?:te?xt)?|(?:second|2nd)(?:{'|'.join(_STEMS)})")
-
-
-def column_name(cell: str) -> str:
-    return re.sub(r"[\s_.-]", "", tidy(cell[:100]).lower())
 
 
 def column_names(header: Sequence[str]) -> list[str]:

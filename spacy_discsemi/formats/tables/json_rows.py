@@ -4,9 +4,9 @@ import json
 import math
 from pathlib import Path
 
+from ...analysis.rows import column_name
 from ...errors import FileError
 from ...files import read_lines
-from .columns import column_name
 from .grid import Sheet
 
 

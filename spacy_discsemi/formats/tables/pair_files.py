@@ -12,7 +12,7 @@ from ...errors import FileError
 from ...plugins import PairRow
 from ...store import store
 from ..treebanks.senses import second_level
-from . import read, rels, sheets
+from . import findings, read, rels, sheets
 from .labels import split_labels
 from .rels import Rels
 from .table import Row, Table, is_table
@@ -39,8 +39,8 @@ def _alone(row: Row, nlp: Language) -> PairRow:
     return PairRow(row.line, replace(pair, head=row.head), row.labels, row.doc, in_context=False, spans=row.spans)
 
 
-def table_in_jsonl(path: Path, label_column: str) -> TablePairs | None:
-    return TablePairs(path, label_column) if is_table(path) else None
+def table_pairs(path: Path, label_column: str) -> TablePairs | None:
+    return TablePairs(path, label_column) if is_table(path) and not findings.tables_in(path, label_column) else None
 
 
 class RelsPairs:

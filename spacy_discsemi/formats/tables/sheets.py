@@ -5,9 +5,11 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from ...analysis.rows import Cell
 from ...errors import FileError
 from ...files import extension
-from .grid import Cell, Line, Sheet
+from .grid import Line, Sheet
+from .new_workbooks import new_workbook
 from .separated import read_separated
 
 EXTENSIONS = (".csv", ".tsv", ".xlsx")
@@ -21,12 +23,11 @@ _VALUE = re.compile(
 
 
 def read_sheet(path: Path, is_header: Callable[[list[str]], bool]) -> Sheet | None:
-    """The table that begins at a header, under whichever separator or in whichever worksheet one is found.
+    return sole_table(path, read_tables(path, is_header))
 
-    Its lines run from the header on, without empty rows.
-    """
-    found = _tables(path, is_header)
-    found = [sheet for sheet in found if len(sheet.lines) > 1] or found[:1]
+
+def sole_table(path: Path, tables: Sequence[Sheet]) -> Sheet | None:
+    found = [sheet for sheet in tables if len(sheet.lines) > 1] or tables[:1]
     if len(found) > 1:
         names = " and ".join(repr(sheet.where) for sheet in found)
         raise FileError(path, f"has tables on the worksheets {names}. Save each as a file of its own.")
@@ -35,11 +36,15 @@ def read_sheet(path: Path, is_header: Callable[[list[str]], bool]) -> Sheet | No
 
 def first_row(path: Path) -> list[str]:
     """The first row of several cells, to show in a message about a header that was not found."""
-    found = _tables(path, lambda cells: sum(bool(cell.strip()) for cell in cells) > 1)
+    found = read_tables(path, lambda cells: sum(bool(cell.strip()) for cell in cells) > 1)
     return found[0].lines[0][1] if found else []
 
 
-def _tables(path: Path, is_header: Callable[[list[str]], bool]) -> list[Sheet]:
+def read_tables(path: Path, is_header: Callable[[list[str]], bool]) -> list[Sheet]:
+    """The tables that begin at a header, under whichever separator or in whichever worksheets one is found.
+
+    Their lines run from the header on, without empty rows.
+    """
     if extension(path) == ".xlsx":
         from .workbooks import read_worksheets  # late, because openpyxl is slow to import
 
@@ -74,9 +79,8 @@ def write_separated(path: Path, rows: Iterable[Sequence[Cell]], separator: str) 
 def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]], choices: Sequence[str] = ()) -> None:
     """A new table. In a workbook, `choices` are offered in a drop-down in the column `label`."""
     if extension(path) == ".xlsx":
-        from .workbooks import write_workbook  # late, because openpyxl is slow to import
-
-        write_workbook(path, header, rows, choices)
+        with new_workbook(path) as workbook:
+            workbook.add_table("pairs", header, rows, choices)
         return
     safe = (
         [guarded(cell) if isinstance(cell, str) else cell for cell in row] for part in ([header], rows) for row in part

@@ -5,11 +5,12 @@ from itertools import count, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from ...analysis.rows import column_name
 from ...doc.annotations import Ranges, Side
 from ...errors import FileError
 from ...files import extension, replacing
 from . import sheets
-from .columns import column_name, column_names, is_header, misnamed_arg2
+from .columns import column_names, is_header, misnamed_arg2
 from .grid import Place, Sheet
 from .json_rows import first_keys, read_json_rows
 from .labels import SPREADSHEET_ERROR, Labels, placeholder, read_labels, split_lists, tidy
@@ -61,7 +62,8 @@ class Table:
         found = _listed(sheets.first_row(self.path))
         problem = f"has no header with the columns arg1, arg2 and {self.label_column}"
         problem += f" (its first row has {found})" if found else ""
-        raise FileError(self.path, f"{problem}. Name the columns so in a row at the top.")
+        advice = "Name the columns so in a row at the top. A table with a column a role needs a column context."
+        raise FileError(self.path, f"{problem}. {advice}")
 
     def _check_header(self) -> None:
         for name in ("arg1", "arg2", "doc", "head", self.label_name):

@@ -14,9 +14,10 @@ from lxml.etree import _Element as Node
 from openpyxl.utils import get_column_letter, range_boundaries
 
 from ...files import read_bytes
-from .grid import Place
-from .workbooks import column_of, escaped, open_workbook
+from .grid import Place, storable
+from .workbooks import column_of, open_workbook
 
+_LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 _CALCULATION = re.compile(rb"<(?:\w+:)?calcPr\b(?![^>]*fullCalcOnLoad)")
 
 
@@ -81,7 +82,9 @@ def _set_text(cell: Node, text: str) -> None:
         cell.removeChild(child)
     cell.setAttribute("t", "inlineStr")
     string = cell.appendChild(_new(cell, "is"))
-    string.appendChild(_new(cell, "t")).appendChild(cell.ownerDocument.createTextNode(escaped(text)))
+    string.appendChild(_new(cell, "t")).appendChild(
+        cell.ownerDocument.createTextNode(_LIKE_AN_ESCAPE.sub("_x005F_", storable(text)))
+    )
 
 
 def _widen(dimension: Node, texts: dict[Place, str]) -> None:

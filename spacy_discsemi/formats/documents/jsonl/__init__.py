@@ -112,6 +112,6 @@ def to_line(doc: Doc) -> str:
     return to_json(to_record(doc)) + "\n"
 
 
-def write(docs: Iterable[Doc], path: Path) -> None:
+def write_lines(lines: Iterable[str], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(map(to_line, docs))
+        file.writelines(lines)

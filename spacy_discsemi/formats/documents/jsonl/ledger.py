@@ -105,6 +105,8 @@ def settle(doc: Doc, ledger: Record, relations: Layer[Relation] | None, findings
         others = [finding for finding in findings.without(set(gone)) if Claim.of(finding) not in twins]
         kept += others
         set_findings(doc, paired + others)
+        if relations and len(links) == len(ann.get_relations(doc)):
+            ann.set_relations(doc, links)  # in their order
         for scheme in dict.fromkeys(finding.scheme for finding in others if not relations):
             tabulate(doc, scheme)
     if relations or findings:
