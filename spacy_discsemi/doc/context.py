@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 from spacy.tokens import Doc, Span
 
 from ..layout import outline
+from ..layout.display import Display, Hidden
 from ..store import stored
 from .bounds import Bounds
 from .units import Range, Unit, span_at
@@ -13,6 +14,7 @@ from .units import Range, Unit, span_at
 GAP = " […] "  # between stretches that are shown together
 
 _known_bounds: WeakKeyDictionary[Doc, tuple[object, Bounds]] = WeakKeyDictionary()
+_displays: WeakKeyDictionary[Doc, Display] = WeakKeyDictionary()
 
 
 def bounds_of(doc: Doc) -> Bounds:
@@ -64,5 +66,16 @@ def shown(doc: Doc, stretches: Sequence[Range], gap: str = GAP, longest: int | N
             [(start, min(start + longest // 2, first_end)), (max(end - longest // 2, last_start), end)],
             GAP,
         )
-    text = bounds_of(doc).text
-    return gap.join(" ".join(text[start:end].split()) for start, end in stretches)
+    return gap.join(filter(None, (_display(doc).line(*stretch) for stretch in stretches)))
+
+
+def hidden(doc: Doc) -> list[Hidden]:
+    """`(start, end, shown)` for all that the document does not show as it stands, in order and without overlap."""
+    return _display(doc).hidden
+
+
+def _display(doc: Doc) -> Display:
+    if doc not in _displays:
+        layout = outline(doc)
+        _displays[doc] = Display(layout.text, layout.blocks_and_code)
+    return _displays[doc]

@@ -8,12 +8,13 @@ from .block import TextBlock
 from .masking import ATTRIBUTES, HIDDEN
 
 FORMULA = "x"  # the word that stands for a formula
+TAG = rf"</?(?:a|b|i|u|p|em|strong|span|div|br|img|li|ul|ol|h[1-6]|td|th|font|code|kbd|sub|sup){ATTRIBUTES}/?>"
 
 _MARKUP = re.compile(
     r"(?=[\\!\[\]<`*_&\ufeff\u200b\u2060])"
     r"(?:\\(?=[.#>*<|_+`-])|(?<=\\)([*_`])"
     r"|!?\[(?=[^\[\]]{1,300}\]\([^\s()])|\]\([^\s()]{1,2000}(?: \"[^\"\n]{0,200}\")?\)"
-    rf"|</?(?:a|b|i|u|p|em|strong|span|div|br|img|li|ul|ol|h[1-6]|td|th|font|code|kbd|sub|sup){ATTRIBUTES}/?>|{HIDDEN}"
+    rf"|{TAG}|{HIDDEN}"
     r"|`+|(?<![\w*])\*{1,3}(?=[^\s*])|(?<=[^\s*])\*{1,3}(?![\w*])|(?<!\w)_{1,2}(?=[^\W_])|(?<=[^\W_])_{1,2}(?!\w)"
     r"|[\ufeff\u200b\u2060]|(&(?:[a-z]{2,6}|#\d{2,5}|#x[\da-fA-F]{2,4});))"
 )

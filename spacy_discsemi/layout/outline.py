@@ -28,6 +28,7 @@ class Outline:
 
     text: str
     blocks: list[TextBlock]  # all but code
+    code: list[TextBlock]
     forms: list[str]  # a word's characters, without markup
     tokens: np.ndarray  # its index in the Doc. A broken word or a formula has further tokens
     starts: np.ndarray  # character offsets
@@ -39,6 +40,10 @@ class Outline:
     marked: np.ndarray  # True after the marker of an item inside a block
     token_starts: np.ndarray  # the offsets of all tokens, words or not
     cues: Cues
+
+    @cached_property
+    def blocks_and_code(self) -> list[TextBlock]:
+        return sorted(self.blocks + self.code, key=lambda block: block.start)
 
     @cached_property
     def opens_block(self) -> np.ndarray:
@@ -141,7 +146,8 @@ def ruled_outline(doc: Doc) -> Outline:
 
 def _read_outline(text: str, lang: str, token_starts: np.ndarray, token_ends: np.ndarray) -> Outline:
     cues = cues_for(text, lang)
-    blocks = [block for block in read_blocks(text, cues) if block.kind != "code"]
+    found = read_blocks(text, cues)
+    blocks, code = [b for b in found if b.kind != "code"], [b for b in found if b.kind == "code"]
     content = _content(text, blocks)
     markers = [span for b in blocks if b.kind != "row" for span in inline_markers(text, b.start, b.end)]
     prose = _blanked(inline.without_markup(content), markers)
@@ -160,7 +166,9 @@ def _read_outline(text: str, lang: str, token_starts: np.ndarray, token_ends: np
     for word in np.flatnonzero(np.roll(marked | opens_block, -1)).tolist():
         bound[word] |= cues.may_join_items(forms[word]) and not (marked[word] or opens_block[word])
     sentence = _numbered(_words_at(ends, openings) & ~bound | opens_block)
-    return Outline(text, blocks, forms, tokens, starts, ends, block, kind, sentence, bound, marked, token_starts, cues)
+    return Outline(
+        text, blocks, code, forms, tokens, starts, ends, block, kind, sentence, bound, marked, token_starts, cues
+    )
 
 
 def _words(
