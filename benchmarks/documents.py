@@ -22,17 +22,16 @@ from tables import percent, print_table
 
 import spacy_discsemi
 from spacy_discsemi import formats
-from spacy_discsemi.formats.documents import html, pdf, text, word
 
 SURE = 0.6
 HEADER = "Collected texts of the reading room"
 VERSIONS = {
-    "HTML": (html, "{}.html"),
-    "Word, by LibreOffice": (word, "{}-1.docx"),
-    "PDF, one column, by LibreOffice": (pdf, "{}-1.pdf"),
-    "PDF, two columns, justified and hyphenated, by LibreOffice": (pdf, "{}-2.pdf"),
-    "PDF, one column, by Chromium": (pdf, "{}-1-chromium.pdf"),
-    "PDF, two columns, justified, by Chromium": (pdf, "{}-2-chromium.pdf"),
+    "HTML": "{}.html",
+    "Word, by LibreOffice": "{}-1.docx",
+    "PDF, one column, by LibreOffice": "{}-1.pdf",
+    "PDF, two columns, justified and hyphenated, by LibreOffice": "{}-2.pdf",
+    "PDF, one column, by Chromium": "{}-1-chromium.pdf",
+    "PDF, two columns, justified, by Chromium": "{}-2-chromium.pdf",
 }
 PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>{header}</title>
 <style>@page {{ size: 170mm 220mm; margin: 22mm 15mm; @top-center {{ content: "{header}" }}
@@ -141,8 +140,8 @@ def main(corpus: Path, model: str = "en", count: int = 10, keep: Path | None = N
         write_with_libreoffice(texts, folder)
         write_with_chromium(texts, folder)
         docs = {
-            name: [nlp(next(reader.read(folder / pattern.format(i), nlp))) for i in range(len(texts))]
-            for name, (reader, pattern) in {"plain": (text, "{}.txt"), **VERSIONS}.items()
+            name: [nlp(next(formats.read(folder / pattern.format(i), nlp))) for i in range(len(texts))]
+            for name, pattern in {"plain": "{}.txt", **VERSIONS}.items()
         }
     wanted, wanted_words = relations(docs["plain"], SURE), all_words(docs["plain"])
     print(f"{len(texts)} texts, {wanted_words.total():,} words, {wanted.total()} relations of {SURE} or more\n")

@@ -134,7 +134,11 @@ def _check_text(text: str, path: Path) -> str:
 
 def read_text(path: Path) -> str:
     """A file's text, from UTF-8, UTF-16 with a byte-order mark, plain Windows-1252 or the `ENCODING`."""
-    return _check_text(_decode(read_bytes(path), path), path)
+    return decode_text(read_bytes(path), path)
+
+
+def decode_text(data: bytes, path: Path) -> str:
+    return _check_text(_decode(data, path), path)
 
 
 def stream_lines(path: Path) -> Iterator[tuple[int, str | FileError]]:

@@ -3,6 +3,7 @@
 A plugin is a module under the entry-point group `spacy_discsemi` whose functions carry `@hookimpl`.
 """
 
+import hashlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -31,12 +32,25 @@ Task = Literal["segments", "connectives"]
 Annotate = Callable[[Sequence[Doc]], Iterable[Doc | None]]  # runs the model; None for a document that it skips
 
 
+@dataclass(frozen=True)
+class Unread:
+    """A file that is one document, with all that another machine needs to read it."""
+
+    id: str
+    reader: str  # a module of `formats.documents`
+    data: bytes
+    encoding: str  # of text that is not Unicode
+
+    def __repr__(self) -> str:
+        return f"Unread({self.id!r}, {self.reader!r}, {hashlib.sha256(self.data).hexdigest()}, {self.encoding!r})"
+
+
 class Source(NamedTuple):
-    """A document as it was read: a line of JSONL, a record of that layout, a serialised Doc, or why there is none."""
+    """A document: a line of JSONL, a record of that layout, an unread file, a serialised Doc, or why there is none."""
 
     path: Path
     line: int | None
-    content: str | dict[str, Any] | bytes | FileError
+    content: str | dict[str, Any] | Unread | bytes | FileError
     text_column: str = "text"  # the key under which a line has its text
 
 

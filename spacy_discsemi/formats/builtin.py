@@ -1,9 +1,8 @@
 """The package's own formats, as a plugin."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
 from spacy.language import Language
@@ -13,37 +12,29 @@ from ..errors import NoTextError
 from ..plugins import Format, Source, hookimpl
 from ..views import page, svg
 from . import tables
-from .documents import brat, docbin, json_list, jsonl, label_studio, rows, text
+from .documents import brat, docbin, json_list, jsonl, label_studio, rows, whole
 from .single import write_each
 from .tables import rels, sheets, writing
 from .tables.pair_files import RelsPairs, rels_gold, table_gold, table_pairs
 from .treebanks import dis, disrpt, gum, pdtb, rs3, scidtb, tokens
 
-Reader = Callable[[Path, Language], Iterator[Doc]]
 
-
-def _late(module: str) -> Reader:
-    """A module's reader, whose libraries are imported only when a file needs them."""
-    return lambda path, nlp: import_module(f".documents.{module}", __package__).read(path, nlp)
-
-
-def _converted(read: Reader, path: Path, text_column: str) -> Iterator[Source]:
-    for doc in read(path, text.without_tokens()):
-        yield Source(path, None, jsonl.to_record(doc))
-
-
-def _document(module: str) -> Format:
-    return Format(_late(module), raw=True, sources=partial(_converted, _late(module)))
+def _document(reader: str) -> Format:
+    return Format(partial(whole.read, reader), raw=True, sources=partial(whole.sources, reader))
 
 
 def _web_page(path: Path, text_column: str) -> Iterator[Source]:
     if page.is_page(path):
         raise NoTextError(path, "is a page of the viewer. Read the documents that it was made from.")
-    return _converted(_late("html"), path, text_column)
+    return whole.sources("html", path)
 
 
 def _without_extension(path: Path, text_column: str) -> Iterator[Source] | None:
-    return None if pdtb.is_annotation(path) else text.sources(path)
+    return None if pdtb.is_annotation(path) else whole.sources("text", path)
+
+
+def _annotations_or_text(path: Path, nlp: Language) -> Iterator[Doc]:
+    return pdtb.read(path, nlp) if pdtb.is_annotation(path) else whole.read("text", path, nlp)
 
 
 def _every_sense(path: Path, nlp: Language, label_column: str, known: Collection[str]) -> Iterator[Doc] | None:
@@ -52,17 +43,16 @@ def _every_sense(path: Path, nlp: Language, label_column: str, known: Collection
 
 @hookimpl
 def discsemi_formats() -> dict[str, Format]:
-    plain = Format(text.read, raw=True, sources=text.sources)
     lines = Format(jsonl.read, raw=True, sources=jsonl.sources, lines=True, extras=True)
     lines = replace(lines, prepare=jsonl.to_line, assemble=jsonl.write_lines)
     table = Format(tables.read, raw=True, sources=rows.sources, pairs=table_pairs, gold=table_gold)
     table = replace(table, prepare=writing.prepare, assemble=writing.assemble)
     words = (".", ".conllu"), (".", ".tok")
-    html = Format(_late("html"), page.write, raw=True, sources=_web_page, annotated=False, is_view=page.is_page)
+    html = replace(_document("html"), write=page.write, sources=_web_page, annotated=False, is_view=page.is_page)
     return {
-        **dict.fromkeys((".txt", ".text", ".md", ".markdown"), plain),
+        **dict.fromkeys((".txt", ".text", ".md", ".markdown"), _document("text")),
         "": Format(
-            pdtb.read_or_text, raw=True, sources=_without_extension, annotated=pdtb.is_annotation, gold=_every_sense
+            _annotations_or_text, raw=True, sources=_without_extension, annotated=pdtb.is_annotation, gold=_every_sense
         ),
         ".pdf": _document("pdf"),
         ".docx": _document("word"),

@@ -17,7 +17,7 @@ from ..doc.annotations import doc_id
 from ..doc.selection import Selection
 from ..errors import DiscsemiError, FileError, LanguageError, PipelineError
 from ..formats.documents.jsonl.keys import add_passages
-from ..formats.inputs import Inputs, to_doc
+from ..formats.inputs import Inputs, size_of, to_doc
 from ..formats.losses import tallying
 from ..layout import ruled_outline
 from ..pipeline.classifier import Classifier
@@ -100,16 +100,11 @@ class Job:
         return list(map(to_line, [*shown, *show_uses(doc, central=bool(self.central), chunks=bool(self.chunks))]))
 
     def shards(self, inputs: Inputs) -> Iterator[list[Source]]:
-        return in_shards(inputs.sources(lambda: self.nlp), _size)
+        return in_shards(inputs.sources(lambda: self.nlp), size_of)
 
     def key(self, shard: list[Source]) -> str:
         """A name that the shard has in every run that would give it the same results."""
         return hashlib.sha256(repr((self, shard)).encode(errors="replace")).hexdigest()[:32]
-
-
-def _size(source: Source) -> int:
-    content = source.content
-    return len(content) if isinstance(content, str | bytes) else len(str(content))
 
 
 @lru_cache(maxsize=16)

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from spacy_discsemi import limits
+from spacy_discsemi import formats, limits
 from spacy_discsemi.doc import annotations as ann
 from spacy_discsemi.errors import FileError
-from spacy_discsemi.formats.documents import pdf
 from spacy_discsemi.formats.documents.pdf.hyphens import Hyphens
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/documents"
@@ -50,7 +49,7 @@ def pdf_bytes(pages):
 def read(tmp_path, blank):
     def read_pages(*pages):
         (tmp_path / "a.pdf").write_bytes(pdf_bytes(pages))
-        return next(pdf.read(tmp_path / "a.pdf", blank))
+        return next(formats.read(tmp_path / "a.pdf", blank))
 
     return read_pages
 
@@ -63,7 +62,7 @@ def page_texts(doc):
 @pytest.mark.parametrize("columns", ["one-column", "two-columns"])
 @pytest.mark.parametrize("program", ["writer", "chromium"])
 def test_a_paged_file_gives_the_text_that_it_was_made_of(program, columns, blank):
-    [doc] = pdf.read(FIXTURES / f"{program}-{columns}.pdf", blank)
+    [doc] = formats.read(FIXTURES / f"{program}-{columns}.pdf", blank)
     expected = (FIXTURES / "lease.md").read_text()
     if program == "chromium":
         expected = expected.replace("(a)", "a.").replace("(b)", "b.").replace("(c)", "c.")
@@ -150,10 +149,10 @@ def test_a_scan_is_named(read, caplog):
 
 def test_locked_and_damaged_files_are_named(tmp_path, blank):
     with pytest.raises(FileError, match="locked with a password"):
-        next(pdf.read(FIXTURES / "locked.pdf", blank))
+        next(formats.read(FIXTURES / "locked.pdf", blank))
     (tmp_path / "cut.pdf").write_bytes((FIXTURES / "writer-one-column.pdf").read_bytes()[:900])
     with pytest.raises(FileError, match="damaged"):
-        next(pdf.read(tmp_path / "cut.pdf", blank))
+        next(formats.read(tmp_path / "cut.pdf", blank))
 
 
 def test_limits(read, monkeypatch):

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from spacy_discsemi import limits
+from spacy_discsemi import formats, limits
 from spacy_discsemi.errors import FileError
 from spacy_discsemi.formats.documents import html, mail, subtitles
-from spacy_discsemi.formats.documents.markdown import Element, tidy, to_markdown
+from spacy_discsemi.formats.documents.markdown import Element, tidy, to_markdown, to_record
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/documents"
 MARKDOWN = MarkdownIt("commonmark").enable("table")
@@ -22,10 +22,10 @@ PROSE = "The ferry stayed in port because the wind rose."
 
 
 @pytest.fixture
-def read(tmp_path, blank):
+def read():
     def read_content(reader, content):
-        (tmp_path / "a").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return next(reader.read(tmp_path / "a", blank)).text
+        data = content if isinstance(content, bytes) else content.encode()
+        return to_record(reader.read(data, Path("a")), "a")["text"]
 
     return read_content
 
@@ -53,7 +53,7 @@ def test_the_libraries_are_imported_late():
 
 def test_a_page_gives_the_text_that_it_was_made_of(blank):
     expected = (FIXTURES / "lease.md").read_text().replace("(a)", "a.").replace("(b)", "b.").replace("(c)", "c.")
-    assert next(html.read(FIXTURES / "lease.html", blank)).text == expected
+    assert next(formats.read(FIXTURES / "lease.html", blank)).text == expected
 
 
 @pytest.mark.parametrize(

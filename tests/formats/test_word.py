@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from spacy_discsemi import formats
 from spacy_discsemi.errors import FileError
-from spacy_discsemi.formats.documents import word
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/documents"
 SCHEMAS = "http://schemas.openxmlformats.org"
@@ -48,13 +48,13 @@ def read(tmp_path, blank):
         with zipfile.ZipFile(tmp_path / "a.docx", "w", zipfile.ZIP_DEFLATED) as target:
             for name, content in members.items():
                 target.writestr(name, content)
-        return next(word.read(tmp_path / "a.docx", blank)).text
+        return next(formats.read(tmp_path / "a.docx", blank)).text
 
     return read_body
 
 
 def test_a_file_of_writer_gives_the_text_that_it_was_made_of(blank):
-    assert next(word.read(FIXTURES / "writer.docx", blank)).text == (FIXTURES / "lease.md").read_text()
+    assert next(formats.read(FIXTURES / "writer.docx", blank)).text == (FIXTURES / "lease.md").read_text()
 
 
 def test_lists_have_the_numbers_that_word_shows(read):
@@ -110,7 +110,7 @@ def test_tables(read):
 def test_other_files_are_named(tmp_path, blank, data, message):
     (tmp_path / "a.docx").write_bytes(data)
     with pytest.raises(FileError, match=message):
-        next(word.read(tmp_path / "a.docx", blank))
+        next(formats.read(tmp_path / "a.docx", blank))
 
 
 def test_limits(read):

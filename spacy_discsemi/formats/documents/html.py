@@ -9,14 +9,11 @@ from typing import Literal, NamedTuple
 
 from bs4.dammit import EncodingDetector
 from lxml.etree import _Element as Node
-from spacy.language import Language
-from spacy.tokens import Doc
 
 from ... import limits
-from ...errors import DiscsemiError, FileError, name_of
-from ...files import ENCODING, codec_of, encoded_as, read_bytes, read_text
-from .markdown import BULLET, Element, numeral, table_row, tidy, to_markdown
-from .text import make_doc
+from ...errors import DiscsemiError, FileError
+from ...files import ENCODING, codec_of, decode_text, encoded_as
+from .markdown import BULLET, Content, Element, numeral, table_row, tidy
 
 _UNSEEN = frozenset(
     "annotation audio canvas datalist del dialog iframe noembed noframes rp rt script select style svg template "
@@ -39,12 +36,11 @@ _SENTENCE_END = re.compile(r"[.!?;:…。！？]\W{0,3}$")
 Zone = Literal["main", "body", "header", "frame"]  # the frame is a site's menus, sidebars and footer
 
 
-def read(path: Path, nlp: Language) -> Iterator[Doc]:
-    data = read_bytes(path)
+def read(data: bytes, path: Path) -> Content:
     check_size(path, len(data))
     with encoded_as(web_codec(EncodingDetector.find_declared_encoding(data[:4096], is_html=True))):
-        markup = read_text(path)
-    yield make_doc(nlp, html_to_markdown(markup, path), name_of(path), path)
+        markup = decode_text(data, path)
+    return Content(html_blocks(markup, path))
 
 
 def web_codec(declared: str | None) -> str:
@@ -61,7 +57,7 @@ def check_size(path: Path, size: int) -> None:
         raise FileError(path, f"has more than {limits.MARKUP >> 20} MiB of markup. Split it.")
 
 
-def html_to_markdown(markup: str, path: Path) -> str:
+def html_blocks(markup: str, path: Path) -> list[Element]:
     from lxml import etree
 
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
@@ -71,7 +67,7 @@ def html_to_markdown(markup: str, path: Path) -> str:
     if errors := parser.error_log.filter_from_fatals():
         raise FileError(path, "the HTML is nested too deeply or damaged. Save it again from a browser.", errors[0].line)
     if root is None:
-        return ""
+        return []
     page = _Page()
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, node in walk:
@@ -85,7 +81,7 @@ def html_to_markdown(markup: str, path: Path) -> str:
         else:
             page.leave(node)
     page.end_block()
-    return to_markdown(_main_text(page.found))
+    return list(_main_text(page.found))
 
 
 def _is_unseen(node: Node) -> bool:

@@ -4,20 +4,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from spacy.language import Language
-from spacy.tokens import Doc
-
-from ...errors import FileError, name_of
-from ...files import read_bytes
-from .html import check_size, html_to_markdown, web_codec
-from .markdown import plain_to_markdown
-from .text import make_doc
+from ...errors import FileError
+from .html import check_size, html_blocks, web_codec
+from .markdown import Content, plain_to_markdown, to_markdown
 
 
-def read(path: Path, nlp: Language) -> Iterator[Doc]:
+def read(data: bytes, path: Path) -> Content:
     from email import message_from_bytes, policy
 
-    data = read_bytes(path).removeprefix(b"\xef\xbb\xbf").lstrip()
+    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     try:
         message = message_from_bytes(data, policy=policy.default)
         if not any(name in message for name in ("From", "To", "Subject", "Date", "Content-Type")):
@@ -27,7 +22,7 @@ def read(path: Path, nlp: Language) -> Iterator[Doc]:
         raise FileError(path, "the message's parts are nested too deeply. Save its text alone.") from None
     if not texts:
         raise FileError(path, "has no text, only attachments, or is encrypted. Save the attachments and give those.")
-    yield make_doc(nlp, "\n".join(filter(None, texts)), name_of(path), path)
+    return Content("\n".join(filter(None, texts)))
 
 
 def _texts(part: Any, path: Path) -> Iterator[str]:
@@ -43,7 +38,7 @@ def _texts(part: Any, path: Path) -> Iterator[str]:
         for inner in part.get_payload():
             yield from _texts(inner, path)
     elif kind == "text/html":
-        yield html_to_markdown(_decoded(part, path), path)
+        yield to_markdown(html_blocks(_decoded(part, path), path))
     elif kind == "text/plain":
         lines = _decoded(part, path).splitlines()
         if str(part.get_param("format")).lower() == "flowed":

@@ -1,10 +1,13 @@
 """The blocks that readers find in other formats, written as Markdown in which the user's text stays text."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
-from typing import Literal
+from dataclasses import dataclass, field
+from itertools import accumulate, groupby
+from typing import Literal, NamedTuple
+
+from ..json_text import Record
 
 BULLET = "-"
 DEEPEST = 8  # levels of lists that are shown by indentation
@@ -37,6 +40,14 @@ class Element:
     depth: int = 0  # how many lists hold it
     quoted: bool = False
     cells: Sequence[str] = ()
+    pages: dict[int, int] = field(default_factory=dict)  # each page that it lies on, and where in `text` that begins
+
+
+class Content(NamedTuple):
+    """What a reader finds in a file."""
+
+    blocks: Sequence[Element] | str  # a string is Markdown already, and is kept as it is
+    pages: int = 0  # how many, if the format has any
 
 
 def tidy(text: str) -> str:
@@ -70,13 +81,51 @@ def table_row(cells: Sequence[list[Element]]) -> list[Element]:
     return [Element(" ".join(texts), "row", cells=texts)]
 
 
-def to_markdown(elements: Iterable[Element]) -> str:
-    """Markup adds no letter or digit to the elements' markers and texts."""
-    parts: list[str] = []
-    for is_row, run in groupby(elements, key=lambda element: element.kind == "row"):
-        alike = list(run)
-        parts.extend([_table(alike)] if is_row else _blocks(alike))
-    return "\n\n".join(parts) + "\n" if parts else ""
+def to_record(content: Content, name: str) -> Record:
+    """The document's keys as in JSONL."""
+    if isinstance(content.blocks, str):
+        return {"id": name, "text": content.blocks}
+    written = list(_written(content.blocks))
+    record: Record = {"id": name, "text": "".join(written)}
+    if content.pages:
+        record["page_starts"] = _page_starts(content.blocks, written, content.pages)
+    return record
+
+
+def to_markdown(elements: Sequence[Element]) -> str:
+    return "".join(_written(elements))
+
+
+def _written(elements: Sequence[Element]) -> Iterator[str]:
+    """Each element's Markdown, with the line ends that follow it."""
+    runs = [list(run) for _, run in groupby(elements, key=lambda element: element.kind == "row")]
+    for run in runs:
+        is_table = run[0].kind == "row"
+        *parts, last = _table(run) if is_table else _blocks(run)
+        yield from (part + ("\n" if is_table else "\n\n") for part in parts)
+        yield last + ("\n" if run is runs[-1] else "\n\n")
+
+
+def _page_starts(elements: Sequence[Element], written: list[str], count: int) -> list[int]:
+    """A page without text begins where the next one does."""
+    offsets = list(accumulate(map(len, written), initial=0))
+    found: dict[int, int] = {}
+    for element, markdown, offset in zip(elements, written, offsets, strict=False):
+        for page, start in _pages_within(element, markdown):
+            found.setdefault(page, offset + start)
+    backwards = accumulate((found.get(page, offsets[-1]) for page in range(count, 1, -1)), min)
+    return [0, *reversed(list(backwards))]
+
+
+def _pages_within(element: Element, markdown: str) -> Iterator[tuple[int, int]]:
+    """Where each page begins in a paragraph's Markdown, which ends in the same words. No word is cut."""
+    if not any(element.pages.values()):
+        yield from ((page, 0) for page in element.pages)
+        return
+    plain, marked = ([word.start() for word in re.finditer(r"\S+", text)] for text in (element.text, markdown))
+    for page, start in element.pages.items():
+        word = bisect_right(plain, start) - 1
+        yield page, marked[word - len(plain)] if word > 0 else 0
 
 
 def plain_to_markdown(lines: Iterable[str]) -> str:
@@ -119,12 +168,13 @@ def _lines(element: Element) -> list[str]:
     return _escape(element.text).split("\n")
 
 
-def _table(rows: list[Element]) -> str:
+def _table(rows: list[Element]) -> list[str]:
     """Markdown drops the cells that the first row has no column for, so that row is filled up."""
     table = [[_escape_inline(cell).replace("|", "\\|").replace("\n", " ") for cell in row.cells] for row in rows]
     width = max(map(len, table))
     header = table[0] + [""] * (width - len(table[0]))
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * width, *table[1:]))
+    first, rule, *rest = (f"| {' | '.join(cells)} |" for cells in (header, ["---"] * width, *table[1:]))
+    return [f"{first}\n{rule}", *rest]
 
 
 def _escape(text: str) -> str:

@@ -7,14 +7,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from spacy.language import Language
-from spacy.tokens import Doc
-
-from ...errors import FileError, name_of
-from ...files import read_text
+from ...errors import FileError
+from ...files import decode_text
 from .html import check_size
-from .markdown import Element, tidy, to_markdown
-from .text import make_doc
+from .markdown import Content, Element, tidy
 
 if TYPE_CHECKING:
     from webvtt.models import Caption, Timestamp
@@ -36,10 +32,10 @@ class _Line(NamedTuple):
     after_pause: bool
 
 
-def read(path: Path, nlp: Language) -> Iterator[Doc]:
+def read(data: bytes, path: Path) -> Content:
     import webvtt
 
-    text = read_text(path)
+    text = decode_text(data, path)
     check_size(path, len(text))
     cues = webvtt.from_string(_as_webvtt(text, path)).captions
     paragraphs: list[list[str]] = []
@@ -47,7 +43,7 @@ def read(path: Path, nlp: Language) -> Iterator[Doc]:
         if not paragraphs or line.new_speaker or (line.after_pause and _may_end(paragraphs[-1][-1], line.text)):
             paragraphs.append([])
         paragraphs[-1].append(line.text)
-    yield make_doc(nlp, to_markdown(Element(" ".join(lines)) for lines in paragraphs), name_of(path), path)
+    return Content([Element(" ".join(lines)) for lines in paragraphs])
 
 
 def _as_webvtt(text: str, path: Path) -> str:

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ...doc.annotations import Range, Relation, Unit, set_connectives, set_relations
 from ...errors import FileError
 from ...files import read_lines, read_text
-from ..documents import text as plain
+from ..documents.text import make_doc
 from ..losses import left_out
 from .senses import second_level
 
@@ -38,16 +38,12 @@ def _raw(path: Path) -> Path | None:
     return next(filter(Path.is_file, places), None)
 
 
-def read_or_text(path: Path, nlp: Language) -> Iterator[Doc]:
-    return read(path, nlp) if is_annotation(path) else plain.read(path, nlp)
-
-
 def read(path: Path, nlp: Language, *, every_sense: bool = False) -> Iterator[Doc]:
     """A relation for each line's first sense, or for `every_sense`, cut to the second level."""
     raw = _raw(path)
     if raw is None:
         raise FileError(path, f"its text is missing. Keep this file under gold/ and its text as raw/…/{path.name}.")
-    doc = plain.make_doc(nlp, text := read_text(raw), path.name, raw)
+    doc = make_doc(nlp, text := read_text(raw), path.name, raw)
     relations = []
     for number, line in read_lines(path):
         if not line.strip():

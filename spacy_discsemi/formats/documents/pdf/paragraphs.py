@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from ..markdown import BULLET, Element, tidy
 from .hyphens import Hyphens
@@ -21,12 +21,6 @@ _ITEM_END = re.compile(r"(?:[;,]|[;,] and|[;,] or)$")
 _CAPTION = re.compile(r"(?:Figure|Fig\.|Table) \d{1,3}[.:]")
 
 
-@dataclass
-class Paragraph:
-    element: Element
-    pages: dict[int, int]  # for each page that it lies on, how many of its letters come before that page
-
-
 @dataclass(frozen=True)
 class _Typography:
     """How the document sets its body text."""
@@ -36,11 +30,7 @@ class _Typography:
     leading: float  # from one baseline to the next, in font sizes
 
 
-def count_letters(text: str) -> int:
-    return sum(map(str.isalnum, text))
-
-
-def find_paragraphs(lines: list[Line]) -> list[Paragraph]:
+def find_paragraphs(lines: list[Line]) -> list[Element]:
     body = _typography(lines)
     groups: list[list[Line]] = []
     for line in lines:
@@ -53,8 +43,7 @@ def find_paragraphs(lines: list[Line]) -> list[Paragraph]:
     paragraphs = []
     indents: list[float] = []  # of the open list items
     for group in groups:
-        paragraph = _paragraph(group, hyphens)
-        element, first = paragraph.element, group[0]
+        element, first = _paragraph(group, hyphens), group[0]
         if element.kind != "row" and _is_heading(group, body):
             element.kind, element.level = "heading", heading_sizes.index(round(first.run.size)) + 1
         elif element.kind != "row":
@@ -62,8 +51,8 @@ def find_paragraphs(lines: list[Line]) -> list[Paragraph]:
         indent = first.run.left - first.column.left
         indents = [*(outer for outer in indents if outer < indent - body.size), indent] if element.marker else []
         element.depth = len(indents)
-        paragraphs.append(paragraph)
-    return [paragraph for paragraph in paragraphs if paragraph.element.text]
+        paragraphs.append(element)
+    return [paragraph for paragraph in paragraphs if paragraph.text]
 
 
 def _typography(lines: list[Line]) -> _Typography:
@@ -191,22 +180,21 @@ def _resumes(group: list[Line], line: Line, body: _Typography) -> bool:
     return not _is_closed(last.run) and line.column is not last.column and _continues(group, line, body)
 
 
-def _paragraph(group: list[Line], hyphens: Hyphens) -> Paragraph:
+def _paragraph(group: list[Line], hyphens: Hyphens) -> Element:
     pieces = [hyphens.ending(line.run.text, following.run.text) for line, following in pairwise(group)]
     pieces.append(group[-1].run.text)
-    pages: dict[int, int] = {}
-    letters = 0
-    for line, piece in zip(group, pieces, strict=True):
-        pages.setdefault(line.column.page, letters)
-        letters += count_letters(piece)
-    text = "".join(pieces)
+    text, pages = "", {}
+    for page, on_page in groupby(zip(group, pieces, strict=True), key=lambda pair: pair[0].column.page):
+        pages[page] = len(text)
+        joined = "".join(piece for _, piece in on_page)
+        text += tidy(joined) + " " * joined.endswith(" ")
     if len(group) == 1 and _is_row(group[0].run):
-        return Paragraph(Element(tidy(text), "row", cells=[tidy(cell) for cell in text.split(CELL_GAP)]), pages)
-    return Paragraph(Element(tidy(text)), pages)
+        return Element(text, "row", cells=[tidy(cell) for cell in pieces[0].split(CELL_GAP)], pages=pages)
+    return Element(text.strip(), pages=pages)
 
 
 def _take_marker(element: Element) -> None:
-    if bullet := _BULLET.match(element.text):
-        element.marker, element.text = BULLET, element.text[bullet.end() :]
-    elif number := _NUMBER.match(element.text):
-        element.marker, element.text = number[1], element.text[number.end() :]
+    bullet = _BULLET.match(element.text)
+    if found := bullet or _NUMBER.match(element.text):
+        element.marker, element.text = BULLET if bullet else found[1], element.text[found.end() :]
+        element.pages = {page: max(start - found.end(), 0) for page, start in element.pages.items()}

@@ -15,7 +15,7 @@ import pypdfium2.raw as api
 
 from .... import limits
 from ....errors import FileError
-from ....files import PART, read_bytes
+from ....files import PART
 from .page import Page, Run, joined
 
 WIDEST_SPACE = 0.8  # times the font size; a wider gap may lie between columns or cells
@@ -31,14 +31,13 @@ _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl",
 _SPELLING = str.maketrans(_LIGATURES | dict.fromkeys(_LINE_END_HYPHENS, "-"))
 
 
-def read_pages(path: Path, most_characters: int) -> list[Page]:
-    data = read_bytes(path)
+def read_pages(data: bytes, path: Path) -> list[Page]:
     _check_unpacking(path, data)
     try:
         with _PDFIUM, closing(pdfium.PdfDocument(data)) as pdf:
             if len(pdf) > limits.PAGES:
                 raise FileError(path, f"has {len(pdf):,} pages; the limit is {limits.PAGES:,}. Split it.")
-            pages = list(_pages(pdf, path, most_characters))
+            pages = list(_pages(pdf, path))
     except pdfium.PdfiumError as error:
         if error.err_code in (api.FPDF_ERR_PASSWORD, api.FPDF_ERR_SECURITY):
             raise FileError(path, "is locked with a password. Save a copy without one.") from None
@@ -74,14 +73,14 @@ def _unpacked_size(packed: bytes, most: int) -> int:
     return size
 
 
-def _pages(pdf: pdfium.PdfDocument, path: Path, most_characters: int) -> Iterator[Page]:
+def _pages(pdf: pdfium.PdfDocument, path: Path) -> Iterator[Page]:
     characters = 0
     for number in range(1, len(pdf) + 1):
         with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as layer:
             if layer.count_chars() > limits.PAGE:
                 raise FileError(path, f"page {number} has more than {limits.PAGE:,} characters.")
-            if (characters := characters + layer.count_chars()) > most_characters:
-                raise FileError(path, f"the text has more than {most_characters:,} characters. Split it.")
+            if (characters := characters + layer.count_chars()) > limits.FILE:
+                raise FileError(path, f"the text has more than {limits.FILE:,} characters. Split it.")
             yield _page(number, page, layer.raw)
 
 

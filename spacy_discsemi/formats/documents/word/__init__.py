@@ -2,39 +2,32 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from spacy.language import Language
-from spacy.tokens import Doc
-
 from .... import limits
-from ....errors import FileError, name_of
-from ....files import read_bytes
-from ..markdown import to_markdown
-from ..text import make_doc
+from ....errors import FileError
+from ..markdown import Content
 from .body import Body
 from .styles import Numbering, Styles
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # how a .doc file begins, and a .docx file with a password
 
 
-def read(path: Path, nlp: Language) -> Iterator[Doc]:
-    parts = _open_parts(path)
+def read(data: bytes, path: Path) -> Content:
+    parts = _open_parts(data, path)
     styles = Styles(parts.get("styles"))
     body = Body(styles, Numbering(parts.get("numbering"), styles))
     elements = body.elements(parts["document"])
     elements += body.notes(parts.get("footnotes")) + body.notes(parts.get("endnotes"))
-    yield make_doc(nlp, to_markdown(elements), name_of(path), path)
+    return Content(elements)
 
 
-def _open_parts(path: Path) -> dict[str, Any]:
+def _open_parts(data: bytes, path: Path) -> dict[str, Any]:
     """The XML of the document, and of the parts that it needs, by their kinds."""
     from docx.oxml import parse_xml
     from docx.package import Package
 
-    data = read_bytes(path)
     if data.startswith(_COMPOUND_FILE):
         raise FileError(path, "is locked with a password, or is an old .doc file. Save it as .docx without a password.")
     try:
