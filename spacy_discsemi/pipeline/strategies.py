@@ -1,7 +1,8 @@
 """The package's own pair strategies, as a plugin."""
 
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from spacy.tokens import Doc
 
@@ -11,8 +12,13 @@ from ..errors import AnnotationError
 from ..layout import outline
 from ..plugins import Strategy, hookimpl
 
-if TYPE_CHECKING:
-    from .pairs import PairBuilder
+
+class PairBuilder(Protocol):
+    """What a strategy uses of the component `discsemi_pairs`."""
+
+    name: str
+
+    def attach(self, doc: Doc, edus: Sequence[Range], certainty: Sequence[float] | None) -> list[Pair]: ...
 
 
 @hookimpl
@@ -25,23 +31,23 @@ def discsemi_pair_strategies() -> dict[str, Strategy]:
     }
 
 
-def tree(doc: Doc, component: "PairBuilder") -> list[Pair]:
+def tree(doc: Doc, component: PairBuilder) -> list[Pair]:
     """The links of one learned tree over the EDUs."""
     return component.attach(doc, ann.edu_offsets(doc), ann.stored(doc)["certainty"])
 
 
-def adjacent(doc: Doc, component: "PairBuilder") -> list[Pair]:
+def adjacent(doc: Doc, component: PairBuilder) -> list[Pair]:
     """Each EDU with the next."""
     return _in_sequence(doc, ann.edu_offsets(doc))
 
 
-def sentences(doc: Doc, component: "PairBuilder") -> list[Pair]:
+def sentences(doc: Doc, component: PairBuilder) -> list[Pair]:
     """Each sentence of the layout with the next."""
     layout = outline(doc)
     return _in_sequence(doc, layout.units(layout.opens_sentence))
 
 
-def given(doc: Doc, component: "PairBuilder") -> list[Pair]:
+def given(doc: Doc, component: PairBuilder) -> list[Pair]:
     """The pairs that the user set, or those of the Doc's relations."""
     if len(doc) and ann.stored(doc)["relations"] is None:
         raise AnnotationError(

@@ -95,10 +95,15 @@ def _checked(entries: Data) -> Data:
 
 
 def _from_version_1(entries: Data) -> Data:
-    """That version did not say who made a relation. It gave a person's a score of 1."""
+    """That version did not say who made a relation. A person's had a score of 1, or a remark."""
+    noted = json.loads(entries.get("remarks") or "{}")
+
+    def source(r: Data) -> str:
+        has_remark = json.dumps([r["scheme"], r["label"], r["arg1"], r["arg2"]]) in noted
+        return "person" if r["score"] == 1 or has_remark else "model"
+
     relations = entries.get("relations")
-    sourced = relations and [{**r, "source": "person" if r["score"] == 1 else "model"} for r in relations]
-    return {**entries, "relations": sourced, "version": VERSION}
+    return {**entries, "relations": relations and [{**r, "source": source(r)} for r in relations], "version": VERSION}
 
 
 def _carried(group: SpanGroup) -> Data:

@@ -113,7 +113,7 @@ def test_seed_words_alone_give_a_first_model_whose_findings_are_offered(cli, fol
     result = cli("train", "--seed", "duty=must", "--seed", "right=may", "--roles", "duty=trigger,rule", "-o", "first")
     assert "unmeasured" in result.stdout
     shown = " ".join(cli("annotate", "handbook.md", "-m", "first").stdout.split())
-    assert "custom: duty trigger When you sand old paint rule you must wear a mask" in shown
+    assert "custom: duty Fuel and repairs trigger When you sand old paint rule you must wear a mask" in shown
     cli("sample", "handbook.md", "-m", "first", "-n", 10, "-o", "a.csv")
     assert {"duty", "right"} <= {row["hint"] for row in rows_of(folder / "a.csv")}
 

@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from spacy_discsemi.formats.documents.corrections import checksums
 
 from spacy_discsemi import DiscsemiError, files, formats, train
 from spacy_discsemi.tasks import annotate as annotating
@@ -46,7 +45,7 @@ def test_a_persons_relation_stays_and_the_model_adds_the_rest(cli, name):
 
 
 @pytest.mark.parametrize(
-    "change", [{"label": "purpose-goal"}, {"label": "purpose-goal", "predicted": "purpose-goal", "note": "ok"}]
+    "change", [{"label": "purpose-goal"}, {"label": "purpose-goal", "source": "person", "note": "ok"}]
 )
 def test_a_corrected_relation_stays(cli, change):
     record = json.loads(run(cli, "annotate", {"text": TEXT}))
@@ -57,9 +56,8 @@ def test_a_corrected_relation_stays(cli, change):
 def test_a_models_relation_is_replaced(cli):
     first = run(cli, "annotate", {"text": TEXT})
     record = json.loads(first)
-    item = record["relations"][0]
-    item |= {"label": "topic-question", "predicted": "topic-question", "roles": {}}
-    item["checksums"] = checksums(item)
+    record["relations"][0] |= {"label": "topic-question", "roles": {}}
+    record = json.loads(run(cli, "convert", record | {"discsemi": None}))  # as if another model had written it
     assert labels(run(cli, "annotate", record)) == labels(first)
 
 
@@ -96,17 +94,6 @@ def test_roles_follow_a_correction(cli, change, roles):
     record = json.loads(line)
     record["relations"][0] |= change
     assert json.loads(run(cli, "convert", record))["relations"][0]["roles"] == roles
-
-
-@pytest.mark.parametrize("same_model", [True, False])
-def test_a_correction_in_an_older_output_is_known_by_its_score(cli, same_model):
-    first = run(cli, "annotate", {"text": TEXT})
-    record = json.loads(first)
-    for item in record["relations"]:
-        del item["predicted"], item["checksums"], item["roles"]
-        item["score"] /= 1 if same_model else 2
-    record["relations"][0]["label"] = "topic-question"
-    assert labels(run(cli, "annotate", record)) == labels(json.dumps(record) if same_model else first)
 
 
 def test_a_note_on_a_pair_stays(cli):

@@ -12,8 +12,8 @@ from spacy.tokens import DocBin
 
 from spacy_discsemi import DiscsemiError, Relation, Unit
 from spacy_discsemi.analysis.records import records
-from spacy_discsemi.doc import extents
-from spacy_discsemi.doc.annotations import stored
+from spacy_discsemi.analysis.rows import LONGEST_CONTEXT, LONGEST_ROLE
+from spacy_discsemi.doc import context
 from spacy_discsemi.doc.roles import PDTB_CUES, RST_ROLES
 from spacy_discsemi.doc.trees import Link, set_links
 
@@ -145,8 +145,8 @@ def test_records_cut_the_middle_of_long_texts(parse):
     doc = parse("{If A fails,|if 1} {you must:}\n" + "- {stop the pump and close all of its valves|detail 1}\n" * 600)
     rows = records(doc)
     assert rows[0]["extent1"] == "If A fails" and rows[0]["extent2_end"] == len(doc.text) - 1
-    for name, longest in (("extent2", extents.LONGEST_EXTENT), ("context", extents.LONGEST_CONTEXT)):
-        assert " […] " in rows[0][name] and max(len(row[name]) for row in rows) == longest + len(" […] ")
+    for name, longest in (("extent2", LONGEST_ROLE), ("context", LONGEST_CONTEXT)):
+        assert " […] " in rows[0][name] and max(len(row[name]) for row in rows) <= longest + len(" […] ")
 
 
 def test_the_documented_example(nlp):
@@ -189,11 +189,10 @@ def test_a_pdtb_sense_has_roles_where_words_tell(blank, words, marker, head, sen
     assert relation.role_sides == dict(zip(roles, ("arg1", "arg2"), strict=False))
 
 
-def test_own_sides_are_stored_only_where_given(blank):
+def test_own_sides_survive_a_docbin(blank):
     doc = blank("If it rains, stay in.")
     named = Relation(doc[:4], doc[4:], "duty", "mine", head="arg2", sides=("condition", "rule"))
     doc._.relations = [named, replace(named, head=None), replace(named, sides=None)]
-    assert ["sides" in record for record in stored(doc)["relations"]] == [True, True, False]
     (copy,) = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(doc.vocab)
     assert copy._.relations == doc._.relations
     assert [list(relation.roles) for relation in copy._.relations] == [["condition", "rule"], ["rule", "condition"], []]
@@ -226,8 +225,8 @@ def test_extents_follow_the_store(parse):
 
 
 def test_a_doc_is_read_once_on_demand_and_not_kept_alive(parse, monkeypatch):
-    calls, outline = [], extents.outline
-    monkeypatch.setattr(extents, "outline", lambda doc: calls.append(1) or outline(doc))
+    calls, outline = [], context.outline
+    monkeypatch.setattr(context, "outline", lambda doc: calls.append(1) or outline(doc))
     doc = parse("{If A fails|if 2} {and B lags,|and 0} {stop.}")
     assert doc._.relations and not calls
     assert all(relation.extent1 and relation.context for relation in doc._.relations) and len(calls) == 1

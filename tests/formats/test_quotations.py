@@ -107,7 +107,7 @@ def test_extents_roles_and_context_are_written(nlp, tmp_path):
     row = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))[at]
     assert item["extent1"] == {"text": r.extent1.text, "spans": [list(piece) for piece in r.extent1.offsets]}
     assert item["roles"] == {"condition": "arg1", "consequence": "arg2"}
-    assert list(row.values())[-5:] == [r.extent1.text, r.extent2.text, "condition", "consequence", doc.text[9:]]
+    assert list(row.values())[11:16] == [r.extent1.text, r.extent2.text, "condition", "consequence", doc.text[9:]]
 
 
 def test_a_long_context_loses_its_middle(blank, tmp_path):

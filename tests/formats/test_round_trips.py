@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_discsemi import formats
+from spacy_discsemi.doc.context import shown
 from spacy_discsemi.formats.tables import Table
 
 WORDS = "We stayed because it rained . If then , = - + @ ' \" < & ; 1/2 007 _x000D_ # > |".split()
@@ -53,7 +54,9 @@ def test_tables_keep_every_row(nlp, tmp_path_factory, name, text):
     doc, path = nlp(text), tmp_path_factory.mktemp("out") / name
     formats.write([doc], path)
     rows = [(*row.labels, *map(visible, row.texts)) for row in Table(path).labelled()]
-    assert rows == [(r.label, visible(r.arg1), visible(r.arg2)) for r in doc._.relations]
+    assert rows == [
+        (r.label, *(visible(shown(doc, u.offsets, " ")) for u in (r.arg1, r.arg2))) for r in doc._.relations
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -30,8 +30,8 @@ def test_a_model_replaces_units_sentences_and_connectives_but_no_relation_of_a_u
     doc, alone = rules(TEXT), nlp(TEXT)
     store(doc, sentence_starts=[0, 4], proposed_sentences=True, connectives=[[[0, 3]]], proposed_connectives=True)
     old = doc._.pairs[0]
-    mine = [Relation(old.arg1, old.arg2, "odd", "mine", 0.5), Relation(old.arg1, old.arg2, "gold", "pdtb")]
-    doc._.relations = [*mine, Relation(old.arg1, old.arg2, "stale", "pdtb", 0.5)]
+    mine = [Relation(old.arg1, old.arg2, "odd", "mine", 0.5), Relation(old.arg1, old.arg2, "gold", "pdtb", 0.5)]
+    doc._.relations = [*mine, Relation(old.arg1, old.arg2, "stale", "pdtb", 0.5, source="model")]
     doc = nlp(doc)
     for layer in ("edus", "pairs", "sentence_starts", "connectives"):
         assert stored(doc)[layer] == stored(alone)[layer]

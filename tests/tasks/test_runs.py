@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +17,7 @@ import pytest
 
 import spacy_discsemi
 from spacy_discsemi import DiscsemiError, workers
+from spacy_discsemi.doc.selection import Selection
 from spacy_discsemi.formats.documents import jsonl
 from spacy_discsemi.formats.inputs import Inputs
 from spacy_discsemi.tasks import annotate as annotating
@@ -83,9 +85,10 @@ def test_an_interrupted_run_resumes(cli, corpus, monkeypatch, stop, jobs):
 
 
 def test_other_options_or_texts_never_meet_old_results():
-    job, source = annotating.Job("en", "f", (), None, None, True), annotating.Source(Path("a"), 1, "text")
-    other = annotating.Job("en", "f", ("pdtb",), None, None, True)
-    assert len({job.key([source]), other.key([source]), job.key([source._replace(content="texts")])}) == 3
+    job, source = annotating.Job(annotating.ModelChoice("en", "f"), ".csv"), annotating.Source(Path("a"), 1, "text")
+    changes = [{"model": job.model._replace(schemes=("pdtb",))}, {"ending": ".html"}, {"selection": Selection("rst")}]
+    keys = {replace(job, **change).key([source]) for change in changes}
+    assert len({*keys, job.key([source]), job.key([source._replace(content="texts")])}) == 5
 
 
 @pytest.mark.parametrize("output", ["out.jsonl", "-"])
@@ -136,7 +139,7 @@ def test_nothing_is_written_if_nothing_goes_through(cli):
 
 
 def test_the_vocabulary_does_not_grow():
-    job = annotating.Job("en", annotating.fingerprint("en"), (), None, None, True)
+    job = annotating.Job(annotating.ModelChoice("en", annotating.fingerprint("en")), ".jsonl")
     known = len(job.nlp.vocab.strings)
     assert (
         len(job([annotating.Source(Path("a"), 1, '{"text": "Quillows blorted the snarvish grems."}')]).documents) == 1
@@ -167,7 +170,7 @@ def test_a_closed_pipe_and_a_full_disk(corpus):
 
 def test_a_second_run_on_one_output_is_refused_and_deletes_nothing(cli):
     Path("a.txt").write_text("We left.")
-    results = annotating.Results([b"line"], [], [], True, [])
+    results = annotating.Results([b"line"], [], [], [], {})
     with journal_of(Path("out.jsonl")) as first:
         first.add("key", results)
         assert "another run is writing it" in cli("annotate", "a.txt", "-o", "out.jsonl", "--force").stderr

@@ -2,6 +2,7 @@
 
 import io
 import re
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -9,6 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 
 from ...analysis.rows import Cell
 from ...errors import FileError
@@ -22,9 +24,10 @@ _OFFSETS = re.compile(r"spans[12]|.*_spans")
 
 
 class NewWorkbook:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, scratch: str) -> None:
+        """Rows go to the folder `scratch` as they come."""
         self.path, self.data = path, io.BytesIO()
-        self.book = Workbook(self.data, {"in_memory": True})
+        self.book = Workbook(self.data, {"constant_memory": True, "tmpdir": scratch})
         self.book.set_properties({"created": datetime(2000, 1, 1)})  # so that equal tables give equal bytes
         self.text = self.book.add_format({"valign": "top", "num_format": "@", "text_wrap": True})
         self.offsets = self.book.add_format({"valign": "top", "num_format": "@", "font_color": "#666666"})
@@ -39,6 +42,8 @@ class NewWorkbook:
         sheet = self.book.add_worksheet(self._free_title(name))
         styles = [self.offsets if _OFFSETS.fullmatch(title) else self.text for title in header]
         lengths: list[list[int]] = [[] for _ in header]
+        for column, title in enumerate(header):
+            sheet.write_string(0, column, _plain(title), self.title)
         last = 0
         for last, row in enumerate(rows, 1):
             if last >= MOST_ROWS or any(isinstance(cell, str) and len(cell) >= LONGEST_CELL for cell in row):
@@ -51,7 +56,6 @@ class NewWorkbook:
                     sheet.write_string(last, column, _plain(cell), styles[column])
                     lengths[column].append(len(cell))
         for column, title in enumerate(header):
-            sheet.write_string(0, column, _plain(title), self.title)
             sheet.set_column(column, column, _width(title, [*lengths[column], *map(len, choices)]), styles[column])
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, last, len(header) - 1)
@@ -76,9 +80,13 @@ class NewWorkbook:
 
 @contextmanager
 def new_workbook(path: Path) -> Iterator[NewWorkbook]:
-    workbook = NewWorkbook(path)
-    yield workbook
-    workbook.book.close()
+    with tempfile.TemporaryDirectory() as scratch:
+        workbook = NewWorkbook(path, scratch)
+        yield workbook
+        try:
+            workbook.book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # the system's own error, such as a full disk
     path.write_bytes(workbook.data.getvalue())
 
 
