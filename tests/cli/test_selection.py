@@ -8,7 +8,7 @@ import pytest
 
 from spacy_discsemi import formats
 
-TEXT = "If the primary fails and the replica lags, you must page us. The site went down due to a bad config."
+TEXT = "If the server that holds the data fails, you must page us. The site went down due to a bad config."
 CONDITION = "contingency-condition"
 
 
@@ -26,15 +26,16 @@ def rows(name):
 def test_a_link_keeps_its_whole_arguments_without_the_other_links(cli, name):
     assert cli("annotate", "a.txt", "--label", CONDITION.upper(), "-o", name).returncode == 0
     cli("convert", name, "-o", "out.csv")
-    assert [row["extent1"] for row in rows("out.csv")] == ["If the primary fails and the replica lags"]
+    (row,) = rows("out.csv")
+    assert row["extent1"] == "If the server that holds the data fails" and "holds" not in row["arg1"]
 
 
 @pytest.mark.parametrize("name", ["out.html", "out.svg", "out.ann", "out.csv", None])
 def test_other_labels_are_in_no_output(cli, name):
     result = cli("annotate", "a.txt", "--label", CONDITION, *(["-o", name] if name else []))
     output = Path(name).read_text() if name else result.stdout
-    assert CONDITION in output and "joint-list" not in output
-    assert "joint-list" in cli("annotate", "a.txt").stdout
+    assert CONDITION in output and "elaboration-attribute" not in output
+    assert "elaboration-attribute" in cli("annotate", "a.txt").stdout
 
 
 def test_min_score(cli, blank):

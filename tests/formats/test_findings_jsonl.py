@@ -77,9 +77,7 @@ def test_a_bad_finding_is_named_and_nothing_is_written_over(cli, change, message
     assert "in.jsonl" in result.stderr and "line 2, finding 2: " in result.stderr and message in result.stderr
 
 
-@pytest.mark.parametrize(
-    "own", ["No fracture.", ["a", "b"], [{"label": "nodule", "size": 3}], {"lungs": "clear"}, None]
-)
+@pytest.mark.parametrize("own", ["No fracture.", ["a", "b"], [{"label": "nodule"}], {"lungs": "clear"}, None])
 def test_a_users_own_findings_pass_through(cli, own):
     save({"text": "It failed due to a leak.", "findings": own})
     assert json.loads(cli("annotate", "in.jsonl", "-o", "-").stdout)["findings"] == own

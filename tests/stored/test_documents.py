@@ -28,7 +28,6 @@ CORRECTED = {RELABELLED, SHORTENED, TURNED}
 
 # Version 0.1.0 got both of these right.
 SCORED_BRAT = pytest.param("brat", marks=pytest.mark.xfail(strict=True, reason="brat's scores are not heeded"))
-NOTED_DOCBIN = pytest.param("corrected.spacy", marks=pytest.mark.xfail(strict=True, reason="a DocBin's note is lost"))
 
 
 @pytest.fixture
@@ -79,7 +78,7 @@ def test_corrections_are_known_as_a_persons(documents, name, blank):
     assert by_hand - {NOTED} == CORRECTED
 
 
-@pytest.mark.parametrize("name", ["corrected.jsonl", NOTED_DOCBIN])
+@pytest.mark.parametrize("name", ["corrected.jsonl", "corrected.spacy"])
 def test_corrections_survive_another_model_and_the_rest_is_replaced(
     documents, name, cli, blank, read_records, tmp_path
 ):
