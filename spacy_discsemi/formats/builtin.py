@@ -12,7 +12,8 @@ from ..errors import NoTextError
 from ..plugins import Format, Source, hookimpl
 from ..views import page, svg
 from . import tables
-from .documents import brat, docbin, json_list, jsonl, label_studio, rows, whole
+from .documents import docbin, json_list, jsonl, rows, whole
+from .labels import brat, label_studio
 from .single import write_each
 from .tables import rels, sheets, writing
 from .tables.pair_files import RelsPairs, rels_gold, table_gold, table_pairs

@@ -28,6 +28,12 @@ def left_out_extras(doc: Doc, *, columns: bool = False) -> None:
     left_out("pairs without a label", 0 if ann.stored(doc)["relations"] else len(ann.stored(doc)["pairs"] or ()))
 
 
+def left_out_findings(doc: Doc) -> None:
+    """Note what a writer of relations alone cannot hold."""
+    left_out("findings that are no relations", len(ann.stored(doc)["findings"] or ()))
+    left_out("records of what a person deleted", len(ann.stored(doc)["deleted"] or ()))
+
+
 @contextmanager
 def tallying() -> Iterator[Counter[str]]:
     tally: Counter[str] = Counter()

@@ -124,7 +124,7 @@ def test_prodigys_accepted_tasks_are_read_and_converted(found, blank, tmp_path):
     tasks = [answer(relations=[]), *(answer(verdict, relations=[LINK]) for verdict in ("accept", "reject", "ignore"))]
     assert found("a.jsonl", tasks) == [[], [("rule", "If the pump fails", "call us", "arg2")]]
     losses = formats.write(formats.read(tmp_path / "a.jsonl", blank), tmp_path / "b.jsonl")
-    assert losses == {"tasks that were rejected or ignored": 2}
+    assert losses == {"tasks that were rejected or ignored": 2, "spans in no relation": 2}
     examples = read_examples([tmp_path / "b.jsonl"], blank)
     assert ([row.pair.head for row in examples.rows], len(examples.documents)) == (["arg2"], 2)
 

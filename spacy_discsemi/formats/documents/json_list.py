@@ -8,7 +8,8 @@ from ...errors import FileError, NoTextError, name_of
 from ...files import read_text
 from ...plugins import Source
 from ..json_text import parse_json
-from . import jsonl, label_studio
+from ..labels import label_studio
+from . import jsonl
 
 
 def sources(path: Path, text_column: str) -> Iterator[Source] | None:

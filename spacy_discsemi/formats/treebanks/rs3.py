@@ -16,7 +16,7 @@ from ...doc import trees
 from ...errors import AnnotationError, FileError
 from ...files import read_text
 from ...layout import outline
-from ..losses import left_out, left_out_extras
+from ..losses import left_out, left_out_extras, left_out_findings
 from ..single import write_each
 from .inventory import Inventory, extended, inventory_of, remember
 from .rst import Node, Role, check_nesting, from_edus, links_of
@@ -219,4 +219,5 @@ def _note_losses(doc: Doc, links: trees.Links) -> None:
     left_out("scores", sum(r.score < 1 for r in in_tree))
     left_out("relation kinds", sum(bool(r.kind) for r in in_tree))
     left_out("connectives", len({*ann.get_connectives(doc), *(r.marker for r in relations if r.marker)}))
+    left_out_findings(doc)
     left_out_extras(doc)

@@ -1,8 +1,9 @@
 """JSON Lines: a document a line, with `text` and optionally `id`, `findings`, `relations` and the other layers."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from decimal import Decimal
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,14 @@ from spacy.tokens import Doc
 
 from ....doc import annotations as ann
 from ....errors import AnnotationError, FileError, name_of
-from ....files import stream_lines
+from ....files import STDIN, extension, read_text, stream_lines
 from ....plugins import Source
 from ...arguments import Faults, without_faults
 from ...json_text import Record, parse_json, to_json
+from ...labels.projects import Project
 from ...losses import left_out, skip
-from .. import prodigy
 from ..text import make_doc
+from . import tools
 from .keys import beside
 from .reading import annotate
 from .writing import to_record
@@ -72,15 +74,13 @@ def to_doc(source: Source, nlp: Language) -> Doc:
 
 def documents(path: Path, nlp: Language, entries: Iterable[Source]) -> Iterator[tuple[Doc, Faults]]:
     """A Doc for each of a file's entries, with the annotations that have no certain place in it."""
-    spans_alone = cache(lambda: path.is_file() and not any(map(_has_relations, sources(path))))
     for source in entries:
         try:
             record = record_of(source)
-            is_task = prodigy.is_task(record)
-            if is_task and not prodigy.is_accepted(record):
+            if tools.is_rejected(record):
                 left_out("tasks that were rejected or ignored")
                 continue
-            doc, faults = _document(record, nlp, source, units=is_task and spans_alone())
+            doc, faults = _document(record, nlp, source, units=True)
         except FileError as error:
             skip(error)
             continue
@@ -88,11 +88,28 @@ def documents(path: Path, nlp: Language, entries: Iterable[Source]) -> Iterator[
         yield doc, [where + fault for fault in faults]
 
 
-def _has_relations(source: Source) -> bool:
-    try:
-        return bool(record_of(source).get("relations"))
-    except FileError:
-        return False
+def _project(source: Source, *, units: bool) -> Project | None:
+    """What a tool's whole file shows. A stream cannot be read twice."""
+    if source.path == STDIN or not source.path.is_file():
+        return None
+    status = source.path.stat()
+    return _surveyed(source.path.absolute(), source.text_column, units, (status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(maxsize=8)
+def _surveyed(path: Path, text_column: str, units: bool, version: tuple[int, int]) -> Project | None:
+    return tools.project_of(_records(path, text_column), units=units)
+
+
+def _records(path: Path, text_column: str) -> Iterator[Record]:
+    """The readable records of JSONL, or of a list in a `.json` file."""
+    with suppress(FileError):
+        if extension(path) == ".json" and isinstance(entries := parse_json(read_text(path), path), list):
+            yield from filter(None, (with_text(entry, text_column) for entry in entries))
+            return
+    for source in sources(path, text_column):
+        with suppress(FileError):
+            yield record_of(source)
 
 
 def _place(source: Source, doc: Doc) -> str:
@@ -103,7 +120,7 @@ def _document(record: Record, nlp: Language, source: Source, *, units: bool) -> 
     name = str(record["id"]) if isinstance(record["id"], Decimal) else record["id"]
     doc = make_doc(nlp, record["text"], name, source.path, source.line)
     try:
-        return doc, annotate(doc, record, units=units)
+        return doc, annotate(doc, record, _project(source, units=units) if tools.tool_of(record) else None)
     except AnnotationError as error:
         raise FileError(source.path, _place(source, doc) + str(error), source.line) from None
 

@@ -15,8 +15,8 @@ from ....errors import AnnotationError
 from ....layout.quotations import Quotable
 from ...arguments import Faults, UnplacedError
 from ...json_text import Record, to_json
-from .. import prodigy
-from . import format2
+from ...labels.projects import Project
+from . import format2, tools
 from .items import read_finding, read_relation
 from .keys import LEDGER, holds_findings, own_keys
 from .ledger import Layer, settle
@@ -26,23 +26,24 @@ from .stale import check_edus, check_quotation
 HIGHEST = 10**9  # link of a tree
 
 
-def annotate(doc: Doc, record: Record, *, units: bool = False) -> Faults:
+def annotate(doc: Doc, record: Record, project: Project | None = None) -> Faults:
     """Put a record's annotations on the Doc of its text, and list the findings and relations that cannot be placed.
 
-    With `units`, the spans of a Prodigy task are read as single units.
+    `project` is what the file of an annotation tool's line shows. Without it, the line is judged alone.
     """
-    is_task = prodigy.is_task(record)
+    tool = tools.tool_of(record)
     try:
         quotable, remarks = Quotable(record["text"]), Remarks()
         _set_layers(doc, record, quotable, remarks)
-        labelled = record | {"relations": prodigy.relations(record, units=units)} if is_task else record
-        faults = _set_labels(doc, labelled, quotable, remarks)
+        faults = _set_labels(doc, record | {"relations": None} if tool else record, quotable, remarks)
+        if tool:
+            faults += tools.draw(doc, record, tool, project or tools.project_of([record], units=False))
         remarks.store(doc)
         return faults
     except AnnotationError:
         raise
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        writer = "Prodigy" if is_task else "`discsemi annotate`"
+    except tools.MALFORMED as error:
+        writer = tool.name if tool else "`discsemi annotate`"
         raise AnnotationError(f"the annotations are not laid out as {writer} writes them ({error!r}).") from None
 
 

@@ -1,0 +1,76 @@
+"""The lines that Prodigy and doccano wrote. What their spans and arrows mean depends on the rest of their file."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from spacy.tokens import Doc
+
+from ...arguments import Faults
+from ...json_text import Record
+from ...labels import doccano, prodigy
+from ...labels.drawings import Drawing
+from ...labels.grouping import put_on
+from ...labels.projects import Project, survey
+from ...losses import tallying
+from .keys import holds_findings
+
+MALFORMED = LookupError, TypeError, ValueError, AttributeError, OverflowError
+
+
+class Tool(NamedTuple):
+    name: str
+    has_arrows: Callable[[Record], bool]
+    has_keys: Callable[[Record], bool]
+    drawing: Callable[[Record], Drawing]
+
+
+PRODIGY = Tool("Prodigy", prodigy.has_arrows, prodigy.has_keys, prodigy.drawing)
+DOCCANO = Tool("doccano", doccano.has_arrows, doccano.has_keys, doccano.drawing)
+
+
+def tool_of(record: Record) -> Tool | None:
+    """A line keeps its tool's keys when it is annotated or converted here, so the package's own keys count first."""
+    is_ours = record.get("relations") or "edus" in record or holds_findings(record)
+    return next((t for t in (PRODIGY, DOCCANO) if t.has_arrows(record) or (not is_ours and t.has_keys(record))), None)
+
+
+def is_rejected(record: Record) -> bool:
+    return tool_of(record) is PRODIGY and not prodigy.is_accepted(record)
+
+
+def project_of(records: Iterable[Record], *, units: bool) -> Project | None:
+    """None if the lines have nothing to read. With `units`, spans are read even where no line has any relation."""
+    tools: set[Tool] = set()
+    has_relations = False
+
+    def drawings() -> Iterator[Drawing]:
+        nonlocal has_relations
+        for record in records:
+            has_relations |= bool(record.get("relations"))
+            if (tool := tool_of(record)) and not is_rejected(record):
+                tools.add(tool)
+                with suppress(*MALFORMED):  # the fault is reported when its line is read
+                    yield tool.drawing(record)
+
+    with tallying():
+        project = survey(drawings())
+    has_units = units and not has_relations and (project.has_loose_spans or PRODIGY in tools)
+    return project if project.has_arrows or has_units else None
+
+
+def draw(doc: Doc, record: Record, tool: Tool, project: Project | None) -> Faults:
+    """A line without the layer that its project is about says nothing."""
+    if is_rejected(record):
+        return []
+    if tool.has_arrows(record):
+        return put_on(doc, tool.drawing(record), project or Project(has_arrows=True))
+    if project and (record.get("relations") is not None if project.has_arrows else _has_spans(record, tool)):
+        return put_on(doc, tool.drawing(record), project)
+    if record.get("relations") is not None:
+        return put_on(doc, Drawing([], [], []), Project())
+    return []
+
+
+def _has_spans(record: Record, tool: Tool) -> bool:
+    return tool is DOCCANO or "spans" in record or "tokens" in record

@@ -1,0 +1,1 @@
+"""What people mark in annotation tools: brat, Label Studio, Prodigy and doccano."""
