@@ -75,6 +75,13 @@ def test_which_annotation_of_a_task_counts(found):
     assert [[label for label, *_ in doc] for doc in documents] == [["2021"], ["2020"], ["2020"], []]
 
 
+def test_a_region_without_a_place_is_a_fault_only_where_it_would_be_read(found):
+    lost = region("c", 0, 4, "gone")
+    assert len(found("a.json", [task(*REGIONS, lost, arrow())])[0]) == 1
+    with pytest.raises(DiscsemiError, match="task 7, region 3: "):
+        found("a.json", [task(*REGIONS, lost)])
+
+
 def test_regions_alone_are_single_units(found):
     (units,) = found("a.json", [task(*REGIONS)])
     assert units == [("trigger", *["If the pump fails"] * 2, None), ("duty", "call us", "call us", None)]

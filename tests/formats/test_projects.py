@@ -187,6 +187,19 @@ def test_spans_in_no_relation_do_not_become_units_after_converting(export, blank
     assert marked(tmp_path / "b.jsonl", blank) == [[], [("rule", CALL)]]
 
 
+def test_a_file_whose_every_span_is_bad_is_refused(tmp_path, blank):
+    with pytest.raises(DiscsemiError, match="line 1: span 1: 5-99 is empty or outside"):
+        marked(save(tmp_path / "a.jsonl", [{"text": TEXT, "label": [[5, 99, "x"]]}]), blank)
+
+
+def test_a_span_of_prodigy_must_have_the_words_that_it_quotes(tmp_path, blank):
+    task = prodigy(1, {CALL: "obligation"}, [])
+    task["spans"][0]["text"] = CALL
+    assert marked(save(tmp_path / "a.jsonl", [task]), blank) == [[("obligation", CALL)]]
+    with pytest.raises(DiscsemiError, match="line 1: span 1: the text no longer has its words"):
+        marked(save(tmp_path / "b.jsonl", [task | {"text": "So: " + TEXT}]), blank)
+
+
 def test_a_rejected_span_of_prodigy_is_no_example(tmp_path, blank):
     task = prodigy(1, HEADS, [])
     task["spans"][1]["answer"] = "reject"

@@ -1,5 +1,6 @@
 """Labelled spans and the arrows between them, as any annotation tool holds them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...doc.units import Range, Side
@@ -30,6 +31,7 @@ class Drawing(NamedTuple):
     marks: list[Mark]
     arrows: list[Arrow]
     faults: list[str]
+    loose_faults: Sequence[str] = ()  # those of spans that no arrow touches, which a project of relations ignores
 
     def loose(self) -> list[Mark]:
         """The spans that no arrow touches."""
@@ -40,7 +42,7 @@ class Drawing(NamedTuple):
 def label_names(value: object) -> tuple[str, ...]:
     """No label, one or a list of them."""
     labels = value if isinstance(value, list | tuple) else [value]
-    return tuple(str(label) for label in labels if label is not None and str(label).strip())
+    return tuple(str(label).strip() for label in labels if label is not None and str(label).strip())
 
 
 def words_at(text: str, offsets: Range, place: str) -> Range:

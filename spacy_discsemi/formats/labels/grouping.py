@@ -19,7 +19,8 @@ UNNAMED = "related"  # the label of arrows in a project that has no labels for t
 
 def put_on(doc: Doc, drawing: Drawing, project: Project) -> Faults:
     """Annotate the Doc, and list what could not be read."""
-    faults = list(drawing.faults)
+    reads_loose = project.heads or not project.has_arrows
+    faults = [*drawing.faults, *(drawing.loose_faults if reads_loose else ())]
     if project.heads:
         set_findings(doc, get_findings(doc) + _findings(doc, drawing, project, faults))
         tabulate(doc, SCHEME)
@@ -31,7 +32,7 @@ def put_on(doc: Doc, drawing: Drawing, project: Project) -> Faults:
 def _relations(doc: Doc, drawing: Drawing, project: Project, faults: Faults) -> list[Relation]:
     """In a project without arrows each labelled span is a single unit, which is held as a pair with itself."""
     loops = [Arrow(mark, mark, None, mark.labels, mark.place) for mark in drawing.marks if mark.labels]
-    left_out("spans in no relation", len(drawing.loose()) if project.has_arrows else 0)
+    left_out("spans in no relation", len(drawing.loose()) + len(drawing.loose_faults) if project.has_arrows else 0)
     relations = []
     for arrow in drawing.arrows if project.has_arrows else loops:
         try:

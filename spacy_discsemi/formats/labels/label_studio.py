@@ -122,7 +122,7 @@ def _regions_and_arrows(results: list[Record]) -> tuple[dict[object, _Region], l
     """Each control that was used on a region has a result of its own, under the region's id."""
     regions: dict[object, _Region] = {}
     for number, item in enumerate(results):
-        if item.get("type") == "labels" or "start" in (item.get("value") or ()):
+        if "start" in (item.get("value") or ()):
             name = item.get("id", number)
             region = regions.get(name) or _Region(item["value"], (), str(item.get("to_name")))
             labels = dict.fromkeys([*region.labels, *label_names(item["value"].get("labels"))])
@@ -189,7 +189,7 @@ def _drawing(task: _Task, field: str, fields: dict[str, str], first_field: str) 
     quotable = Quotable(task.texts[field])
     marks: dict[object, Mark] = {}
     causes: dict[object, str] = {}
-    faults, arrows = [], []
+    faults, arrows, unplaced = [], [], []
     linked = {arrow[end] for arrow in task.arrows for end in ("from_id", "to_id")}
     for number, (name, region) in enumerate(task.regions.items(), 1):
         try:
@@ -198,7 +198,7 @@ def _drawing(task: _Task, field: str, fields: dict[str, str], first_field: str) 
         except UnplacedError as error:
             causes[name] = str(error)
             if name not in linked and region.labels:
-                faults.append(f"region {number}: {error}")
+                unplaced.append(f"region {number}: {error}")
     for number, arrow in enumerate(task.arrows, 1):
         ends, start = (arrow["from_id"], arrow["to_id"]), task.regions.get(arrow["from_id"])
         if (fields[start.tag] if start else first_field) != field:
@@ -208,7 +208,7 @@ def _drawing(task: _Task, field: str, fields: dict[str, str], first_field: str) 
         else:
             head, labels = _HEADS[arrow.get("direction") or "right"], label_names(arrow.get("labels"))
             arrows.append(Arrow(marks[ends[0]], marks[ends[1]], head, labels, f"relation {number}"))
-    return Drawing(list(marks.values()), arrows, faults)
+    return Drawing(list(marks.values()), arrows, faults, unplaced)
 
 
 def _quoted(region: Record) -> str:

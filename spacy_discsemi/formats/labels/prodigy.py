@@ -40,6 +40,7 @@ def drawing(task: Record) -> Drawing:
     }
     marks: dict[Range, Mark] = {}
     for place, span in (*accepted, *((place, end) for place, link in kept.items() for end in _ends(link))):
+        _check_words(task["text"], span, place)
         mark = marks.get(_offsets(span)) or Mark(words_at(task["text"], _offsets(span), place), (), place)
         labels = dict.fromkeys([*mark.labels, *label_names(span.get("label"))])
         marks[_offsets(span)] = mark._replace(labels=tuple(labels))
@@ -59,8 +60,13 @@ def _offsets(span: Record) -> Range:
     return int(span["start"]), int(span["end"])
 
 
+def _check_words(text: str, span: Record, place: str) -> None:
+    if "text" in span and letters(span["text"]) != letters(text[slice(*_offsets(span))]):
+        raise AnnotationError(f"{place}: the text no longer has its words at {span['start']}. Export it again.")
+
+
 def _check_tokens(task: Record, ends: set[int]) -> None:
-    """Spans quote nothing, so only their last tokens can show that the text was changed after it was annotated."""
+    """Where spans quote nothing, only their last tokens can show that the text was changed after it was annotated."""
     for token in task.get("tokens") or ():
         start, end = token["start"], token["end"]
         if end in ends and letters(token["text"]) != letters(task["text"][start:end]):

@@ -27,7 +27,6 @@ Labels = frozenset[str]
 class Project:
     """Labels are in lower case."""
 
-    has_loose_spans: bool = False
     has_arrows: bool = False
     arrow_labels: Labels = frozenset()
     heads: Labels = frozenset()  # empty in a project of relations
@@ -40,9 +39,9 @@ def survey(drawings: Iterable[Drawing]) -> Project:
     for drawing in drawings:
         usage.add(drawing)
     heads, unclear = usage.heads()
-    names = ["action", "head"] if heads <= set(RULE_LABELS) else ["head"]
+    names = ["action", "head"] if heads.intersection(RULE_LABELS) - {"consequence"} else ["head"]
     head_role = next((name for name in names if name not in usage.roles(heads)), "unit")
-    return Project(bool(usage.loose), bool(usage.neighbours), frozenset(usage.arrow_labels), heads, unclear, head_role)
+    return Project(bool(usage.neighbours), frozenset(usage.arrow_labels), heads, unclear, head_role)
 
 
 def is_rule(label: str, roles: Iterable[str]) -> bool:

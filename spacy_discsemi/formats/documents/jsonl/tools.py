@@ -41,21 +41,20 @@ def is_rejected(record: Record) -> bool:
 
 def project_of(records: Iterable[Record], *, units: bool) -> Project | None:
     """None if the lines have nothing to read. With `units`, spans are read even where no line has any relation."""
-    tools: set[Tool] = set()
-    has_relations = False
+    has_relations = has_spans = False
 
     def drawings() -> Iterator[Drawing]:
-        nonlocal has_relations
+        nonlocal has_relations, has_spans
         for record in records:
             has_relations |= bool(record.get("relations"))
             if (tool := tool_of(record)) and not is_rejected(record):
-                tools.add(tool)
+                has_spans |= tool is PRODIGY or bool(record.get("entities") or record.get("label"))
                 with suppress(*MALFORMED):  # the fault is reported when its line is read
                     yield tool.drawing(record)
 
     with tallying():
         project = survey(drawings())
-    has_units = units and not has_relations and (project.has_loose_spans or PRODIGY in tools)
+    has_units = units and has_spans and not has_relations
     return project if project.has_arrows or has_units else None
 
 
