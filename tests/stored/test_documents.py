@@ -26,9 +26,6 @@ TURNED = ("rst", "adversative-concession", "The quay is old,", "but it is safe."
 NOTED = ("causal", "cause", "The race was cancelled", "the crane broke", "arg1")
 CORRECTED = {RELABELLED, SHORTENED, TURNED}
 
-# Version 0.1.0 got both of these right.
-SCORED_BRAT = pytest.param("brat", marks=pytest.mark.xfail(strict=True, reason="brat's scores are not heeded"))
-
 
 @pytest.fixture
 def documents(fixtures):
@@ -67,7 +64,7 @@ def test_brat(documents, blank, read_records, assert_same):
     assert_same(formats.read(documents / "brat", blank), read_records(documents / "output.jsonl"))
 
 
-@pytest.mark.parametrize("name", ["output.jsonl", "output.spacy", "finder.spacy", "pdf.jsonl", SCORED_BRAT])
+@pytest.mark.parametrize("name", ["output.jsonl", "output.spacy", "finder.spacy", "pdf.jsonl", "brat"])
 def test_a_models_relations_are_not_taken_for_a_persons(documents, name, blank):
     assert {relation.source for relation in relations_in(documents / name, blank)} == {"model"}
 
