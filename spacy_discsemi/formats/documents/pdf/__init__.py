@@ -7,6 +7,7 @@ from ....errors import FileError, name_of
 from ..markdown import Content
 from .margins import without_running_text
 from .order import in_reading_order
+from .page_numbers import without_page_numbers
 from .paragraphs import find_paragraphs
 
 logger = logging.getLogger("spacy_discsemi")
@@ -15,7 +16,7 @@ logger = logging.getLogger("spacy_discsemi")
 def read(data: bytes, path: Path) -> Content:
     from .text_layer import read_pages
 
-    pages = without_running_text(read_pages(data, path))
+    pages = without_page_numbers(without_running_text(read_pages(data, path)))
     if not any(page.runs for page in pages):
         raise FileError(
             path, "has no text layer: it is a scan, or blank. Run OCR on it first, with OCRmyPDF for example."

@@ -48,7 +48,7 @@ def without_running_text(pages: list[Page]) -> list[Page]:
         for row in edge:
             repeated = any(_recurs(places[key], row.page.number, len(pages)) for key in _keys(row, size))
             is_lone_header = len(pages) <= FEW_PAGES and _looks_running(row, size)
-            if not (repeated or is_lone_header or _is_page_number(row, size)):
+            if not (repeated or is_lone_header or _is_page_number(row, size, len(pages))):
                 break
             running += row.runs
             if row.apart or usual_size(row.runs) < 0.92 * size:
@@ -99,9 +99,11 @@ def _looks_running(row: _Row, size: float) -> bool:
     return usual_size(row.runs) < 0.92 * size or row.runs[-1].text == str(row.page.number)
 
 
-def _is_page_number(row: _Row, size: float) -> bool:
+def _is_page_number(row: _Row, size: float, count: int) -> bool:
     numbers = [run.text for run in row.runs if _PAGE_NUMBER.fullmatch(run.text)]
     alone = len(numbers) == len(row.runs) == 1 and not re.fullmatch(r"\d{4}", numbers[0])
+    if alone and numbers[0].isdecimal() and int(numbers[0]) > count:  # an amount, unless it is far from the text
+        alone = row.distance < RIM * row.page.height and row.gap > 2 * size
     spelled_out = any(re.search(r"\d", number) and re.search("[a-zA-Z]", number) for number in numbers)
     return row.apart and usual_size(row.runs) <= 1.1 * size and (alone or spelled_out)
 

@@ -114,6 +114,8 @@ def _are_columns(band: list[Run], gutter: float) -> bool:
     left, right = map(rows, _sides(band, gutter))
     if len(left) < 2 or not right or right[0][0].baseline > left[-1][0].baseline:
         return False
+    if not _stand_side_by_side(band, gutter):
+        return False
     crossings = sum(run.left < gutter <= following.left for run, following in pairwise(band))
     if crossings <= 1 + len(left) // 15 and not _is_split_line(band, gutter):
         return True
@@ -122,6 +124,12 @@ def _are_columns(band: list[Run], gutter: float) -> bool:
     is_prose = min(map(_usual_width, (left, right))) > max(NARROWEST_COLUMN * size, 0.6 * room)
     aligned = sum(line[0].left < gutter + 3 * size for line in right)
     return is_prose and aligned >= max(3, len(right) / 2) and not _is_table(left, right)
+
+
+def _stand_side_by_side(band: list[Run], gutter: float) -> bool:
+    """A centred heading between two short lines is no column, since nothing is beside it."""
+    downwards = pairwise(sorted(band, key=lambda run: run.baseline))
+    return any((a.left < gutter) != (b.left < gutter) and b.baseline - a.baseline < b.size for a, b in downwards)
 
 
 def _is_split_line(band: list[Run], gutter: float) -> bool:

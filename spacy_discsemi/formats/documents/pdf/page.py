@@ -19,6 +19,7 @@ class Run:
     bold: bool = False  # throughout
     first_word: float = 0.0  # its width
     turns: int = 0  # quarter turns against most of the page's text
+    resumes: bool = False  # whether a page number stood before it
 
     @property
     def width(self) -> float:
@@ -50,7 +51,7 @@ def joined(runs: list[Run], text: str) -> Run:
     main = next(run for run in runs if run.size == size)
     bold = all(run.bold for run in runs if any(map(str.isalpha, run.text))) and any(run.bold for run in runs)
     right = max(run.right for run in runs)
-    return Run(text, runs[0].left, right, main.baseline, size, bold, runs[0].first_word, main.turns)
+    return Run(text, runs[0].left, right, main.baseline, size, bold, runs[0].first_word, main.turns, runs[0].resumes)
 
 
 def rows(runs: Iterable[Run]) -> list[list[Run]]:

@@ -7,10 +7,12 @@ from itertools import groupby, pairwise
 
 from ..markdown import BULLET, Element, tidy
 from .hyphens import Hyphens
+from .numbering import Numbering, is_wrapped_reference
 from .order import NARROWEST_COLUMN, Line
 from .page import CELL_GAP, Run, usual_size
 
 LONGEST_HEADING = 150  # characters
+HEADING_LINES = 4
 
 _BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·►▶➤➢\ue000-\uf8ff]\s*(?=\S)|[-–*]\s+(?=\S)")
 _NUMBER = re.compile(
@@ -18,6 +20,11 @@ _NUMBER = re.compile(
 )
 _SENTENCE_END = re.compile(r"[.!?:…。！？][\"'”’»)\]]{0,3}$")
 _ITEM_END = re.compile(r"(?:[;,]|[;,] and|[;,] or)$")
+_HEADING_LABEL = re.compile(
+    r"(?:article|section|chapter|part|clause|exhibit|schedule|annex|appendix) (?:[\d.-]+|[ivxl]+|[a-z][\d-]*)[.:]?",
+    re.I,
+)
+_BROKEN_OFF = re.compile(r"(?:\b[a-z]+|,)$")
 _CAPTION = re.compile(r"(?:Figure|Fig\.|Table) \d{1,3}[.:]")
 
 
@@ -28,14 +35,18 @@ class _Typography:
     size: float
     bold: bool
     leading: float  # from one baseline to the next, in font sizes
+    wraps: frozenset[tuple[bool, int, int]]  # the ways in which its sentences go on from one line to the next
 
 
 def find_paragraphs(lines: list[Line]) -> list[Element]:
     body = _typography(lines)
     groups: list[list[Line]] = []
+    numbering = Numbering()
     for line in lines:
-        if not groups or not _continues(groups[-1], line, body):
+        is_next = numbering.expects(line.run.text)
+        if not groups or not _continues(groups[-1], line, body, is_next=is_next):
             groups.append([])
+            numbering.add(line.run.text)
         groups[-1].append(line)
     groups = _rejoin_interrupted(groups, body)
     hyphens = Hyphens([line.run.text for group in groups for line in group])
@@ -59,11 +70,19 @@ def _typography(lines: list[Line]) -> _Typography:
     size = usual_size(line.run for line in lines)
     bold = 2 * sum(line.run.bold for line in lines) > len(lines)
     steps: Counter[float] = Counter()
+    wraps: Counter[tuple[bool, int, int]] = Counter()
     for above, line in pairwise(lines):
         step = (line.run.baseline - above.run.baseline) / size
         if line.run.size == size and 0.8 < step < 3 and line.run.text[0].islower() and not _marker(line.run):
             steps[round(step, 1)] += 1
-    return _Typography(size, bold, steps.most_common(1)[0][0] if steps else 1.3)
+            wraps[_wrap(above, line)] += 1
+    leading = steps.most_common(1)[0][0] if steps else 1.3
+    return _Typography(size, bold, leading, frozenset(wrap for wrap, count in wraps.items() if count > 1))
+
+
+def _wrap(above: Line, line: Line) -> tuple[bool, int, int]:
+    """Whether the upper line opens an item, and both indents in font sizes."""
+    return bool(_marker(above.run)), round(_indent(above) / line.run.size), round(_indent(line) / line.run.size)
 
 
 def _marker(run: Run) -> re.Match[str] | None:
@@ -91,42 +110,64 @@ def _is_heading(group: list[Line], body: _Typography) -> bool:
     return is_short and stands_out and not is_sentence and not _BULLET.match(group[0].run.text)
 
 
-def _continues(group: list[Line], line: Line, body: _Typography) -> bool:
-    """Whether a line belongs to the paragraph before it."""
+def _continues(group: list[Line], line: Line, body: _Typography, *, is_next: bool = False) -> bool:
+    """Whether a line belongs to the paragraph before it. It `is_next` if it opens with a number that is due."""
     above, run = group[-1].run, line.run
-    same_column = line.column is group[-1].column
+    same_column = line.column is group[-1].column and not run.resumes
     mid_sentence = not _is_closed(above) and run.text[0].islower()
     if abs(run.size - above.size) > 0.08 * above.size or run.turns != above.turns:
         return False
+    if len(group) == 1 and _is_title_of(group[0], line, body):
+        return True
     if same_column and not 0 < run.baseline - above.baseline < (body.leading + 0.2) * max(run.size, body.size):
         return False
-    if _marker(run) and _opens_item(group, line):
+    if (is_next or _marker(run)) and _opens_item(group, line, is_next=is_next):
         return False
-    if mid_sentence:
+    if mid_sentence or (_marker(run) and is_wrapped_reference(above.text, run.text)):
         return not _is_row(run) or not _is_row(above)
     if _is_row(run) or _is_row(above) or _CAPTION.match(run.text):
         return False
     if run.baseline > above.baseline and above.left - run.left > NARROWEST_COLUMN * run.size:  # below a row's last cell
         return False
-    if _stands_out(above, body) != _stands_out(run, body) and (_is_closed(above) or len(group) == 1):
+    after_heading = len(group) <= HEADING_LINES and _is_heading(group, body)
+    if after_heading and line.column.page != group[-1].column.page:
+        return False
+    if _stands_out(above, body) != _stands_out(run, body) and (_is_closed(above) or len(group) == 1 or after_heading):
         return False
     if above.size > 1.12 * body.size:
         return same_column
-    return _is_full(group, line) and not (_is_closed(above) and _is_indented(group, line))
+    if run.resumes and len(group) > 1 and _BROKEN_OFF.search(above.text[-30:]) and not _stands_out(run, body):
+        return True
+    is_usual = len(group) == 1 and _wrap(group[0], line) in body.wraps
+    return _is_full(group, line) and (is_usual or not (_is_closed(above) and _is_indented(group, line)))
 
 
-def _opens_item(group: list[Line], line: Line) -> bool:
+def _is_title_of(label: Line, line: Line, body: _Typography) -> bool:
+    """Whether the line is the rest of a heading, below a bare "Article 1"."""
+    above, run = label.run, line.run
+    if not _HEADING_LABEL.fullmatch(above.text) or _HEADING_LABEL.match(run.text) or _marker(run) or _is_row(run):
+        return False
+    is_aligned = min(abs(run.left - above.left), abs(run.left + run.right - above.left - above.right) / 2) < run.size
+    is_close = line.column is label.column and 0 < run.baseline - above.baseline < 3 * run.size
+    return is_aligned and is_close and _is_heading([label, line], body)
+
+
+def _opens_item(group: list[Line], line: Line, *, is_next: bool) -> bool:
     """A line of prose may begin with "(a)" or "3." by chance; then the one above is full and breaks off."""
     above = group[-1].run
     if line.run.text[0] not in "-–*" and _BULLET.match(line.run.text):
         return True
-    if _marker(group[0].run) and abs(_indent(line) - _indent(group[0])) < 0.6 * above.size:
-        hanging = len(group) == 1 or _indent(group[-1]) > _indent(line) + 0.6 * above.size
-        if hanging or _ITEM_END.search(above.text[-6:]):
-            return True
-    shifted = abs(_indent(line) - _indent(group[-1])) > 0.6 * above.size
-    ended = _is_closed(above) or bool(_ITEM_END.search(above.text[-6:]))
-    return not _is_full(group, line) or (ended and (shifted or _is_closed(above)))
+    is_sibling = bool(_marker(group[0].run)) and abs(_indent(line) - _indent(group[0])) < 0.6 * above.size
+    if is_sibling and _indent(group[-1]) > _indent(line) + 0.6 * above.size:  # the item above hangs
+        return True
+    if is_wrapped_reference(above.text, line.run.text) and (line.run.resumes or _is_full(group, line)):
+        return False
+    if _is_closed(above) or not _is_full(group, line):
+        return True
+    if _ITEM_END.search(above.text[-6:]):
+        is_shifted = abs(_indent(line) - _indent(group[-1])) > 0.6 * above.size
+        return is_next or is_shifted or (is_sibling and bool(_BULLET.match(line.run.text)))
+    return is_sibling and len(group) == 1 and (is_next or bool(_BULLET.match(line.run.text)))
 
 
 def _indent(line: Line) -> float:
@@ -137,9 +178,13 @@ def _is_full(group: list[Line], line: Line) -> bool:
     """Whether the line's first word had no room at the end of the paragraph so far."""
     last = group[-1]
     margin = last.column.right
+    if line.column.page != last.column.page and margin - last.column.left < (line.column.right - line.column.left) / 2:
+        margin = max(margin, line.column.right)  # a page of short lines does not show its margin
     if len(group) > 1 and not _marker(group[0].run) and _indent(last) > last.run.size:  # a quotation, or a cell
         margin = max(other.run.right for other in group[-4:] if other.column is last.column)
     if margin - last.column.left < NARROWEST_COLUMN * last.run.size:
+        return False
+    if len(group) == 1 and _indent(last) > 2 * last.run.width:  # set against the right margin
         return False
     slack = 0.6 if _is_closed(last.run) else 3
     return last.run.right + line.run.first_word + slack * last.run.size > margin

@@ -28,7 +28,8 @@ _UNMAPPED = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi$|-medi[A-Z]|cmbx|sfbx", re.IGNORECASE)
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
-_SPELLING = str.maketrans(_LIGATURES | dict.fromkeys(_LINE_END_HYPHENS, "-"))
+_LOOK_ALIKES = {"\u037e": ";"}  # a font has one shape for both, and some programs name the Greek question mark
+_SPELLING = str.maketrans(_LIGATURES | _LOOK_ALIKES | dict.fromkeys(_LINE_END_HYPHENS, "-"))
 
 
 def read_pages(data: bytes, path: Path) -> list[Page]:
