@@ -107,6 +107,7 @@ class Format:
     # In place of `write`, so that workers share the work: `prepare` makes plain data of a Doc, and `assemble` a file.
     prepare: Callable[[Doc], Any] | None = None
     assemble: Callable[[Iterable[Any], Path], None] | None = None
+    converted: bool = False  # whether its text is costly to get, so that checking a folder does not ask for it
 
     @property
     def is_written(self) -> bool:

@@ -15,7 +15,7 @@ from spacy.vocab import Vocab
 from ..errors import FileError
 from ..files import has_content, read_text, replacing
 from ..store import check_not_lost
-from .folders import annotated_files, raw_files
+from .folders import annotated_files, annotated_if_any, raw_files
 from .inputs import Inputs
 from .losses import left_out, skip, tallying
 from .registry import input_format, output_format, reader_of
@@ -28,9 +28,10 @@ logger = logging.getLogger("spacy_discsemi")
 def read(path: str | Path, nlp: Language, *, raw: bool = False, text_column: str = "text") -> Iterator[Doc]:
     """The documents of a file, or of the files under a folder, with their annotations, in `nlp`'s tokens.
 
-    With `raw`, a folder is searched for formats that hold raw text; otherwise for those that hold annotations.
+    A folder stands for its files of annotations. If it has none, or with `raw`, it stands for those of raw text.
     """
-    for file in files_in(Path(path), raw=raw, text_column=text_column):
+    annotated = [] if raw else annotated_if_any(Path(path))
+    for file in annotated or files_in(Path(path), raw=True, text_column=text_column):
         yield from Inputs([file], text_column).docs(nlp)
 
 

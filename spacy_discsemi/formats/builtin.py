@@ -21,7 +21,8 @@ from .treebanks import dis, disrpt, gum, pdtb, rs3, scidtb, tokens
 
 
 def _document(reader: str) -> Format:
-    return Format(partial(whole.read, reader), raw=True, sources=partial(whole.sources, reader))
+    read, sources = partial(whole.read, reader), partial(whole.sources, reader)
+    return Format(read, raw=True, sources=sources, converted=reader != "text")
 
 
 def _web_page(path: Path, text_column: str) -> Iterator[Source]:

@@ -27,14 +27,14 @@ COMPARED = 100  # of a file's first documents
 def earlier_outputs(files: Sequence[Path], text_column: str) -> list[Path]:
     """The files that say that they are outputs, and repeat a document of a file that is none."""
     marks = {file: found for file in files if (found := _repeated(file))}
-    unmatched = set(marks)
-    for file in (file for file in files if file not in marks):
-        if not unmatched:
-            break
-        signs = {file.name, _tail(file.absolute())}
-        if any(marks[output].isdisjoint(signs) for output in unmatched):
-            signs.update(record["text"] for record in _first_records(file, text_column, 1) if record["text"].strip())
-        unmatched = {output for output in unmatched if marks[output].isdisjoint(signs)}
+    others = [file for file in files if file not in marks]
+    names = {name for file in others for name in (file.name, _tail(file.absolute()))}
+    unmatched = {output for output in marks if marks[output].isdisjoint(names)}
+    for file in others:
+        if not unmatched or input_format(file).converted:
+            continue
+        texts = {record["text"] for record in _first_records(file, text_column, 1) if record["text"].strip()}
+        unmatched = {output for output in unmatched if marks[output].isdisjoint(texts)}
     return [file for file in marks if file not in unmatched]
 
 

@@ -48,16 +48,22 @@ def _why_not_raw(file: Path, found: Format | None, text_column: str) -> str | No
 
 
 def annotated_files(path: Path) -> list[Path]:
+    """The file itself, or the files of annotations under a folder, of which there must be one."""
+    if files := annotated_if_any(path):
+        return files
+    endings = ", ".join(name for name, found in readable().items() if name and _may_be_annotated(found))
+    exports = "A .json file counts only if Label Studio exported it."
+    remedy = "Give raw documents, such as PDFs, to `discsemi annotate` or `discsemi label` first."
+    raise FileError(path, f"holds no annotations: no file ends in {endings}. {exports} {remedy}")
+
+
+def annotated_if_any(path: Path) -> list[Path]:
     """The file itself, or the files of annotations under a folder, in order, less those that are another's context."""
     if not path.is_dir():
         return [_existing(path)]
     formats = readable()
     visible = _walk(path, lambda file, reason: None)
     files = [file for file in visible if extension(file) in formats and _is_annotated(file, formats[extension(file)])]
-    if not files:
-        endings = ", ".join(name for name, found in formats.items() if name and _may_be_annotated(found))
-        exports = "A .json file counts only if Label Studio exported it."
-        raise FileError(path, f"holds no file that ends in {endings}. {exports}")
     context = {
         ((file.parent / folder).resolve(), file.stem, other)
         for file in files

@@ -1,5 +1,6 @@
 """Files that are one document travel unread."""
 
+import json
 import pickle
 import shutil
 from pathlib import Path
@@ -10,6 +11,7 @@ from spacy_discsemi import formats
 from spacy_discsemi.doc import annotations as ann
 from spacy_discsemi.errors import FileError
 from spacy_discsemi.files import encoded_as
+from spacy_discsemi.formats.documents import whole
 from spacy_discsemi.formats.inputs import Inputs, size_of, to_doc
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/documents"
@@ -47,3 +49,23 @@ def test_a_damaged_file_fails_only_when_it_is_read(tmp_path, blank):
     assert source.content.data == b"%PDF-1.4"
     with pytest.raises(FileError, match=r"a\.pdf.*damaged"):
         to_doc(source, blank)
+
+
+def test_a_folder_without_annotations_is_read_as_raw_text(tmp_path, blank):
+    for name in ("writer-one-column.pdf", "writer.docx", "lease.md"):
+        shutil.copy(FIXTURES / name, tmp_path)
+    docs = list(formats.read(tmp_path, blank))
+    assert [doc.text for doc in docs] == [(FIXTURES / "lease.md").read_text()] * 3
+    with pytest.raises(FileError, match=r"holds no annotations.*discsemi annotate"):
+        formats.files_in(tmp_path, raw=False)
+    formats.write(docs[:1], tmp_path / "labels.jsonl")
+    assert len(list(formats.read(tmp_path, blank))) == 1
+
+
+def test_checking_a_folder_converts_no_file(tmp_path, monkeypatch):
+    files = [Path(shutil.copy(FIXTURES / name, tmp_path)) for name in ("lease.html", "writer-one-column.pdf")]
+    result = {"text": "It sank.", "coherence": 0.5, "weakest": None}
+    for name, origin in (("x.jsonl", "elsewhere.pdf"), ("y.jsonl", files[1].name)):
+        (tmp_path / name).write_text(json.dumps(result | {"id": origin}))
+    monkeypatch.setattr(whole, "record_of", lambda unread, path: pytest.fail(f"{path} was read"))
+    assert formats.files_in(tmp_path, raw=True) == [*files, tmp_path / "x.jsonl"]
