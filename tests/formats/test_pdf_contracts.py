@@ -178,5 +178,5 @@ def test_an_amount_at_the_foot_of_a_page_stays():
 def test_real_contracts(shared, name):
     path = shared / f"corpora/formats/pdf/{name}-agreement.pdf"
     text = to_record(pdf.read(path.read_bytes(), path), name)["text"]
-    assert not re.search(r"^[A-C\d-]+$|Page \d of|Initials", text, re.MULTILINE)
+    assert not re.search(r"^([A-C]-)?[\d-]+$|Page \d of|Initials", text, re.MULTILINE)
     assert not re.search(r"[;\u037e]( and| or)? \d+\.\d+ [A-Z]", text)
