@@ -109,6 +109,7 @@ def test_roles_named_like_columns_come_back(blank):
     [
         "label,subject,action,context\npermission,We,may stop,We may stop.\n",
         "Our rules\n\nText;Subject;Action;Label;Notes\nWe may stop.;We;may stop;Permission;check\n;;;;\n",
+        "label,subject,action,context\npermission,We,may stop,\n",
         "label\tsubject\taction\tcondition\npermission\tWe\tmay stop\t\n",
     ],
 )

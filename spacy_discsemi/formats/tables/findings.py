@@ -64,7 +64,7 @@ class FindingsTable:
         (_, header), *lines = sheet.lines
         self.titles, self.names = list(map(tidy, header)), column_names(header)
         self.lines = [(line, cells) for line, cells in lines if list(map(tidy, cells)) != self.titles]
-        self.context_name = next((name for name in CONTEXTS if name in self.names), "")
+        self.context_name = next((name for name in CONTEXTS if self._filled(name)), "")
         self.roles = self._role_columns() if self.label_name in self.names else {}  # by column
 
     def _role_columns(self) -> dict[int, str]:
@@ -80,21 +80,23 @@ class FindingsTable:
         quoting = list(filter(self._quotes_context, others)) if self.context_name else max(bundled, key=len)
         if self.context_name != "context" and len(quoting) < 2:
             return {}
-        if self.context_name == "text" and quoting != others:  # a table of documents, with their titles and the like
+        unexplained = [at for at in others if at not in quoting and self._filled(names[at])]
+        if self.context_name == "text" and unexplained:  # a table of documents, with their titles and the like
             return {}
         return {at: self.titles[at].lower() for at in quoting}
 
-    def _quotes_context(self, column: int) -> bool:
-        """Whether most of the first filled cells do. An empty column is a role that no finding has."""
-        context = self.names.index(self.context_name)
-        filled = [cells for _, cells in self.lines if len(cells) > max(column, context) and cells[column].strip()]
-        quoting = [bool(Quotable(cells[context]).find(cells[column])) for cells in filled[:50]]
-        return 2 * sum(quoting) >= len(quoting) and (
-            bool(filled) or self.context_name == "context" or self._is_bundled(column)
-        )
+    def _filled(self, name: str) -> list[list[str]]:
+        """The rows that have something in that column."""
+        column = self.names.index(name) if name in self.names else None
+        return [cells for _, cells in self.lines if column is not None and "".join(cells[column : column + 1]).strip()]
 
-    def _is_bundled(self, column: int) -> bool:
-        return any(self.names[column] in roles for roles in SCHEME_ROLES.values())
+    def _quotes_context(self, column: int) -> bool:
+        """Whether most of its first cells do. An empty column counts if a bundled scheme has such a role."""
+        name, context = self.names[column], self.names.index(self.context_name)
+        rows = [cells for cells in self._filled(name)[:50] if context < len(cells)]
+        if not rows:
+            return any(name in roles for roles in SCHEME_ROLES.values())
+        return 2 * sum(bool(Quotable(cells[context]).find(cells[column])) for cells in rows) >= len(rows)
 
     def documents(self, nlp: Language) -> Iterator[tuple[Doc, Faults]]:
         if repeated := [
