@@ -27,7 +27,7 @@ def photograph(report: Path) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
         page = browser.new_page(viewport={"width": WIDTH, "height": 1200}, device_scale_factor=1.5)
         page.goto(report.as_uri())
-        page.click("#show-findings")
+        page.click("#show-sentences")
         page.click("#labels summary")
         page.click("#none")
         for label in LABELS:

@@ -11,7 +11,7 @@ from ..doc import annotations as ann
 from ..doc.annotations import Relation, Unit
 from ..doc.context import GAP, sentences, shown
 from ..doc.extents import units_of_context
-from ..doc.findings import Finding, as_finding, is_finding, unpaired_findings
+from ..doc.findings import Finding, get_findings, unpaired_findings
 from ..doc.roles import SCHEME_ROLES, TREE_SCHEMES
 
 Cell = str | int | float | None
@@ -45,7 +45,7 @@ class DocRows(TypedDict):
 def doc_rows(doc: Doc, name: object, own: Row) -> DocRows:
     name = name if name is None or (isinstance(name, int) and abs(name) < 1e15) else str(name)
     relations, unpaired = ann.get_relations(doc), unpaired_findings(doc)
-    findings = sorted([*unpaired, *map(as_finding, filter(is_finding, relations))], key=lambda f: f.start_char)
+    findings = findings_in_order(doc)
     declared = ann.stored(doc)["columns"] or {}
     roles = {scheme: dict.fromkeys(names) for scheme, names in declared.items()}
     for finding in findings:
@@ -57,6 +57,11 @@ def doc_rows(doc: Doc, name: object, own: Row) -> DocRows:
         tabulated=list(dict.fromkeys([*declared, *(finding.scheme for finding in unpaired)])),
         own=own,
     )
+
+
+def findings_in_order(doc: Doc) -> list[Finding]:
+    """As their rows come: by where their heads begin."""
+    return sorted(get_findings(doc), key=lambda finding: finding.start_char)
 
 
 def relation_row(r: Relation) -> Row:

@@ -30,6 +30,7 @@ _CLASS_HUES = {
     **dict.fromkeys(("attribution", "evaluation"), "blue"),
     "contingency": "purple",
 }
+_EXPECTED_HUES = {"obligation": "blue", "prohibition": "red", "permission": "green"}
 
 
 def class_hue(label: str) -> str:
@@ -38,7 +39,11 @@ def class_hue(label: str) -> str:
 
 
 def own_hues(labels: Iterable[str]) -> dict[str, str]:
-    return dict(zip(sorted(set(labels)), cycle(PALETTE)))
+    """A hue for each label of findings: the one that a reader expects of it, or else the next that is free."""
+    names = sorted(set(labels))
+    expected = {name: _EXPECTED_HUES[name] for name in names if name in _EXPECTED_HUES}
+    free = [hue for hue in PALETTE if hue not in expected.values()]
+    return expected | dict(zip([name for name in names if name not in expected], cycle(free)))
 
 
 def hue_styles() -> str:

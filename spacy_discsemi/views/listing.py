@@ -1,54 +1,121 @@
-"""A document's relations as plain data, from which the page lists, searches and exports them."""
+"""All that the page needs of one document, as plain data. Offsets count the code points of its text."""
 
+import json
 import re
 from bisect import bisect_left
-from typing import Any
+from collections.abc import Sequence
+from typing import TypedDict
 
 from spacy.tokens import Doc
 
-from ..doc.annotations import Relation
-from ..doc.context import sentences
+from ..analysis.rows import NEAR, DocRows, doc_rows, findings_in_order, own_cells
+from ..doc import annotations as ann
+from ..doc.annotations import Range, Relation, Unit
+from ..doc.context import sentences, shown
 from ..doc.extents import units_of_context
+from ..doc.findings import DIRECTED, SINGLE, UNDIRECTED, Finding, is_finding
+from ..doc.roles import TREE_SCHEMES
 from ..layout import outline
-from .diagram import Diagram
-from .texts import direction, drawable, without_margins
-
-NEAR = 200  # characters between two arguments' sentences that are shown, not left out
+from .diagram import PlainDiagram, draft
+from .texts import direction, drawable, shown_name, shown_text
 
 
-def listing(doc: Doc, drawn: Diagram) -> dict[str, Any]:
-    """Offsets count the code points of `text`."""
-    text = without_margins(outline(doc))
-    line_ends = [match.start() for match in re.finditer(r"\r\n?|\n", text)]
-    entries = []
-    for arc in drawn.arcs:
-        if (relation := arc.relation) is None:
-            continue
-        context = sentences(doc, units_of_context(relation), NEAR)
-        entries.append(
-            {
-                "label": arc.label,
-                "hue": arc.hue,
-                "score": f"{relation.score:.2f}",
-                "page": relation.page,
-                "line": bisect_left(line_ends, relation.extent1.start_char) + 1,
-                "context": context,
-                "direction": direction(text[context[0][0] : context[0][1]]),
-                "sides": _sides(relation),
-            }
+class Role(TypedDict):
+    role: str  # empty if it has no name
+    spans: Sequence[Range]
+    head: bool
+
+
+class Entry(TypedDict):
+    """A finding or a link in its sentences."""
+
+    label: str
+    line: int
+    context: list[Range]
+    direction: str
+    sides: list[Role]
+    lead_in: str  # of the list in which a finding's head stands
+
+
+class Document(TypedDict):
+    name: str
+    text: str  # as `shown_text` gives it
+    direction: str
+    headings: list[int]  # where each begins
+
+
+class Part(TypedDict):
+    """`findings` and `links` are in the order of their rows. The diagram is of the links."""
+
+    document: Document
+    findings: list[Entry]
+    links: list[Entry]
+    rows: DocRows
+    diagram: PlainDiagram
+
+
+def prepare(doc: Doc) -> Part:
+    """Do all the work on a Doc that its page needs. The result is plain data, which msgpack can hold."""
+    text, doc_id = shown_text(doc), ann.doc_id(doc)
+    line_ends = [match.start() for match in re.finditer(r"\r\n?|\n", doc.text)]
+
+    def entry(label: str, start: int, context: Sequence[Range], sides: list[Role], lead_in: str = "") -> Entry:
+        return Entry(
+            label=drawable(label),
+            line=bisect_left(line_ends, start) + 1,
+            context=list(context),
+            direction=direction(text[context[0][0] : context[0][1]]),
+            sides=sides,
+            lead_in=lead_in,
         )
-    return {"name": drawn.name, "text": drawable(text), "relations": entries}
+
+    name = drawable(shown_name(doc_id))
+    own = own_cells(json.loads(ann.stored(doc)["extra"] or "{}"))
+    rows = doc_rows(doc, doc_id if isinstance(doc_id, int) else name, own)
+    rows["relations"] = [row for row in rows["relations"] if row["scheme"] in TREE_SCHEMES]
+    links = [relation for relation in ann.get_relations(doc) if not is_finding(relation)]
+    headings = [block.start for block in outline(doc).blocks if block.kind == "heading"]
+    return Part(
+        document=Document(name=name, text=text, direction=direction(text), headings=headings),
+        findings=[
+            entry(f.label, f.start_char, sentences(doc, list(f.roles.values())), _roles(f), _lead_in(f, text))
+            for f in findings_in_order(doc)
+        ],
+        links=[
+            entry(r.label, r.extent1.start_char, sentences(doc, units_of_context(r), NEAR), _sides(r)) for r in links
+        ],
+        rows=rows,
+        diagram=draft(doc, links),
+    )
 
 
-def _sides(relation: Relation) -> list[dict[str, Any]]:
+def _lead_in(finding: Finding, text: str) -> str:
+    """What the head's context has before the head's own block. "shall not:" there reverses an item."""
+    context = sentences(finding.doc, [finding.roles[finding.head]])
+    edge = text.rfind("\n", context[0][0], finding.start_char)
+    return drawable(shown(finding.doc, [(start, min(end, edge)) for start, end in context if start < edge]))
+
+
+def _role(name: str, unit: Unit, *, is_head: bool) -> Role:
+    return Role(role=drawable(name), spans=unit.offsets, head=is_head)
+
+
+def _roles(finding: Finding) -> list[Role]:
+    is_named = tuple(finding.roles) not in (SINGLE, UNDIRECTED)
+    return [
+        _role(name if is_named else "", unit, is_head=name == finding.head or not is_named)
+        for name, unit in finding.roles.items()
+    ]
+
+
+def _sides(relation: Relation) -> list[Role]:
     if relation.arg1 == relation.arg2:
-        return [{"spans": relation.arg1.offsets, "role": "", "head": True}]
+        return [_role("", relation.arg1, is_head=True)]
     roles: dict[str, str] = {side: role for role, side in relation.role_sides.items()}
     directed = relation.head is not None and relation.nuclearity != "both"
     sides = []
     for side, extent in (("arg1", relation.extent1), ("arg2", relation.extent2)):
         is_head = side == relation.head or not directed
-        plain_role = "head" if is_head else "dependent"
-        role = roles.get(side, plain_role if directed else "")
-        sides.append({"spans": extent.offsets, "role": drawable(role), "head": is_head})
+        plain_role = DIRECTED[0 if is_head else 1] if directed else ""
+        sides.append(_role(roles.get(side, plain_role), extent, is_head=is_head))
     return sides

@@ -10,9 +10,13 @@ from spacy.tokens import Doc
 from ..errors import AnnotationError
 from ..files import read_bytes
 from .diagram import diagrams
-from .listing import listing
+from .listing import Part, prepare
+from .schemes import selections
 from .svg import to_svg
 from .templates import fill, static
+from .texts import drawable
+
+__all__ = ["Part", "Rendering", "assemble", "is_page", "prepare", "render", "write"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,7 +27,7 @@ class Rendering:
 
     @property
     def html(self) -> str:
-        return to_html(self.docs)
+        return to_html(map(prepare, self.docs))
 
     @property
     def svg(self) -> str:
@@ -44,21 +48,29 @@ class Rendering:
 
 
 def render(docs: Doc | Iterable[Doc]) -> Rendering:
-    """The units, relations and connectives of one Doc or several, drawn."""
+    """The findings, units and relations of one Doc or several, drawn."""
     return Rendering([docs] if isinstance(docs, Doc) else list(docs))
 
 
-def to_html(docs: Iterable[Doc]) -> str:
-    docs = list(docs)
-    drawings = diagrams(docs)
+def to_html(prepared: Iterable[Part]) -> str:
+    parts = list(prepared)
+    labels = (entry["label"] for part in parts for entry in part["findings"])
+    drawings, hues = diagrams([part["diagram"] for part in parts], labels)
     arcs = [arc for drawn in drawings for arc in drawn.arcs]
+    chosen = selections(parts, drawings, hues)
+    searched = dict.fromkeys(drawable(scheme) for part in parts for scheme in part["rows"]["tabulated"])
+    found = {selection["name"] for selection in chosen}
+    has_findings = not chosen[0]["is_tree"]
     return fill(
         __package__,
         ["findings.js", "tree.js", "page.js"],
-        diagrams=drawings,
-        listings=list(map(listing, docs, drawings)),
-        labels=sorted({arc.label: arc.hue for arc in arcs if arc.label}.items()),
-        own_labels=sorted({arc.label: arc.hue for arc in arcs if arc.is_own}.items()),
+        title="Findings" if has_findings else "Discourse analysis",
+        names=[part["document"]["name"] for part in parts],
+        data={"documents": [part["document"] for part in parts], "selections": chosen},
+        selections=chosen,
+        not_found=[scheme for scheme in searched if scheme not in found],
+        view="sentences" if has_findings or any(arc.is_own for arc in arcs) else "text",
+        diagrams=drawings if chosen[-1]["is_tree"] else [],
         styles={arc.style for arc in arcs},
         has_layers=any(arc.layer for arc in arcs),
         has_connectives=any(marked for drawn in drawings for row in drawn.rows for _, marked in row.parts),
@@ -71,5 +83,10 @@ def is_page(path: Path) -> bool:
     return read_bytes(path).startswith(opening.encode())
 
 
+def assemble(parts: Iterable[Part], path: Path) -> None:
+    """Write the page of what `prepare` made of some documents."""
+    path.write_text(to_html(parts), encoding="utf-8", newline="\n")
+
+
 def write(docs: Iterable[Doc], path: Path) -> None:
-    path.write_text(to_html(docs), encoding="utf-8", newline="\n")
+    assemble(map(prepare, docs), path)

@@ -8,8 +8,12 @@ from pathlib import Path
 from rich.cells import cell_len
 from spacy.tokens import Doc
 
+from ..doc import annotations as ann
+from ..doc.context import shown
+from ..doc.findings import Finding, unpaired_findings
 from .colours import COLOURS
-from .diagram import Arc, DiagramRow, diagrams
+from .diagram import Arc, DiagramRow, diagrams, draft
+from .texts import drawable, shown_name
 
 COLUMNS, LINE, LANE, MARGIN = 58, 21, 13, 18
 LETTER = 8.2  # a generous mean width, because the reader's font is unknown
@@ -17,13 +21,19 @@ _DASHES = {"multinuclear": "6 3", "continues": "1.5 3"}
 
 
 def to_svg(doc: Doc) -> str:
-    (drawn,) = diagrams([doc])
+    """Relations are arcs. The findings that are none follow the text, a role a line."""
+    findings = sorted(unpaired_findings(doc), key=lambda finding: finding.start_char)
+    (drawn,), hues = diagrams([draft(doc, ann.get_relations(doc))], (drawable(finding.label) for finding in findings))
     edge = MARGIN + LANE * drawn.lanes + 8  # where the arcs end
     left = edge + 14 + 8 * len(str(len(drawn.rows)))
     wrapped = [_wrap(row) for row in drawn.rows]
     widest = max((cell_len("".join(letter for letter, _ in line)) for lines in wrapped for line in lines), default=0)
     right = round(left + LETTER * widest + 12)
-    width = right + MARGIN + max((round(7.6 * cell_len(arc.label + _page(arc)) + 100) for arc in drawn.arcs), default=0)
+    width = (
+        right
+        + MARGIN
+        + max((round(7.6 * cell_len(arc.label + _page(arc.page)) + 100) for arc in drawn.arcs), default=0)
+    )
     middles: list[int] = []
     shapes, y = [], MARGIN
     for row, lines in zip(drawn.rows, wrapped, strict=True):
@@ -39,11 +49,15 @@ def to_svg(doc: Doc) -> str:
         y += LINE * max(len(lines), len(row.arcs)) + 6
     longest_first = sorted(drawn.arcs, key=lambda arc: -abs(arc.source - arc.target))
     shapes += [_arc(arc, edge, middles) for arc in longest_first if arc.source != arc.target]
-    height = y + MARGIN - 6
+    for finding in findings:
+        lines_of_finding, reach = _finding(finding, hues[drawable(finding.label)], left, y + 9)
+        shapes += lines_of_finding
+        width, y = max(width, reach + MARGIN), y + 9 + LINE * len(lines_of_finding) + 6
+    height, name = y + MARGIN - 6, drawable(shown_name(ann.doc_id(doc)))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
         'role="img" font-family="Helvetica, Arial, sans-serif" font-size="15" fill="#1f2328">\n'
-        f"<title>{escape(drawn.name or 'Discourse units and their relations')}</title>\n"
+        f"<title>{escape(name or 'Discourse units and their relations')}</title>\n"
         f'<rect x="0.5" y="0.5" width="{width - 1}" height="{height - 1}" rx="8" fill="#fff" stroke="#d0d7de"/>\n'
         + "\n".join(shapes)
         + "\n</svg>\n"
@@ -76,15 +90,34 @@ def _line(letters: list[tuple[str, bool]]) -> str:
 
 
 def _label(arc: Arc, rows: list[DiagramRow], x: int, y: int) -> str:
-    score = f" · {arc.score:.2f}" if arc.score < 1 else ""
     return (
         f'<text x="{x}" y="{y}" font-size="13" fill="#57606a"><tspan fill="{COLOURS[arc.hue][0]}" font-weight="700">'
-        f"{escape(arc.label)}</tspan> {arc.sign}{rows[arc.target].number}{score}{_page(arc)}</text>"
+        f"{escape(arc.label)}</tspan> {arc.sign}{rows[arc.target].number}{_score(arc.score)}{_page(arc.page)}</text>"
     )
 
 
-def _page(arc: Arc) -> str:
-    return f" · p. {arc.page}" if arc.page else ""
+def _finding(finding: Finding, hue: str, x: int, y: int) -> tuple[list[str], int]:
+    """The lines of a finding, with its roles in text order, and how far to the right they reach."""
+    label, notes = drawable(finding.label), _score(finding.score) + _page(finding.page)
+    shapes = [
+        f'<text x="{x}" y="{y + 15}" font-size="13" fill="#57606a">'
+        f'<tspan fill="{COLOURS[hue][0]}" font-weight="700">{escape(label)}</tspan>{notes}</text>'
+    ]
+    indent = x + round(7.6 * max(map(cell_len, finding.roles))) + 12
+    for role, unit in sorted(finding.roles.items(), key=lambda item: item[1].start_char):
+        name = f'<tspan x="{x}" font-size="13" fill="#57606a">{escape(drawable(role))}</tspan>'
+        for number, line in enumerate(_wrap(DiagramRow([(drawable(shown(finding.doc, unit.offsets)), False)]))):
+            words = f'<tspan x="{indent}">{_line(line)}</tspan>'
+            shapes.append(f'<text y="{y + 15 + LINE * len(shapes)}">{"" if number else name}{words}</text>')
+    return shapes, round(max(indent + LETTER * COLUMNS, x + 7.6 * cell_len(label + notes)))
+
+
+def _score(score: float) -> str:
+    return f" · {score:.2f}" if score < 1 else ""
+
+
+def _page(page: int | None) -> str:
+    return f" · p. {page}" if page else ""
 
 
 def _arc(arc: Arc, edge: int, middles: list[int]) -> str:

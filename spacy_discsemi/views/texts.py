@@ -4,8 +4,13 @@ import re
 from itertools import pairwise
 from pathlib import PurePosixPath, PureWindowsPath
 
+from spacy.tokens import Doc
+
+from ..doc.context import hidden
 from ..layout import Outline
 from . import printable
+
+UNSEEN = "\0"  # takes the place of a character that is not shown
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
@@ -20,6 +25,20 @@ def shown_name(name: object) -> str:
 def drawable(text: str) -> str:
     """The text with a stand-in for each character that a page or a picture cannot hold. Offsets stay."""
     return re.sub("[\ufffe\uffff]", "\ufffd", printable(re.sub(r"[\r\f\v\x85]", "\n", text.replace("\r\n", " \n"))))
+
+
+def shown_text(doc: Doc) -> str:
+    """The drawable text, a block a line, with `UNSEEN` for marks and empty lines. Offsets stay."""
+    text, parts, position = drawable(doc.text), [], 0
+    for start, end, shown in hidden(doc):
+        parts += [text[position:start], drawable(shown).ljust(end - start, UNSEEN)[: end - start]]
+        position = end
+    return re.sub(r"\n[\s\0]*(?=\n)", lambda blank: UNSEEN * len(blank[0]), "".join(parts) + text[position:])
+
+
+def seen(text: str) -> str:
+    """What shows of a stretch of `shown_text`."""
+    return text.replace(UNSEEN, "")
 
 
 def direction(text: str) -> str:

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_discsemi import DiscsemiError, Relation, formats
+from spacy_discsemi.analysis import guards
 from spacy_discsemi.formats.tables import Table, sheets
 
 ROWS = [(["If it rains,", "stay in the café."], ("advice",)), (["Go."], ("advice", "risk"))]
@@ -112,7 +113,7 @@ def test_written_cells_stay_text_and_read_back(tmp_path, ending):
 @settings(derandomize=True, max_examples=200)
 @given(st.text("'=-+1a .", max_size=5))
 def test_the_guard_comes_off_again(text):
-    assert sheets.unguarded(sheets.guarded(text)) == text
+    assert guards.unguarded(guards.guarded(text)) == text
 
 
 def test_a_copy_keeps_the_separator_and_the_other_cells(tmp_path):

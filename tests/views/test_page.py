@@ -14,28 +14,10 @@ HOSTILE = '</script><img/src=x onerror="document.title=1">{{7*7}}&amp;]]>\x01'
 
 
 @pytest.fixture
-def show(browser, tmp_path):
-    """Open a page of the documents. It may raise no error and fetch nothing."""
-    page, seen = browser.new_page(), []
-    page.on("pageerror", lambda error: seen.append(error))
-    page.on("console", lambda message: seen.append(message.text))
-    page.on("request", lambda request: request.url.endswith("report.html") or seen.append(request.url))
-
-    def open_page(*docs):
-        formats.write(docs, tmp_path / "report.html")
-        page.goto((tmp_path / "report.html").as_uri())
-        return page
-
-    yield open_page
-    page.close()
-    assert seen == []
-
-
-@pytest.fixture
 def hostile(blank):
     doc = blank(f"{HOSTILE} because {'w' * 300}")
     doc._.edus = [(0, len(HOSTILE)), (len(HOSTILE) + 1, len(doc.text))]
-    doc._.relations = [Relation(*doc._.edus, HOSTILE, HOSTILE, 0.4, "arg1", "arg1", marker=doc[-2:-1])]
+    doc._.relations = [Relation(*doc._.edus, HOSTILE, "rst", 0.4, "arg1", "arg1", marker=doc[-2:-1])]
     store(doc, id=HOSTILE)
     return doc
 
@@ -44,10 +26,10 @@ def test_hostile_text_stays_text(show, hostile, blank):
     page, shown = show(hostile, blank("")), HOSTILE.replace("\x01", "\ufffd")
     assert page.locator("img").count() == 0 and page.title() == "Discourse analysis"
     assert [page.locator(part).first.inner_text() for part in (".text", "h2", ".note b")] == [shown] * 3
-    page.click("#show-findings")
+    page.click("#show-sentences")
     assert page.inner_text(".finding .side") == page.inner_text(".finding .label") == shown
     assert page.locator("img").count() == 0
-    page.click("#show-tree")
+    page.click("#show-text")
     assert page.locator(".text mark").inner_text() == "because"
     page.set_viewport_size({"width": 320, "height": 600})
     assert page.evaluate("scroller.scrollWidth") <= 320
@@ -76,8 +58,8 @@ def test_filters_and_documents(show, gold, hostile):
     assert page.locator("h2:visible").count() == 1 and page.is_checked("#only")
 
 
-def test_by_keyboard(show, gold):
-    page = show(gold[1])
+def test_by_keyboard(show, gold, hostile):
+    page = show(gold[1], hostile)
     page.focus("#score")
     for key in ["ArrowRight"] + ["ArrowDown"] * 4:
         page.keyboard.press(key)
@@ -130,8 +112,7 @@ def test_findings_are_listed_in_their_sentences(show, rules):
     page.locator("#score").fill("0.5")
     assert page.locator(".finding .label").all_inner_texts() == ["obligation"]
     first.locator("a").click()
-    assert page.locator(".row.lit .text").all_inner_texts() == ["if you leave early", "you must pay"]
-    assert page.locator("#tree .key").inner_text().strip() == "↑ ↓ dependent to head"
+    assert page.locator("#prose .lit").all_inner_texts() == ["if you leave early", "you must pay"]
     page.go_back()
     assert page.locator(":focus").inner_text() == "lease.txt, line 3"
 
@@ -145,13 +126,8 @@ def test_the_filtered_list_is_exported(show, rules, pytestconfig):
         page.click("#export")
     with download.value.path().open(encoding="utf-8-sig", newline="") as file:
         (row,) = csv.DictReader(file)
-    assert (row["label"], row["score"], row["role2"], row["extent2"]) == (
-        "permission",
-        "0.3",
-        "duty",
-        "you may copy it",
-    )
-    assert row["extent1"] == "'=1+1 is text when you ask" and row["extent2_start"] == "27"
+    assert (row["label"], row["score"], row["duty"]) == ("permission", "0.3", "you may copy it")
+    assert row["trigger"] == "'=1+1 is text when you ask" and row["duty_spans"] == "[[27, 42]]"
 
 
 def test_hiding_keeps_whole_sentences_and_the_place(show, nlp):
@@ -209,7 +185,8 @@ def test_accessibility(show, two_schemes, rules, violations, scheme):
     page = show(two_schemes, *rules)
     page.emulate_media(color_scheme=scheme)
     assert violations(page) == []
-    page.click("#show-tree")
+    page.select_option("#scheme", label="Parser's links")
+    page.click("#show-text")
     page.locator("#score").fill("0.45")
     page.locator(".note:visible").first.focus()
     page.click("summary")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...analysis import guards
 from ...analysis.rows import column_name
 from ...errors import FileError, NoTextError, name_of
 from ...files import extension
@@ -50,7 +51,7 @@ def _documents(path: Path, header: list[str], rows: list[Line], text_at: int) ->
             problem = f"the header has {len(header)} columns, but this row has {len(cells)}. {advice}"
             yield Source(path, line, FileError(path, problem, line))
             continue
-        values = cells if is_workbook else [sheets.unguarded(cell) for cell in cells]
+        values = cells if is_workbook else [guards.unguarded(cell) for cell in cells]
         record: Record = {}
         for at, key in enumerate(keys):
             value = values[at] if at < len(values) else ""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ...analysis import guards
 from ...analysis.rows import FINDING_COLUMNS, PREFIX, SPANS, column_name
 from ...doc import annotations as ann
 from ...doc.context import GAP
@@ -126,7 +127,7 @@ class FindingsTable:
         if self.is_separated and any(cell.strip() for cell in cells[len(self.names) :]):
             problem = f"the header has {len(self.names)} columns, but this row has {len(cells)}."
             raise FileError(self.path, f"{problem} Put quotation marks around a cell with {self.sheet.where!r}.", line)
-        texts = [tidy(sheets.unguarded(cell) if self.is_separated else cell) for cell in cells]
+        texts = [tidy(guards.unguarded(cell) if self.is_separated else cell) for cell in cells]
         named = dict(zip(self.names, texts, strict=False))
         roles = {role: texts[at] for at, role in self.roles.items() if at < len(texts) and texts[at]}
         labels = read_labels(named.get(self.label_name, "").lower())

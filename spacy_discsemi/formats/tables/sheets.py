@@ -1,10 +1,10 @@
 """The cells of `.csv`, `.tsv` and `.xlsx` files, as text. What is written stays text when a spreadsheet opens it."""
 
 import csv
-import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from ...analysis.guards import guarded
 from ...analysis.rows import Cell
 from ...errors import FileError
 from ...files import extension
@@ -14,12 +14,6 @@ from .separated import read_separated
 
 EXTENSIONS = (".csv", ".tsv", ".xlsx")
 LAST_HEADER = 50  # the header is among so many first rows that are not empty
-
-_FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?![\d.,]*$))")
-_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}+"
-_VALUE = re.compile(
-    rf"'*\s*(?:true|false|(?=\D*\d)(?:{_MONTH}|[ap]m|[\d\s.,:/%$€£¥()et+-])++)\s*$|'*[+-]", re.IGNORECASE
-)
 
 
 def read_sheet(path: Path, is_header: Callable[[list[str]], bool]) -> Sheet | None:
@@ -57,15 +51,6 @@ def read_tables(path: Path, is_header: Callable[[list[str]], bool]) -> list[Shee
         if headers := [i for i, (_, cells) in enumerate(filled[:LAST_HEADER]) if is_header(cells)]:
             found.append(sheet._replace(lines=filled[headers[0] :]))
     return found
-
-
-def guarded(text: str, *, values: bool = True) -> str:
-    """Text for a CSV cell, behind an apostrophe if it could pass for a formula or, with `values`, a date or number."""
-    return "'" + text if _FORMULA.match(text) or (values and _VALUE.match(text)) else text
-
-
-def unguarded(text: str) -> str:
-    return text[1:] if text[:1] == "'" and guarded(text[1:]) == text else text
 
 
 def write_separated(path: Path, rows: Iterable[Sequence[Cell]], separator: str) -> None:

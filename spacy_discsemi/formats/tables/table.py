@@ -5,6 +5,7 @@ from itertools import count, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from ...analysis import guards
 from ...analysis.rows import column_name
 from ...doc.annotations import Ranges, Side
 from ...errors import FileError
@@ -95,7 +96,7 @@ class Table:
             raise FileError(self.path, f"{problem} {advice}", shifted)
 
     def _plain(self, cell: str) -> str:
-        return sheets.unguarded(cell) if self.is_separated else cell
+        return guards.unguarded(cell) if self.is_separated else cell
 
     def _text(self, line: int, name: str) -> str:
         cells = self.cells[line]
@@ -160,7 +161,7 @@ class Table:
 
                 copy_workbook(self.path, self.sheet.where, additions, scratch)
             elif alike:
-                guarded = {place: sheets.guarded(text) for place, text in additions.items()}
+                guarded = {place: guards.guarded(text) for place, text in additions.items()}
                 sheets.write_separated(scratch, self._copied(guarded, guard=True), self.sheet.where)
             else:
                 header, *rows = self._copied(additions, guard=False)
@@ -194,7 +195,7 @@ class Table:
 
 
 def _still_guarded(cell: str) -> str:
-    return cell if cell.startswith("'") else sheets.guarded(cell, values=False)
+    return cell if cell.startswith("'") else guards.guarded(cell, values=False)
 
 
 def _titles(cells: list[str]) -> list[str]:

@@ -1,71 +1,141 @@
 
-// The list of findings, and its export.
+// The chosen findings or links, drawn a page at a time: in their sentences, as a table, or in the whole text.
 
-const PAGE = 200; // findings that are drawn at once
-const documents = JSON.parse(byId("data").textContent);
-const relations = documents.flatMap((source, d) =>
-  source.relations.map((relation, r) => Object.assign(relation, { source, index: d, id: `d${d + 1}n${r}` })),
-);
-let listed = [];
+const PAGE = 200; // entries or paragraphs that are drawn at once
+const { documents, selections } = JSON.parse(byId("data").textContent);
+const TITLES = { doc: "document", extent1: "first", extent2: "second" };
+const NOTES = ["doc", "section", "page", "label", "score"]; // the columns that hold no role
+const ROLES_WIDTH = 74; // per cent of the table
+let selection = selections[0];
+let listing = { items: [], drawn: 0 };
 
-const lettersOf = ({ source }) => (source.letters ??= [...source.text]);
-const nameOf = ({ source, index }) => source.name || `Document ${index + 1}`;
+documents.forEach((source, index) => (source.name ||= `Document ${index + 1}`));
+const lettersOf = (source) => (source.letters ??= Array.from(source.text, (letter) => (letter === "\0" ? "" : letter)));
+const cellOf = ({ cells }, column) => (Object.hasOwn(cells, column) ? cells[column] : "");
+const titleOf = (column) => (Object.hasOwn(TITLES, column) ? TITLES[column] : column);
 
-function textOf(relation, spans, separator) {
-  const pieces = spans.map(([start, end]) => lettersOf(relation).slice(start, end).join(""));
-  return pieces.join(separator).replace(/\s+/g, " ");
+function textOf(entry, spans) {
+  const letters = lettersOf(documents[entry.index]);
+  return spans.map(([start, end]) => letters.slice(start, end).join("")).join(" ");
 }
 
-const contextOf = (relation) => (relation.sentences ??= textOf(relation, relation.context, " […] "));
+const linkTo = (entry, ...children) => element("a", { href: `#${entry.id}`, title: "Show it in the text", entry }, ...children);
 
-function listFindings(chosen) {
-  listed = chosen;
-  byId("list").replaceChildren();
-  listMore();
+function inSentences(entry) {
+  const { section, page, score } = entry.cells;
+  const name = documents.length > 1 && documents[entry.index].name;
+  const place = [name, section, page ? `page ${page}` : !section && `line ${entry.line}`].filter(Boolean).join(", ");
+  const notes = selection.columns.includes("score") ? [element("small", {}, score)] : [];
+  return drawFinding(lettersOf(documents[entry.index]), entry, ...notes, linkTo(entry, place));
 }
 
-function listMore() {
-  const drawn = byId("list").children.length;
-  for (const relation of listed.slice(drawn, drawn + PAGE)) {
-    const place = `${nameOf(relation)}, ${relation.page ? `page ${relation.page}` : `line ${relation.line}`}`;
-    const link = element("a", { href: `#${relation.id}`, title: "Show it in the text" }, place);
-    const finding = drawFinding(lettersOf(relation), relation, element("small", {}, relation.score), link);
-    byId("list").append(Object.assign(finding, { id: `f${relation.id}` }));
+function asRow(entry) {
+  const cells = selection.columns.map((column) => {
+    const isRole = !NOTES.includes(column);
+    const cell = element(column === "label" ? "th" : "td", { className: isRole ? "role" : column });
+    const text = column === "doc" ? documents[entry.index].name : cellOf(entry, column);
+    cell.append(column === "label" ? linkTo(entry, text) : text);
+    if (column === "label") cell.scope = "row";
+    if (isRole) cell.dir = entry.direction;
+    if (text) cell.dataset.title = titleOf(column);
+    return cell;
+  });
+  const head = selection.is_tree ? null : cells[selection.columns.indexOf(entry.head)];
+  head?.classList.add("head");
+  if (entry.lead_in) head.prepend(element("small", { className: "lead-in" }, entry.lead_in));
+  return element("tr", { className: entry.hue }, ...cells);
+}
+
+// A document's title and its lines, each with the marks that touch it. Where labels differ, a head tells its own.
+function paragraphs(source, entries) {
+  const letters = lettersOf(source);
+  const marks = new Map(); // what several findings share is marked once
+  for (const entry of entries) {
+    for (const mark of pieceMarks(entry)) {
+      const role = mark.head && boxes.length > 1 ? [entry.label, mark.role].filter(Boolean).join(": ") : mark.role || entry.label;
+      const key = `${mark.start} ${mark.end} ${role}`;
+      if (!marks.has(key)) marks.set(key, { ...mark, role, entries: [] });
+      marks.get(key).entries.push(entry);
+    }
   }
-  const left = listed.length - byId("list").children.length;
+  const waiting = [...marks.values()].sort((a, b) => b.start - a.start);
+  const headings = source.headings.toReversed();
+  const lines = [{ source, marks: [] }];
+  for (let start = 0, open = []; start < letters.length; ) {
+    const end = letters.indexOf("\n", start) + 1 || letters.length;
+    open = open.filter((mark) => mark.end > start);
+    while (waiting.at(-1)?.start < end) open.push(waiting.pop());
+    const line = { source, stretch: [start, end], marks: open };
+    while (headings.at(-1) < end) line.isHeading = headings.pop() >= start;
+    lines.push(line);
+    start = end;
+  }
+  return lines;
+}
+
+function asParagraph({ source, stretch, marks, isHeading }) {
+  if (!stretch) return element("h2", {}, source.name);
+  const properties = { className: isHeading ? "quoted title" : "quoted", dir: source.direction };
+  return element("p", properties, ...drawNested(lettersOf(source), stretch, marks));
+}
+
+function list(items, draw, container) {
+  for (const id of ["list", "rows", "prose"]) byId(id).replaceChildren();
+  listing = { items, draw, container, drawn: 0 };
+  listUpTo(PAGE);
+}
+
+function listUpTo(count) {
+  const { items, draw, container, drawn } = listing;
+  for (const item of items.slice(drawn, count)) container.append(draw(item));
+  listing.drawn = Math.min(Math.max(drawn, count), items.length);
+  const left = items.length - listing.drawn;
   byId("more").hidden = !left;
   byId("more").textContent = `Show more (${left.toLocaleString("en")} left)`;
-  byId("export").disabled = !listed.length;
 }
 
-// An apostrophe keeps a spreadsheet from running text as a formula.
-function csvCell(value) {
-  if (typeof value !== "string") return value ?? "";
-  return `"${(/^'*\s*[=+\-@]/.test(value) ? "'" : "") + value.replaceAll('"', '""')}"`;
-}
-
-function csvRow(relation) {
-  const sides = [0, 1].flatMap((i) => {
-    const side = relation.sides[i];
-    if (!side) return Array(4).fill(null);
-    return [side.role, textOf(relation, side.spans, " "), side.spans[0][0], side.spans.at(-1)[1]];
+// The roles share most of the width, each by the root of its text's length, which keeps rows low.
+function listTable(chosen) {
+  const lengthOf = (column) => chosen.slice(0, PAGE).reduce((sum, entry) => sum + cellOf(entry, column).length, 1);
+  const weights = selection.columns.map((column) => (NOTES.includes(column) ? 0 : Math.sqrt(lengthOf(column))));
+  const total = weights.reduce((sum, weight) => sum + weight);
+  const titles = selection.columns.map((column, i) => {
+    const title = element("th", { scope: "col" }, titleOf(column));
+    if (weights[i]) title.style.width = `${(ROLES_WIDTH * weights[i]) / total}%`;
+    return title;
   });
-  const { label, score, page, line } = relation;
-  return [nameOf(relation), page, line, label, Number(score), ...sides, contextOf(relation)];
+  byId("titles").replaceChildren(...titles);
+  list(chosen, asRow, byId("rows"));
 }
 
-function exportFindings() {
-  const sides = [1, 2].flatMap((n) => [`role${n}`, `extent${n}`, `extent${n}_start`, `extent${n}_end`]);
-  const rows = [["doc", "page", "line", "label", "score", ...sides, "context"], ...listed.map(csvRow)];
-  const lines = rows.map((row) => row.map(csvCell).join(",") + "\r\n");
-  const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
-  element("a", { href, download: "findings.csv" }).click();
+function listProse(chosen, isShown) {
+  const found = documents.map(() => []);
+  for (const entry of chosen) found[entry.index].push(entry);
+  const lines = documents.flatMap((source, index) => (isShown(index) ? paragraphs(source, found[index]) : []));
+  list(lines, asParagraph, byId("prose"));
+}
+
+// Go to a finding in the whole text, and light up its roles.
+function pinFinding(entry) {
+  const holds = (mark) => mark.entries.includes(entry);
+  listUpTo(listing.items.findLastIndex(({ marks }) => marks.some(holds)) + PAGE);
+  const runs = all("#prose .side").filter((run) => holds(run.mark));
+  runs.forEach((run) => run.classList.add("lit"));
+  const head = runs.find((run) => run.mark.head);
+  head.scrollIntoView({ block: "center" });
+  Object.assign(head, { tabIndex: -1 }).focus({ preventScroll: true });
+}
+
+function exportRows(chosen) {
+  const lines = ["\ufeff", selection.csv, ...chosen.map((entry) => entry.csv)];
+  const href = URL.createObjectURL(new Blob(lines, { type: "text/csv" }));
+  element("a", { href, download: selection.is_tree ? "links.csv" : "findings.csv" }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
 byId("more").addEventListener("click", () => {
-  const last = byId("list").lastElementChild;
-  listMore();
-  last.nextElementSibling.querySelector("a").focus();
+  const last = listing.container.lastElementChild;
+  listUpTo(listing.drawn + PAGE);
+  const next = last.nextElementSibling;
+  (next.querySelector("a") ?? Object.assign(next, { tabIndex: -1 })).focus();
 });
-byId("export").addEventListener("click", exportFindings);

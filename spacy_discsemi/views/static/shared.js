@@ -30,14 +30,43 @@ function sideMarks({ sides, hue }) {
   return sides.map((side) => ({ ...side, className: `side ${hue}${side.head ? " head" : ""}` }));
 }
 
-// A relation in the stretches of its `context`, under its label and the given notes.
-function drawFinding(letters, relation, ...notes) {
-  const stretches = relation.context.map((stretch) => drawText(letters, stretch, sideMarks(relation)));
+// A mark for each piece of each side.
+function pieceMarks(finding) {
+  return sideMarks(finding).flatMap((mark) => mark.spans.map(([start, end]) => ({ ...mark, start, end })));
+}
+
+// The code points from start to end, with marks inside one another. One that crosses another's end is cut there.
+function drawNested(letters, [start, end], marks) {
+  const outerLast = (a, b) => b.start - a.start || a.end - b.end || a.head - b.head;
+  const inside = marks.filter((mark) => mark.start < end && start < mark.end);
+  const waiting = inside.map((mark) => (mark.start < start ? { ...mark, start, role: "" } : mark)).sort(outerLast);
+  function draw(from, to) {
+    const runs = [];
+    while (waiting.at(-1)?.start < to) {
+      const mark = waiting.pop();
+      const stop = Math.min(mark.end, to);
+      if (stop < mark.end) {
+        const rest = { ...mark, start: stop, role: "" };
+        waiting.splice(waiting.findLastIndex((other) => outerLast(other, rest) <= 0) + 1, 0, rest);
+      }
+      const run = element("span", { className: mark.className, mark }, ...draw(mark.start, stop));
+      if (mark.role) run.dataset.role = mark.role;
+      runs.push(letters.slice(from, mark.start).join(""), run);
+      from = stop;
+    }
+    return [...runs, letters.slice(from, to).join("")];
+  }
+  return draw(start, end);
+}
+
+// A finding in the stretches of its `context`, under its label and the given notes.
+function drawFinding(letters, finding, ...notes) {
+  const stretches = finding.context.map((stretch) => drawNested(letters, stretch, pieceMarks(finding)));
   const runs = stretches.flatMap((runs, i) => (i ? [" […] ", ...runs] : runs));
   return element(
     "li",
-    { className: `finding ${relation.hue}` },
-    element("p", { className: "about" }, element("b", { className: "label" }, relation.label), ...notes),
-    element("p", { className: "quoted", dir: relation.direction }, ...runs),
+    { className: `finding ${finding.hue}` },
+    element("p", { className: "about" }, element("b", { className: "label" }, finding.label), ...notes),
+    element("p", { className: "quoted", dir: finding.direction }, ...runs),
   );
 }

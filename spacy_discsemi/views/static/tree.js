@@ -21,11 +21,10 @@ function showNote(note, visible) {
 }
 
 // Rows outside the chosen relations are dim. Those outside their sentences are spare, and may be hidden.
-function filterTree(chosen, documentIndex, filtering) {
+function filterTree(chosen, isShown, filtering) {
   const ids = new Set(chosen.map((relation) => relation.id));
-  const found = new Set(chosen.map((relation) => relation.index));
   sections.forEach((section, index) => {
-    section.hidden = documentIndex < 0 ? filtering && !found.has(index) : documentIndex !== index;
+    section.hidden = !isShown(index);
     if (section.hidden) return;
     const [wanted, context, continuing] = [new Set(), new Set(), new Set()];
     for (const note of all(".note[id]", section)) {
@@ -77,6 +76,7 @@ function pin(note, target) {
 
 function unpin() {
   pinned = null;
+  all("#prose .lit").forEach((run) => run.classList.remove("lit"));
   byId("back").hidden = true;
 }
 
