@@ -155,7 +155,8 @@ def test_each_scheme_has_its_table_and_the_links_come_last(show, gold):
     for name in ("Findings: causal", "Findings: topics", "Parser's links"):
         page.select_option("#scheme", label=name)
         titles.append(page.locator("thead th").all_text_contents())
-    assert titles[:2] == [["label", "cause", "effect"], ["label", "unit"]] and titles[2][:2] == ["label", "first"]
+    assert titles[:2] == [["section", "label", "cause", "effect"], ["section", "label", "unit"]]
+    assert titles[2][:4] == ["section", "label", "first", "second"]
     page.click("#show-text")
     assert page.locator(".note[id]:visible").count() == 7
 
