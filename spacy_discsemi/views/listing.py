@@ -59,14 +59,14 @@ def prepare(doc: Doc) -> Part:
     text, doc_id = shown_text(doc), ann.doc_id(doc)
     line_ends = [match.start() for match in re.finditer(r"\r\n?|\n", doc.text)]
 
-    def entry(label: str, start: int, context: Sequence[Range], sides: list[Role], lead_in: str = "") -> Entry:
+    def entry(label: str, start: int, context: Sequence[Range], sides: list[Role], lead: str = "") -> Entry:
         return Entry(
             label=drawable(label),
             line=bisect_left(line_ends, start) + 1,
             context=list(context),
             direction=direction(text[context[0][0] : context[0][1]]),
             sides=sides,
-            lead_in=lead_in,
+            lead_in=lead,
         )
 
     name = drawable(shown_name(doc_id))
@@ -78,7 +78,7 @@ def prepare(doc: Doc) -> Part:
     return Part(
         document=Document(name=name, text=text, direction=direction(text), headings=headings),
         findings=[
-            entry(f.label, f.start_char, sentences(doc, list(f.roles.values())), _roles(f), _lead_in(f, text))
+            entry(f.label, f.start_char, sentences(doc, list(f.roles.values())), _roles(f), lead_in(f, text))
             for f in findings_in_order(doc)
         ],
         links=[
@@ -89,8 +89,8 @@ def prepare(doc: Doc) -> Part:
     )
 
 
-def _lead_in(finding: Finding, text: str) -> str:
-    """What the head's context has before the head's own block. "shall not:" there reverses an item."""
+def lead_in(finding: Finding, text: str) -> str:
+    """What the head's context has before its own line of the `shown_text`. "shall not:" there reverses an item."""
     context = sentences(finding.doc, [finding.roles[finding.head]])
     edge = text.rfind("\n", context[0][0], finding.start_char)
     return drawable(shown(finding.doc, [(start, min(end, edge)) for start, end in context if start < edge]))

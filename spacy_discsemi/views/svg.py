@@ -13,7 +13,8 @@ from ..doc.context import shown
 from ..doc.findings import Finding, unpaired_findings
 from .colours import COLOURS
 from .diagram import Arc, DiagramRow, diagrams, draft
-from .texts import drawable, shown_name
+from .listing import lead_in
+from .texts import drawable, shown_name, shown_text
 
 COLUMNS, LINE, LANE, MARGIN = 58, 21, 13, 18
 LETTER = 8.2  # a generous mean width, because the reader's font is unknown
@@ -49,8 +50,9 @@ def to_svg(doc: Doc) -> str:
         y += LINE * max(len(lines), len(row.arcs)) + 6
     longest_first = sorted(drawn.arcs, key=lambda arc: -abs(arc.source - arc.target))
     shapes += [_arc(arc, edge, middles) for arc in longest_first if arc.source != arc.target]
+    text = shown_text(doc)
     for finding in findings:
-        lines_of_finding, reach = _finding(finding, hues[drawable(finding.label)], left, y + 9)
+        lines_of_finding, reach = _finding(finding, lead_in(finding, text), hues[drawable(finding.label)], left, y + 9)
         shapes += lines_of_finding
         width, y = max(width, reach + MARGIN), y + 9 + LINE * len(lines_of_finding) + 6
     height, name = y + MARGIN - 6, drawable(shown_name(ann.doc_id(doc)))
@@ -96,17 +98,20 @@ def _label(arc: Arc, rows: list[DiagramRow], x: int, y: int) -> str:
     )
 
 
-def _finding(finding: Finding, hue: str, x: int, y: int) -> tuple[list[str], int]:
+def _finding(finding: Finding, lead: str, hue: str, x: int, y: int) -> tuple[list[str], int]:
     """The lines of a finding, with its roles in text order, and how far to the right they reach."""
     label, notes = drawable(finding.label), _score(finding.score) + _page(finding.page)
     shapes = [
         f'<text x="{x}" y="{y + 15}" font-size="13" fill="#57606a">'
         f'<tspan fill="{COLOURS[hue][0]}" font-weight="700">{escape(label)}</tspan>{notes}</text>'
     ]
-    indent = x + round(7.6 * max(map(cell_len, finding.roles))) + 12
-    for role, unit in sorted(finding.roles.items(), key=lambda item: item[1].start_char):
+    roles = sorted(finding.roles.items(), key=lambda item: item[1].start_char)
+    cells = [("lead-in", lead)] if lead else []
+    cells += [(role, drawable(shown(finding.doc, unit.offsets))) for role, unit in roles]
+    indent = x + round(7.6 * max(cell_len(role) for role, _ in cells)) + 12
+    for role, cell in cells:
         name = f'<tspan x="{x}" font-size="13" fill="#57606a">{escape(drawable(role))}</tspan>'
-        for number, line in enumerate(_wrap(DiagramRow([(drawable(shown(finding.doc, unit.offsets)), False)]))):
+        for number, line in enumerate(_wrap(DiagramRow([(cell, False)]))):
             words = f'<tspan x="{indent}">{_line(line)}</tspan>'
             shapes.append(f'<text y="{y + 15 + LINE * len(shapes)}">{"" if number else name}{words}</text>')
     return shapes, round(max(indent + LETTER * COLUMNS, x + 7.6 * cell_len(label + notes)))

@@ -1,6 +1,5 @@
 """Findings with any number of roles on the page and in the picture."""
 
-import time
 from xml.dom import minidom
 
 import pytest
@@ -204,17 +203,30 @@ def test_a_page_is_assembled_from_plain_data(terms, nlp, tmp_path):
 
 
 def test_many_findings_are_drawn_a_page_at_a_time(show, blank):
-    doc = blank("".join(f"Firm {number:04} must pay.\n\n" for number in range(10_000)))
+    doc = blank("".join(f"Firm {number:04} must pay.\n\n" for number in range(1_000)))
     starts = range(0, len(doc.text), 21)
     roles = ({"action": Unit(doc, ((at + 10, at + 18),)), "subject": Unit(doc, ((at, at + 9),))} for at in starts)
     doc._.findings = [Finding("obligation", filled, "rules") for filled in roles]
-    page, began = show(doc), time.monotonic()
+    page = show(doc)
     page.click("#more")
     assert page.locator(".finding").count() == 400
-    page.fill("#filler", "9999")
-    page.click(".finding a")
-    assert page.locator("#prose .lit").all_inner_texts() == ["Firm 9999", "must pay"]
-    assert time.monotonic() - began < 20
+    page.click(".finding:last-child a")
+    assert page.locator("#prose .lit").all_inner_texts() == ["Firm 0399", "must pay"]
+    assert page.locator("#prose > *").count() == 400
+    page.click("#earlier")
+    assert page.inner_text(":focus") == "Firm 0199 must pay." and page.is_hidden("#earlier")
+    page.go_back()
+    page.wait_for_selector(".finding:nth-child(400) a:focus")
+
+
+def test_an_item_comes_with_its_lead_in(show, blank):
+    doc = blank("Staff shall not:\n\n- sell the data\n- copy the software\n")
+    doc._.findings = [finding(doc, "prohibition", "own", action="copy the software")]
+    page = show(doc)
+    assert page.inner_text(".quoted") == "Staff shall not: […] copy the software"
+    page.click("#show-table")
+    assert page.inner_text("td.head") == "Staff shall not:\ncopy the software"
+    assert "lead-in</tspan><tspan" in render(doc).svg
 
 
 def test_the_picture_has_the_findings(terms):

@@ -7,7 +7,7 @@ const TITLES = { doc: "document", extent1: "first", extent2: "second" };
 const NOTES = ["doc", "section", "page", "label", "score"]; // the columns that hold no role
 const ROLES_WIDTH = 74; // per cent of the table
 let selection = selections[0];
-let listing = { items: [], drawn: 0 };
+let listing = { items: [], first: 0, drawn: 0 };
 
 documents.forEach((source, index) => (source.name ||= `Document ${index + 1}`));
 const lettersOf = (source) => (source.letters ??= Array.from(source.text, (letter) => (letter === "\0" ? "" : letter)));
@@ -19,6 +19,7 @@ function textOf(entry, spans) {
   return spans.map(([start, end]) => letters.slice(start, end).join("")).join(" ");
 }
 
+const focusOn = (part) => (part.querySelector("a") ?? Object.assign(part, { tabIndex: -1 })).focus();
 const linkTo = (entry, ...children) => element("a", { href: `#${entry.id}`, title: "Show it in the text", entry }, ...children);
 
 function inSentences(entry) {
@@ -80,9 +81,15 @@ function asParagraph({ source, stretch, marks, isHeading }) {
 }
 
 function list(items, draw, container) {
+  listing = { items, draw, container };
+  listFrom(0);
+}
+
+function listFrom(first) {
   for (const id of ["list", "rows", "prose"]) byId(id).replaceChildren();
-  listing = { items, draw, container, drawn: 0 };
-  listUpTo(PAGE);
+  listing.first = listing.drawn = first;
+  byId("earlier").hidden = !first;
+  listUpTo(first + PAGE);
 }
 
 function listUpTo(count) {
@@ -118,12 +125,14 @@ function listProse(chosen, isShown) {
 // Go to a finding in the whole text, and light up its roles.
 function pinFinding(entry) {
   const holds = (mark) => mark.entries.includes(entry);
-  listUpTo(listing.items.findLastIndex(({ marks }) => marks.some(holds)) + PAGE);
+  const touches = ({ marks }) => marks.some(holds);
+  listFrom(Math.max(listing.items.findIndex(touches) - PAGE, 0));
+  listUpTo(listing.items.findLastIndex(touches) + PAGE);
   const runs = all("#prose .side").filter((run) => holds(run.mark));
   runs.forEach((run) => run.classList.add("lit"));
   const head = runs.find((run) => run.mark.head);
   head.scrollIntoView({ block: "center" });
-  Object.assign(head, { tabIndex: -1 }).focus({ preventScroll: true });
+  focusOn(head);
 }
 
 function exportRows(chosen) {
@@ -136,6 +145,11 @@ function exportRows(chosen) {
 byId("more").addEventListener("click", () => {
   const last = listing.container.lastElementChild;
   listUpTo(listing.drawn + PAGE);
-  const next = last.nextElementSibling;
-  (next.querySelector("a") ?? Object.assign(next, { tabIndex: -1 })).focus();
+  focusOn(last.nextElementSibling);
+});
+byId("earlier").addEventListener("click", () => {
+  const { first, drawn } = listing;
+  listFrom(Math.max(first - PAGE, 0));
+  listUpTo(drawn);
+  focusOn(listing.container.children[first - listing.first]);
 });

@@ -95,7 +95,7 @@ function draw(isShown, filtering) {
 function settings() {
   const off = boxes.filter((box) => !box.checked).map((box) => box.value);
   const values = fields.map((field) => field.value);
-  const place = { top: byId("scroller").scrollTop, drawn: listing.drawn };
+  const place = { top: byId("scroller").scrollTop, first: listing.first, drawn: listing.drawn };
   return { page: fingerprint, scheme: byId("scheme").selectedIndex, view, off, values, only: byId("only").checked, ...place };
 }
 
@@ -110,6 +110,7 @@ function restore(state) {
   boxes.forEach((box) => (box.checked = !state.off.includes(box.value)));
   byId("only").checked = state.only;
   filter();
+  if (state.first) listFrom(state.first);
   listUpTo(state.drawn);
   byId("scroller").scrollTop = state.top;
 }
@@ -156,7 +157,7 @@ for (const [id, checked] of [["all", true], ["none", false]]) {
 }
 for (const name of VIEWS) {
   byId(`show-${name}`).addEventListener("click", () => {
-    restore({ ...settings(), view: name, top: 0, drawn: 0 });
+    restore({ ...settings(), view: name, top: 0, first: 0, drawn: 0 });
     remember();
   });
 }
@@ -167,7 +168,10 @@ byId("filters").addEventListener("input", refilter);
 byId("filters").addEventListener("submit", (event) => event.preventDefault());
 byId("scroller").addEventListener("scrollend", () => remember());
 byId("back").addEventListener("click", () => history.back());
-addEventListener("beforeprint", () => listUpTo(Infinity));
+addEventListener("beforeprint", () => {
+  if (listing.first) listFrom(0);
+  listUpTo(Infinity);
+});
 addEventListener("popstate", ({ state }) => {
   if (!state) return;
   unpin();
