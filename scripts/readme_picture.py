@@ -17,7 +17,7 @@ EXAMPLE = ROOT / "assets/examples/policy/safe-harbor.md"
 PICTURE = ROOT / "docs/figures/findings.png"
 LABELS = ("contingency-condition", "causal-cause")
 LEAST_SCORE = "0.5"
-WIDTH = 880
+WIDTH = 900
 
 
 def photograph(report: Path) -> None:

@@ -25,9 +25,10 @@ def hostile(blank):
 def test_hostile_text_stays_text(show, hostile, blank):
     page, shown = show(hostile, blank("")), HOSTILE.replace("\x01", "\ufffd")
     assert page.locator("img").count() == 0 and page.title() == "Discourse analysis"
-    assert [page.locator(part).first.inner_text() for part in (".text", "h2", ".note b")] == [shown] * 3
+    words = shown.replace("&amp;", "&")  # in a document's text, an entity is markup
+    assert [page.locator(part).first.inner_text() for part in (".text", "#tree h2", ".note b")] == [words, shown, shown]
     page.click("#show-sentences")
-    assert page.inner_text(".finding .side") == page.inner_text(".finding .label") == shown
+    assert [page.inner_text(".finding .side"), page.inner_text(".finding .label")] == [words, shown]
     assert page.locator("img").count() == 0
     page.click("#show-text")
     assert page.locator(".text mark").inner_text() == "because"

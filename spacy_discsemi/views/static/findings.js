@@ -25,7 +25,7 @@ const linkTo = (entry, ...children) => element("a", { href: `#${entry.id}`, titl
 function inSentences(entry) {
   const { section, page, score } = entry.cells;
   const name = documents.length > 1 && documents[entry.index].name;
-  const place = [name, section, page ? `page ${page}` : !section && `line ${entry.line}`].filter(Boolean).join(", ");
+  const place = [name, section, page ? `page ${page}` : `line ${entry.line}`].filter(Boolean).join(", ");
   const notes = selection.columns.includes("score") ? [element("small", {}, score)] : [];
   return drawFinding(lettersOf(documents[entry.index]), entry, ...notes, linkTo(entry, place));
 }
