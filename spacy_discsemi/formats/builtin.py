@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from ..errors import NoTextError
 from ..plugins import Format, Source, hookimpl
-from ..views import page, svg
+from ..views import listing, page, svg
 from . import tables
 from .documents import docbin, json_list, jsonl, rows, whole
 from .labels import brat, label_studio
@@ -50,7 +50,8 @@ def discsemi_formats() -> dict[str, Format]:
     table = Format(tables.read, raw=True, sources=rows.sources, pairs=table_pairs, gold=table_gold)
     table = replace(table, prepare=writing.prepare, assemble=writing.assemble)
     words = (".", ".conllu"), (".", ".tok")
-    html = replace(_document("html"), write=page.write, sources=_web_page, annotated=False, is_view=page.is_page)
+    html = replace(_document("html"), sources=_web_page, annotated=False, is_view=page.is_page)
+    html = replace(html, prepare=listing.prepare, assemble=page.assemble)
     return {
         **dict.fromkeys((".txt", ".text", ".md", ".markdown"), _document("text")),
         "": Format(

@@ -1,6 +1,5 @@
 """All that the page needs of one document, as plain data. Offsets count the code points of its text."""
 
-import json
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -8,7 +7,7 @@ from typing import TypedDict
 
 from spacy.tokens import Doc
 
-from ..analysis.rows import NEAR, DocRows, doc_rows, findings_in_order, own_cells
+from ..analysis.rows import NEAR, DocRows, doc_rows, findings_in_order
 from ..doc import annotations as ann
 from ..doc.annotations import Range, Relation, Unit
 from ..doc.context import sentences, shown
@@ -70,8 +69,7 @@ def prepare(doc: Doc) -> Part:
         )
 
     name = drawable(shown_name(doc_id))
-    own = own_cells(json.loads(ann.stored(doc)["extra"] or "{}"))
-    rows = doc_rows(doc, doc_id if isinstance(doc_id, int) else name, own)
+    rows = doc_rows(doc, doc_id if isinstance(doc_id, int) else name, own={})  # a page is shared, and shows no keys
     rows["relations"] = [row for row in rows["relations"] if row["scheme"] in TREE_SCHEMES]
     links = [relation for relation in ann.get_relations(doc) if not is_finding(relation)]
     headings = [block.start for block in outline(doc).blocks if block.kind == "heading"]

@@ -16,8 +16,6 @@ from .svg import to_svg
 from .templates import fill, static
 from .texts import drawable
 
-__all__ = ["Part", "Rendering", "assemble", "is_page", "prepare", "render", "write"]
-
 
 @dataclass(frozen=True, repr=False)
 class Rendering:
@@ -86,7 +84,3 @@ def is_page(path: Path) -> bool:
 def assemble(parts: Iterable[Part], path: Path) -> None:
     """Write the page of what `prepare` made of some documents."""
     path.write_text(to_html(parts), encoding="utf-8", newline="\n")
-
-
-def write(docs: Iterable[Doc], path: Path) -> None:
-    assemble(map(prepare, docs), path)

@@ -36,6 +36,12 @@ def test_signs_in_no_unit_are_drawn(blank):
     assert all("❌ $" in shown for shown in views(doc)[:2])
 
 
+def test_a_page_does_not_hold_a_documents_other_keys(nlp):
+    doc = nlp("We left because it rained.")
+    ann.store(doc, extra='{"patient": "P-4711"}')
+    assert "P-4711" not in render(doc).html
+
+
 @pytest.mark.parametrize("name", ["/home/kim/secret/a.txt", "C:\\Users\\kim\\secret\\a.txt"])
 def test_an_absolute_path_is_not_shown(blank, name):
     doc = one_unit(blank, "We left.")
@@ -46,7 +52,7 @@ def test_an_absolute_path_is_not_shown(blank, name):
 @pytest.mark.parametrize("name", ["a.jsonl", "a.spacy"])
 def test_each_relation_knows_its_page(nlp, tmp_path, name):
     doc = nlp("We left because it rained.\n\nIf it snows, we stay.")
-    assert doc._.relations[0].page is None and "page" not in records(doc)[0]
+    assert doc._.relations[0].page is None and records(doc)[0]["page"] is None
     ann.store(doc, pages=[0, 28, 28])  # the second page is blank
     formats.write([doc], tmp_path / name)
     (doc,) = formats.read(tmp_path / name, nlp)
