@@ -11,11 +11,11 @@ from weakref import WeakKeyDictionary
 
 from spacy.tokens import Doc
 
+from ..layout.lists import ANNOUNCING
 from ..store.entries import Layer
 from . import annotations as ann
 from . import edges
 from .annotations import Range, Ranges, Relation, Unit
-from .bounds import ANNOUNCING
 from .context import bounds_of, merged
 from .reach import ADVERBIAL, Reach
 from .roles import TREE_SCHEMES

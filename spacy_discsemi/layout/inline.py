@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from .block import TextBlock
+from .clauses import NAME
 from .masking import ATTRIBUTES, HIDDEN
 
 FORMULA = "x"  # the word that stands for a formula
@@ -33,7 +34,10 @@ _UNBREAKABLE = re.compile(
     r"(?<!`)(`{1,3})[^`]{1,500}\1|(?:https?://|www\.)\S++|(?<![\w.+-])[\w.+-]++@\S++|(?<=\w)[-\xad][ \t]*+\r?\n\s*+\w"
     r"|[a-z][.,]\d{1,3}(?:[-–,]\d{1,3})*+(?!\S)"  # a footnote mark
 )
-_SECTION_NUMBER = re.compile(r"(?:\d{1,3}(?:\.\d{1,3})+\.?|(?:[A-Z]|[IVX]{2,5}|\d{1,4})\\?\.)\s+(?=\w)")
+_SECTION_NUMBER = re.compile(
+    r"(?:\d{1,3}(?:\.\d{1,3})+\.?|(?:[A-Z]|[IVX]{2,5}|\d{1,4})\\?\.)\s+(?=\w)"
+    rf"|[*_]{{0,3}}{NAME}\s*[\dIVX][\d.IVX]*[*_.:]*\s+(?:[-–—]\s+)?[*_]{{0,3}}(?=[A-Z])"
+)
 _CELL = re.compile(r"[^|\t]+")
 
 

@@ -88,4 +88,9 @@ def _is_reference(text: str, match: re.Match[str], before: str) -> bool:
 def _readings(match: re.Match[str]) -> list[tuple[Style, int]]:
     """The styles that a marker could have, each with its place in the counting. `i` is a letter or a numeral."""
     brackets, symbol = (".", match[3]) if match[3] else (match[1] + ")", match[2])
-    return [((brackets, i), counting.index(symbol)) for i, counting in enumerate(_COUNTINGS) if symbol in counting]
+    return [((brackets, counting), place) for counting, place in places_of(symbol)]
+
+
+def places_of(symbol: str) -> list[tuple[int, int]]:
+    """Each way of counting that has the symbol, with the symbol's place in it. Letters come before numerals."""
+    return [(i, counting.index(symbol)) for i, counting in enumerate(_COUNTINGS) if symbol in counting]

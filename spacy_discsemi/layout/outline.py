@@ -17,9 +17,10 @@ from .cues import Cues, cues_for
 from .markers import inline_markers
 from .reader import read_blocks
 from .scripts import has_wide
-from .sentences import sentence_starts
+from .sentences import is_ended, sentence_starts
 
 LONGEST_SENTENCE = 160  # words; a longer one is read in equal parts
+MOST_PARTS = 4  # that are put together again; the limit keeps text without punctuation cheap
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,17 @@ class Outline:
         """For each sentence, its first word and the one after its last."""
         firsts = np.flatnonzero(self.opens_sentence)
         return np.stack([firsts, np.append(firsts, len(self.tokens))[1:]], axis=1)
+
+    @cached_property
+    def whole_sentences(self) -> list[tuple[int, int]]:
+        """The characters of each sentence, with those that were cut for their length put together again."""
+        opens, parts = self.opens_sentence.copy(), 1
+        for first, stop in self.sentences.tolist():
+            long = first > 0 and 2 * (stop - first) >= LONGEST_SENTENCE and not self.opens_block[first]
+            cut = long and not is_ended("".join(self.forms[max(first - 3, 0) : first]))
+            parts = parts + 1 if cut and parts < MOST_PARTS else 1
+            opens[first] = parts == 1
+        return self.units(opens)
 
     @cached_property
     def stems(self) -> np.ndarray:

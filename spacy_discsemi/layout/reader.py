@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from . import lines as plain
 from . import masking
 from .block import TextBlock
+from .clauses import split_at_clauses
 from .code import is_code
 from .cues import Cues, cues_for
 from .joining import rejoined, with_numbered_headings, without_clause_numbers
@@ -62,7 +63,7 @@ def read_blocks(text: str, cues: Cues | None = None) -> list[TextBlock]:
             blocks.extend(_split(role, list(run), cues))
     blocks.sort(key=lambda block: block.start)
     blocks = list(with_numbered_headings(text, list(rejoined(text, blocks, cues))))
-    return list(without_clause_numbers(text, blocks))
+    return list(split_at_clauses(text, list(without_clause_numbers(text, blocks))))
 
 
 def language_of(text: str) -> str | None:

@@ -11,6 +11,7 @@ _BOUNDARY = re.compile(
       |[。！？।؟۔។။]++[”’」』）]*+\s*+)(?=\S)""",
     re.VERBOSE,
 )
+_END = re.compile(r"[.!?…。！？][\"'”’)\]*_\s]*$")
 _LAST_WORD = re.compile(r"[\w.]+\Z")
 _NEXT_WORD = re.compile(r"[^\W\d]+")
 _CITED = re.compile(r"[A-Z][a-z]{0,4}\.|[\d§]|[(\[]\d")  # what follows an abbreviation in a citation
@@ -23,6 +24,10 @@ _BEFORE_NUMBERS = frozenset(
     "no nos nr vol vols pp fig figs eq eqs sec sect art ch chap para tab ref refs ca est al ed op ext tel max min "
     "jan feb mar apr jun jul aug sep sept oct nov dec abs".split()
 )
+
+
+def is_ended(words: str) -> bool:
+    return bool(_END.search(words[-20:]))
 
 
 def sentence_starts(text: str, start: int, end: int) -> list[int]:

@@ -4,7 +4,9 @@ from itertools import pairwise
 
 import pytest
 
-from spacy_discsemi.doc.context import hidden, shown
+from spacy_discsemi import Unit
+from spacy_discsemi.doc.context import context, hidden, section, sentences, shown
+from spacy_discsemi.layout import outline
 
 MARKED = [
     ("**5. Data**. We keep *all* __of it__, ***always***.", "5. Data. We keep all of it, always."),
@@ -58,3 +60,102 @@ def test_a_stretch_may_begin_or_end_inside_markup(blank):
         "Data.",
         "terms",
     ]
+
+
+def unit(doc, words):
+    start = doc.text.index(words)
+    return Unit(doc, ((start, start + len(words)),))
+
+
+SECTIONS = [
+    ("5.2 Disputes. The Buyer pays @ once.", "5.2 Disputes"),
+    ("**5. Data**. We keep @ it.", "5. Data"),
+    ("Section 3.1 Fees. The Buyer pays @ monthly.", "Section 3.1 Fees"),
+    ("ARTICLE IV\nPAYMENT\n\nThe Buyer pays @ monthly.", "ARTICLE IV PAYMENT"),
+    ("# ARTICLE IV\n\n# Payment\n\nThe Buyer pays @ monthly.", "ARTICLE IV Payment"),
+    ("§ 1006.2 Definitions.\n\n(a) Act means @ the Act.", "§ 1006.2 Definitions"),
+    ("## 5. Payment\n\n5.1 The Buyer shall pay.\n\n5.2 The Seller shall @ bill.", "5.2 Payment"),
+    ("# Payment\n\n5.1 The Buyer shall pay.\n\n5.2 The Seller shall @ bill.", "5.2 Payment"),
+    ("4. TERM 4.1 Start. It starts now. 4.2 End. It ends @ soon. 5. NOTICES Each party writes.", "4.2 End"),
+    (
+        "4. Term It starts now. 5. Governing Law This Agreement is @ governed by it. 6. Tax The Buyer pays.",
+        "5. Governing Law",
+    ),
+    ("1. Fees. You shall pay.\n\n(a) Late Fees. They are @ high.\n\n2. Term. It shall end.", "1. Fees"),
+    ("1. Fees. You shall:\n\n1. Log in.\n2. Pay @ us.\n3. Log out.\n\n2. Term. It shall end.", "1. Fees"),
+    ("1. Fees. You shall:\n\n1. Log in.\n2. Pay us.\n3. Log out.\n\n2. Term. It shall @ end.", "2. Term"),
+    ("## Setup\n\n1. Open the lid.\n2. Press @ Start.\n3. Wait.", "Setup"),
+    ("## Setup\n\nDo this:\n\n1. **Open.** Lift the lid.\n2. **Start.** Press @ it.", "Setup"),
+    ("5.1 Fees. The Buyer shall pay the fees that are set out in Section\n5.2. The Seller shall @ bill.", "5.1 Fees"),
+    ("5.1 Fees. The Buyer shall pay a fee, and its total is capped at\n5.2 Million Euros. It is @ due.", "5.1 Fees"),
+    ("5.1 Fees. The Buyer shall pay all of the fees no later than\n1.6.2024. The Seller shall @ bill.", "5.1 Fees"),
+    ("5.1 Fees. You shall pay.\n\nAcme Confidential\n\n7\n\nFees are @ final.\n\n5.2 Tax. You pay it.", "5.1 Fees"),
+    ("9.1 Law. It shall apply.\n\nEXHIBIT A\n\nPrices\n\nA unit costs @ five euros.", "EXHIBIT A Prices"),
+    ("Contents\n\n1. Fees ..... 2\n2. Term ..... 3\n\nWe agree @ today.\n\n1. Fees. You shall pay.", None),
+    ("1. Fees\n2. Term\n3. Law\n\nWe agree @ today.\n\n1. Fees. You shall pay.\n\n2. Term. It shall end.", None),
+    ("We left @ early.", None),
+]
+
+
+@pytest.mark.parametrize(("text", "expected"), SECTIONS)
+def test_sections(blank, text, expected):
+    assert section(blank(text), text.index("@")) == expected
+
+
+def test_a_clause_number_is_in_no_unit(nlp):
+    doc = nlp(
+        "**7. Keys**.\n\n**7.1.** Return. You will return all keys. 7.2 Loss. You will pay.\n\n**7.3**. Locks. Keep them."
+    )
+    units = [shown(doc, [(edu.start_char, edu.end_char)]) for edu in doc._.edus]
+    assert units[0] == "Keys." and outline(doc).blocks[0].kind == "heading"
+    assert " ".join(units) == "Keys. Return. You will return all keys. Loss. You will pay. Locks. Keep them."
+
+
+LEAD_INS = [
+    ("It is short. You shall not:\n\n- run;\n- @hide;\n- sleep.", "You shall not: […] @hide;"),
+    (
+        "You shall not do the following.\n\n1. Run.\n2. Stop. Then @hide.",
+        "You shall not do the following. […] Then @hide.",
+    ),
+    ("You may:\n\n- run;\n- not:\n  - sit, or\n  - @hide.", "You may: […] not: […] @hide."),
+    ("You may:\n\n(a) not:\n\n(i) sit; or\n\n(ii) lie.\n\n(b) @hide.", "You may: […] @hide."),
+    ("(g) Run.\n\n(h) Do not:\n\n(i) sit; or\n\n(ii) @hide.", "Do not: […] @hide."),
+    ("(a) Do not:\n\n(1) Sit.\n\n(2) Lie.\n\n(b) You may @hide.", "You may @hide."),
+    ("You shall not: (a) Run fast. (b) Sit. Or @hide. (c) Lie.", "You shall not: […] Or @hide."),
+    ("You shall not (a) run or (b) sit. You may @hide.", "You may @hide."),
+    ("You shall not:\n\n(a) run;\n\n7\n\nSource: Acme, 10-K\n\n(b) @hide.", "You shall not: […] @hide."),
+    ("You shall not:\n\n5.1 Run.\n\n5.2 Go and @hide.", "You shall not: […] Go and @hide."),
+    ("## You must not\n\n- run\n- @hide", "You must not […] @hide"),
+    ("Do not:\n\n- run\n\nAll is well.\n\n- @hide", "@hide"),
+    ("<p>Do not:</p> <ul><li>run</li> <li>@hide</li></ul>", "Do not: […] @hide"),
+    ("| Who | Must not |\n| --- | --- |\n| Al | run |\n| Bo | @hide |", "Who | Must not […] Bo | @hide"),
+    ("Do not @hide or:\n\n- run;\n- sit.\n\nAll is well.", "Do not @hide or: • run; • sit."),
+]
+
+
+@pytest.mark.parametrize(("text", "expected"), LEAD_INS)
+def test_an_item_comes_with_its_lead_ins(blank, text, expected):
+    doc = blank(text)
+    units = [unit(doc, "@hide")]
+    assert shown(doc, sentences(doc, units)) == expected
+    assert shown(doc, [(context(doc, units).start_char, len(text))]).startswith(expected.split(" […]")[0])
+
+
+@pytest.mark.parametrize("longest", [30, 100, 500])
+def test_the_lead_in_and_the_own_sentence_are_cut_last(blank, longest):
+    items = [f"- do thing number {i};" for i in range(200)]
+    doc = blank("\n".join(["The Buyer shall not:", *items[:100], "- resell;", *items[100:]]))
+    words = shown(doc, sentences(doc, [unit(doc, "The Buyer"), unit(doc, "resell")], 200), longest=longest)
+    assert words.startswith("The Buyer shall not:") and "resell;" in words and words.endswith("[…]")
+    assert len(words) <= longest + 12
+
+
+def test_the_own_words_outlast_the_rest_of_a_long_sentence(blank):
+    doc = blank("Do not:\n\n- run;\n- " + "go on and " * 40 + "hide " + "and go on " * 40)
+    words = shown(doc, sentences(doc, [unit(doc, "hide")]), longest=100)
+    assert words.startswith("Do not:") and " hide " in words and len(words) <= 120
+
+
+def test_plain_stretches_lose_their_middle(blank):
+    doc = blank("One two three four five six seven eight nine ten.")
+    assert shown(doc, [(0, 49)], longest=20) == "One two […] nine ten."

@@ -13,9 +13,9 @@ from spacy.tokens import Doc
 
 from ...errors import AnnotationError
 from ...layout import outline
+from ...layout.structure import Part, Parts, Structure
 from ...layout.words import WORD, count_words
 from ..central import require_edus
-from .context import Part, Parts, Structure
 from .costs import UNITS, WORDS, layout_costs, link_costs, total_costs
 from .words import Integers, Length, Words
 
@@ -58,8 +58,8 @@ class _Chunker:
     def __init__(self, doc: Doc, words: Words, overlap: int) -> None:
         self.words, self.overlap = words, overlap
         structure = Structure(outline(doc))
-        openings = words.at(structure.sections).tolist()
-        self.sections = dict(zip(openings, structure.sections.values(), strict=True))
+        openings = words.at(structure.headings).tolist()
+        self.sections = dict(zip(openings, structure.headings.values(), strict=True))
         scope_starts = sorted(structure.scopes)
         within_half = cache(lambda parts: _within_half(parts, words))
         self.contexts = [within_half(structure.scopes[start]) for start in scope_starts]

@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from ...doc import annotations as ann
 from ...layout import outline
 from ...layout.sentences import sentence_starts
-from .context import Structure
+from ...layout.structure import Structure
 from .words import Floats, Integers, Words
 
 # What a cut costs, by what it separates. A link that it breaks costs LINK more, times its score.
@@ -35,7 +35,7 @@ def layout_costs(doc: Doc, structure: Structure, words: Words) -> Floats:
     if ann.stored(doc)["foreign"]:  # it has no units, and its tokens may hold several sentences
         for block in layout.blocks:
             costs[words.at(sentence_starts(layout.text, block.start, block.end))] = SENTENCES
-    _keep_markers(costs, words, structure.markers)
+    _keep_markers(costs, words, structure.lists.markers)
     _keep_markers(costs, words, list(zip(structure.margins, (block.start for block in blocks), strict=True)))
     costs[words.at(structure.margins)] = [_block_cost(structure, index) for index in range(len(blocks))]
     return costs

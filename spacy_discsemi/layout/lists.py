@@ -1,0 +1,209 @@
+"""The lists of a text, in blocks or inside a paragraph, and the words that lead each in."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .block import TextBlock
+from .clauses import NAME, PREAMBLE
+from .markers import inline_markers, places_of
+from .outline import Outline
+from .sections import marked_level
+from .sentences import is_ended
+
+DEEPEST = 20  # lists inside one another
+ANNOUNCING = re.compile(r"\b(?:the following|as follows|these steps|of these|do this|here are)\b", re.IGNORECASE)
+
+_POINTS_AHEAD = re.compile(r"\b(?:following|follows|below|these)\b", re.IGNORECASE)
+_COLON = re.compile(r"[:：—][*_\s]{0,4}\Z")
+_MARKER = re.compile(r"(?P<symbol>\d+(?:\.\d+)*|[a-z]+|[A-Z]+)(?=[.)\s*]|\Z)|<li\b|[^\w\s(>#]")
+_CLAUSE = re.compile(rf"[*_]*{NAME}\s*[\dIVX]")
+
+Range = tuple[int, int]
+LeadIns = tuple[Range, ...]  # outermost first
+
+
+@dataclass
+class Items:
+    """Character offsets of the items under a lead-in, as far as nothing interrupts them."""
+
+    start: int
+    first_item_end: int
+    end: int
+
+
+class _Marker(NamedTuple):
+    indent: int
+    style: tuple[str, int]  # its form, and its way of counting
+    place: int | None  # in that counting, from 0
+
+    def follows(self, other: "_Marker") -> bool:
+        return self.style == other.style and other.place is not None and self.place == other.place + 1
+
+
+class _Level(NamedTuple):
+    """A list that may go on."""
+
+    marker: _Marker  # of its latest item
+    lead_ins: LeadIns
+    items: Items | None = None  # if it completes its lead-in
+    is_inline: bool = False
+
+
+class Lists:
+    """`scopes` maps each position at which the lead-ins change to those that hold from there on.
+
+    `items` has the lists of blocks by the end of their lead-in, and `markers` are those of the lists inside paragraphs.
+    """
+
+    def __init__(self, layout: Outline, margins: Sequence[int]) -> None:
+        self._text, self._cues, self._sentences = layout.text, layout.cues, layout.whole_sentences
+        self.scopes: dict[int, LeadIns] = {}
+        self.items: dict[int, Items] = {}
+        self.markers: list[Range] = []
+        self._levels: list[_Level] = []
+        self._open = 0  # how many of the levels hold the latest block. An item that counts on opens the others again
+        before: TextBlock | None = None
+        for block, margin in zip(layout.blocks_and_code, margins, strict=True):
+            self._read(block, margin, before)
+            before = block if any(map(str.isalpha, self._text[block.start : block.end])) else before
+
+    def introduction(self, block: TextBlock | None) -> LeadIns:
+        """The end of a block, if it announces something."""
+        if block is None or block.kind in ("code", "row"):
+            return ()
+        lead_in = self._last_sentence(block, block.end)
+        words = self._text[slice(*lead_in)].rstrip("*_")
+        if _COLON.search(words[-5:]):
+            return () if PREAMBLE.search(words[-150:]) else (lead_in,)
+        if block.kind != "heading":
+            return (lead_in,) if not is_ended(words) or _POINTS_AHEAD.search(words) else ()
+        last = words.rpartition(" ")[2]  # "Call us if" looks like a title
+        is_open = last.lower() in self._cues.unfinished if marked_level(self._text, block) else last.islower()
+        return (lead_in,) if is_open and not is_ended(words) else ()
+
+    def _last_sentence(self, block: TextBlock, end: int) -> Range:
+        return max(self._sentence_at(end - 1)[0], block.start), end
+
+    def _sentence_at(self, offset: int) -> Range:
+        """The last sentence that starts no later than the offset."""
+        index = bisect_right(self._sentences, offset, key=lambda sentence: sentence[0])
+        return self._sentences[index - 1] if index else (offset, offset)
+
+    def _lead_ins(self) -> LeadIns:
+        return self._levels[self._open - 1].lead_ins if self._open else ()
+
+    def _read(self, block: TextBlock, margin: int, before: TextBlock | None) -> None:
+        prefix = self._text[margin : block.start].expandtabs(4)
+        marker = prefix.lstrip(" >")
+        indent = len(prefix) - len(marker)
+        if _CLAUSE.match(self._text, block.start) or (block.kind == "heading" and marked_level(self._text, block)):
+            self._levels, self._open = [], 0
+        elif block.kind == "item" or (block.kind != "row" and marker.lstrip("*_")[:1].isdigit()):
+            self._add_block(block, _readings(marker, indent), before)
+        elif any(map(str.isalpha, self._text[block.start : block.end])):  # a page's number closes no list
+            holding = self._levels[: self._open]
+            self._open = sum(level.marker.indent < indent and not level.is_inline for level in holding)
+        for level in self._levels[: self._open]:
+            if level.items and before and level.items.end >= before.end:
+                level.items.end = block.end
+        self.scopes[margin] = self._lead_ins()
+        if block.kind in ("paragraph", "item"):
+            self._add_inline(block, indent)
+
+    def _add_block(self, block: TextBlock, readings: list[_Marker], before: TextBlock | None) -> None:
+        lead_in = self.introduction(before)
+        inner = self._levels[self._open - 1] if self._open else None
+        is_announced = bool(lead_in) and bool(_COLON.search(self._text, lead_in[0][1] - 5, lead_in[0][1]))
+        if self._goes_on(readings, is_announced):
+            return
+        items = Items(block.start, block.end, block.end) if lead_in and self._is_completed(lead_in[0]) else None
+        if before and inner and before.kind == "item":
+            if readings[0].indent > inner.marker.indent:
+                lead_in = (self._last_sentence(before, before.end),)
+            elif readings[0].indent < inner.marker.indent and not is_announced:
+                lead_in, items = (), None
+        if before and items:
+            self.items[before.end] = items
+        self._begin(_Level(readings[-1], lead_in, items))
+
+    def _is_completed(self, lead_in: Range) -> bool:
+        """Whether the items are part of what the lead-in says. A mere "below" only points at them."""
+        words = self._text[slice(*lead_in)]
+        return not is_ended(words) or bool(ANNOUNCING.search(words))
+
+    def _goes_on(self, readings: list[_Marker], is_announced: bool) -> bool:
+        """Add an item to the list that it belongs to, and close those inside that. False if it begins a list."""
+        if is_announced and readings[-1].place == 0:
+            return False
+        counted = [
+            (reading.indent == level.marker.indent, depth, reading)
+            for depth, level in enumerate(self._levels)
+            for reading in readings
+            if reading.follows(level.marker)
+        ]
+        alike = [
+            (True, depth, reading)
+            for depth, level in enumerate(self._levels[: self._open])
+            for reading in readings[-1:]
+            if reading[:2] == level.marker[:2] and not (level.is_inline and reading.place == 0)
+        ]
+        if not counted and not alike:
+            return False
+        _, depth, marker = max(counted or alike)
+        self._levels[depth:] = [self._levels[depth]._replace(marker=marker)]
+        self._open = depth + 1
+        return True
+
+    def _begin(self, level: _Level) -> None:
+        """Open a list inside those that are no further indented. Of two lists that look alike, the earlier ends."""
+        marker, outer = level.marker, self._levels[: self._open]
+        is_clause = marker.style[0].startswith("1.1")
+        for depth, other in enumerate(outer):
+            is_beside = other.marker[:2] == marker[:2] or (is_clause and not other.marker.style[0].startswith("1"))
+            if is_beside or (other.marker.indent > marker.indent and not level.lead_ins):
+                del outer[depth:]
+                break
+        inherited = outer[-1].lead_ins if outer else ()
+        self._levels = [*outer[-DEEPEST:], level._replace(lead_ins=(*inherited[-DEEPEST:], *level.lead_ins))]
+        self._open = len(self._levels)
+
+    def _add_inline(self, block: TextBlock, indent: int) -> None:
+        """An item in a paragraph runs to the next one of its list, and the last to the end of its sentence."""
+        outer, holding, item_start, list_end = self._lead_ins(), self._open, block.start, block.start
+        for start, end in inline_markers(self._text, block.start, block.end):
+            self.markers.append((start, end))
+            words = self._text[item_start:start].rstrip()
+            readings = _readings(self._text[start:end], indent)
+            if start > list_end + 2 and readings[-1].place == 0:
+                self._open = min(self._open, holding)
+            if self._goes_on(readings, is_announced=readings[-1].place == 0 and words.endswith(":")):
+                is_inside = list_end > block.start
+            else:
+                is_inside = list_end >= start
+                first, last = self._last_sentence(block, item_start + len(words))
+                lead_in = (max(first, item_start), last)
+                leads_in = bool(words) and (not is_ended(words) or _POINTS_AHEAD.search(self._text, *lead_in))
+                self._begin(_Level(readings[-1], (lead_in,) if leads_in else (), is_inline=True))
+            if is_inside:
+                del self.scopes[list_end]
+            item_start, list_end = end, min(max(self._sentence_at(end)[1], end), block.end)
+            self.scopes[start], self.scopes[list_end] = self._lead_ins(), outer
+        if item_start > block.start:
+            self._open = min(self._open, holding)
+
+
+def _readings(marker: str, indent: int) -> list[_Marker]:
+    """The ways to read a marker. "(i)" is a letter or, if no "(h)" came before, a numeral, which is the last here."""
+    match = _MARKER.search(marker.strip("*_") if marker.strip("*_ ") else marker)
+    if not match or not match["symbol"]:
+        return [_Marker(indent, (match[0] if match else "", 0), None)]
+    symbol = match["symbol"]
+    if "." in symbol:
+        return [_Marker(indent, (re.sub(r"\d+", "1", symbol), 0), int(symbol.rpartition(".")[2]) - 1)]
+    form = "(" if marker.startswith("(") else ")" if ")" in marker else "1" if symbol.isdigit() else "."
+    return [_Marker(indent, (form, counting), place) for counting, place in places_of(symbol)] or [
+        _Marker(indent, (form, -1), None)
+    ]
