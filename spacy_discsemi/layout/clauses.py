@@ -17,11 +17,13 @@ LONGEST_ENTRY = 110  # of a table of contents
 _NAMES = "Section|Article|Clause|Chapter|Part|Rule"
 _ATTACHMENTS = "Exhibit|Schedule|Annex|Annexure|Appendix|Attachment"
 NAME = rf"(?:{_NAMES}|{_NAMES.upper()}|Sec\.|SEC\.|Art\.|§)"
+_SPELLED = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()
 _NUMBER = re.compile(
     r"(?<![^\s>])(?=[*_§\dACEIPRSVX])[*_]{0,3}(?P<label>"
     rf"(?P<attachment>{_ATTACHMENTS}|{_ATTACHMENTS.upper()})[ \xa0]+\"?(?:[A-Z]|[IVX]+|\d{{1,2}})(?:[-.]\d{{1,2}})?\"?"
-    rf"|(?:(?P<name>{NAME})[ \xa0]*)?(?P<number>(?(name)\d{{1,4}}|\d{{1,3}})(?:\.\d{{1,3}}){{0,5}}|[IVX]{{1,6}}))"
-    r"(?P<stop>[*_]{0,3}\\?[.:]?[*_]{0,3})(?P<gap>\s*+[-–—]\s*+|\s++(?:#+ )?)"
+    rf"|(?:(?P<name>{NAME})[ \xa0]*)?(?P<number>(?(name)\d{{1,4}}|\d{{1,3}})(?:\.\d{{1,3}}){{0,5}}|[IVX]{{1,6}}"
+    rf"|(?(name)(?i:{'|'.join(_SPELLED)})|(?!))))"
+    r"(?P<stop>[*_]{0,3}\\?[.:)]?[*_]{0,3})(?P<gap>\s*+[-–—]\s*+|\s++(?:#+ )?)"
     r"(?=[*_\"“]{0,4}(?:[^\W\d_]|\[|\(\w{1,3}\)))"
 )
 _LINE_START = re.compile(r"(?:\A|[\n\r\f]|<(?:p|li|h\d)>)[ \t\xa0>#\ufeff]*\Z")
@@ -125,21 +127,28 @@ def _opening(text: str, match: re.Match[str], *, opens_line: bool, is_set_off: b
     is_named, words = bool(match["name"] or match["attachment"]), match.end()
     first = text[words : words + 5].lstrip('*_"“')[0]
     number = _parts(match["number"] or "")
-    is_alone, has_stop = "\n" in match["gap"], "." in match["stop"]
+    is_alone, stop = "\n" in match["gap"], match["stop"].strip("*_\\:")
     if first.islower() or (number and not number[0]) or (is_alone and not is_named and len(number) < 2):
         return None
     end = title_end(text, words, is_named=is_named or text.startswith("#", match.start() - 2))
     if match["attachment"] and not (opens_line and (is_alone or end > words)):
         return None
-    is_bare = not (is_named or has_stop or len(number) > 1)  # like a page's number, or a street's
-    if is_bare and not (opens_line and end > words and match["number"][0].isdigit() and text[end : end + 1] != ":"):
+    if not is_named and is_alone and text[end : end + 1] == ":":  # a footer such as "Source: …" came between
+        end = words
+    is_bare = not (is_named or stop or len(number) > 1)  # like a page's number, a street's, or the word "I"
+    is_number = is_named or match["number"][0].isdigit() or not match["gap"].isspace()
+    if is_bare and not (opens_line and end > words and is_number and text[end : end + 1] != ":"):
         return None
-    label = " ".join(match["label"].split()) + "." * (has_stop and not is_named and len(number) == 1)
+    if stop == ")" and (is_named or end == words):
+        return None
+    label = " ".join(match["label"].split()) + stop * (not is_named and len(number) == 1)
     return Clause(match.start(), words, end, label, number, is_named, opens_line, is_set_off)
 
 
 def _parts(number: str) -> Number:
     """(5, 2) for "5.2", and (4,) for "IV" or "4.0"."""
+    if number.lower() in _SPELLED:
+        return (_SPELLED.index(number.lower()) + 1,)
     if number.isalpha():
         values = [_ROMAN[letter] for letter in number]
         return (sum(-value if value < after else value for value, after in pairwise([*values, 0])),)

@@ -16,7 +16,7 @@ _UNDERLINE = re.compile(r"[ \t]*\r?\n[ \t]*([-=~^*])\1+[ \t]*(?:\r?\n|$)")
 _OPENING_MARK = re.compile(r"(?:(#+)[ \t]+|<h([1-6])[^<>]*>\s*)(?:[*_]*[\w.\\]+[*_.]*\s+)?\Z")
 _OWN_NUMBER = re.compile(r"(?:(?<!\S)|(?<=\*))(?:\d{1,3}(?:\.\d{1,3})*|[IVX]{1,5})[.)]?[*_]*\s+\Z")
 _NO_TITLE = re.compile(
-    r"(?i:(?:table of )?contents|page(?: \d+.*)?|[ivx]+)|[\W\d_]*|\([^()]*\)|\[[^\[\]]*\]|[a-z]+:"
+    r"(?i:(?:table of )?contents|page|.*\bpage \d+(?: of \d+)?|[ivx]+)|[\W\d_]*|\([^()]*\)|\[[^\[\]]*\]|[a-z]+:"
     r"|\.\. .*|.*(?:\.{4}|\s\s)\s*\d+"
 )
 

@@ -93,6 +93,9 @@ SECTIONS = [
     ("9.1 Law. It shall apply.\n\nEXHIBIT A\n\nPrices\n\nA unit costs @ five euros.", "EXHIBIT A Prices"),
     ("Contents\n\n1. Fees ..... 2\n2. Term ..... 3\n\nWe agree @ today.\n\n1. Fees. You shall pay.", None),
     ("1. Fees\n2. Term\n3. Law\n\nWe agree @ today.\n\n1. Fees. You shall pay.\n\n2. Term. It shall end.", None),
+    ("ARTICLE ONE DEFINITIONS 1.1 Words shall mean @ this. 1.2 Others shall not.", "1.1 DEFINITIONS"),
+    ("III - FEES\n\n3.1 You shall pay.\n\nIV - TAX\n\n4.1 You shall @ pay it.", "4.1 TAX"),
+    ("1) Fees. You shall pay. 2) Term. This agreement ends @ soon.", "2) Term"),
     ("We left @ early.", None),
 ]
 
@@ -103,12 +106,10 @@ def test_sections(blank, text, expected):
 
 
 def test_a_clause_number_is_in_no_unit(nlp):
-    doc = nlp(
-        "**7. Keys**.\n\n**7.1.** Return. You will return all keys. 7.2 Loss. You will pay.\n\n**7.3**. Locks. Keep them."
-    )
+    doc = nlp("**7. Keys**.\n\n**7.1.** Return. Return all keys. 7.2 Loss. You will pay.\n\n**7.3**. Locks. Keep them.")
     units = [shown(doc, [(edu.start_char, edu.end_char)]) for edu in doc._.edus]
     assert units[0] == "Keys." and outline(doc).blocks[0].kind == "heading"
-    assert " ".join(units) == "Keys. Return. You will return all keys. Loss. You will pay. Locks. Keep them."
+    assert " ".join(units) == "Keys. Return. Return all keys. Loss. You will pay. Locks. Keep them."
 
 
 LEAD_INS = [
