@@ -8,7 +8,8 @@ from .cues import ENGLISH
 LONGEST = 200  # characters
 
 _END = re.compile(
-    r"(?<!\b[A-Z])(?<!\bInc)(?<!\bNo)(?P<stop>[*_]{0,3} ?[.:][*_]{0,3})(?=\s|\Z)|(?<=\S)(?P<bold>\*\*)(?!\w)"
+    r"(?<!\b[A-Z])(?<!\bInc)(?<!\bNo)(?P<stop>[*_]{0,3} ?[.:][*_]{0,3})(?=\s|\Z)"
+    r"|(?<=[^\s\[*])(?P<bold>\*\*)(?![\w\]])"
     r"|(?P<line>[ \t]*(?:\r?\n|\Z))|\s{3}|\t|\s[-–—]+\s"
     r"|\s(?=\((?:a|i|1|A)\)\s|[\"“]|(?:Section )?\d{1,3}\.\d{1,3}\.?\s+[A-Z\"“])"
 )

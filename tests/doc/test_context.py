@@ -96,6 +96,7 @@ SECTIONS = [
     ("ARTICLE ONE DEFINITIONS 1.1 Words shall mean @ this. 1.2 Others shall not.", "1.1 DEFINITIONS"),
     ("III - FEES\n\n3.1 You shall pay.\n\nIV - TAX\n\n4.1 You shall @ pay it.", "4.1 TAX"),
     ("1) Fees. You shall pay. 2) Term. This agreement ends @ soon.", "2) Term"),
+    ("2. SUPPLY\n\n2.1 Within [***] days, you shall @ pay.\n\n2.2 We shall ship.", "2.1 SUPPLY"),
     ("We left @ early.", None),
 ]
 
