@@ -36,7 +36,8 @@ class Sections:
         self._display = display
         self._marked = [block for block in blocks if block.kind == "heading" and marked_level(display.text, block)]
         clauses = find_clauses(display.text, blocks)
-        found = sorted([*clauses, *self._headings(blocks, clauses)], key=lambda opening: opening.start)
+        found: list[Clause | TextBlock] = [*clauses, *self._headings(blocks, clauses)]
+        found.sort(key=lambda opening: opening.start)
         self.starts = [opening.start for opening in found]
         self.names = list(self._names(found))
 

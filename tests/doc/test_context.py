@@ -97,6 +97,7 @@ SECTIONS = [
     ("III - FEES\n\n3.1 You shall pay.\n\nIV - TAX\n\n4.1 You shall @ pay it.", "4.1 TAX"),
     ("1) Fees. You shall pay. 2) Term. This agreement ends @ soon.", "2) Term"),
     ("2. SUPPLY\n\n2.1 Within [***] days, you shall @ pay.\n\n2.2 We shall ship.", "2.1 SUPPLY"),
+    ("# Basil\n\n" + "".join(f"{i}. Pinch off bud {i}. {'It grows well. ' * 12}\n\n" for i in (1, 2)) + "@", "Basil"),
     ("We left @ early.", None),
 ]
 
