@@ -207,7 +207,9 @@ def _are_clauses(text: str, run: list[Clause], ends: dict[int, int]) -> bool:
     titled = [body for clause, body in zip(run, bodies, strict=True) if clause.is_titled and len(body.split()) > 1]
     if 2 * len(titled) > len(run):
         are_alone = all(_BREAK.match(body) for body in titled)
-        are_steps = run[0].label[-1].isdigit() or 2 * sum(map(plain.is_title_case, titles)) <= len(titles)
+        are_steps = run[0].label[-1].isdigit() or 2 * sum(title.split()[-1].islower() for title in titles) >= len(
+            titles
+        )
         return is_legal or (not is_list and (are_alone or (is_long and not are_steps)))
     return is_legal and is_long and not is_list
 

@@ -74,7 +74,7 @@ def breaks_off(before: str, after: str, cues: Cues) -> bool:
     return (
         last in cues.unfinished
         or last[-1] in "-\xad"
-        or (width_of(before) >= NARROWEST_PAGE and not is_title_case(before))
+        or (width_of(before) >= NARROWEST_PAGE and not _is_title_case(before))
     )
 
 
@@ -93,7 +93,7 @@ def is_row(line: str) -> bool:
 def is_title(lines: Sequence[str], at: int) -> bool:
     """Whether that line is an unmarked heading: short, capitalised, and alone, above prose or between sentences."""
     line = lines[at]
-    if at and not (at + 1 < len(lines) and _SENTENCE_END.search(lines[at - 1][-5:]) and is_title_case(line)):
+    if at and not (at + 1 < len(lines) and _SENTENCE_END.search(lines[at - 1][-5:]) and _is_title_case(line)):
         return False
     if (
         len(line) > LONGEST_TITLE
@@ -153,8 +153,8 @@ def is_wrap(lines: Sequence[str], at: int, cues: Cues, *, item: bool) -> bool:
     if last in cues.unfinished or (_SENTENCE_END.search(before) and width_of(before) >= NARROWEST_PAGE - 15):
         return True
     if after[0].islower():
-        return item or full or (len(before.split()) > 3 and (last[-1] == "," or not is_title_case(before)))
-    if at == 1 and is_title_case(before) and not (before.isupper() and after.isupper()):
+        return item or full or (len(before.split()) > 3 and (last[-1] == "," or not _is_title_case(before)))
+    if at == 1 and _is_title_case(before) and not (before.isupper() and after.isupper()):
         return False
     if width_of(before) >= NARROWEST_PAGE and before.rsplit(None, 1)[-1].istitle() and _SENTENCE_END.search(after[:15]):
         return True  # the end of a name
@@ -212,6 +212,6 @@ def _has_margin(lines: Sequence[str], at: int) -> bool:
     )
 
 
-def is_title_case(line: str) -> bool:
+def _is_title_case(line: str) -> bool:
     words = [word for word in line.split() if len(word) > 3 and word[0].isalpha()]
     return bool(words) and all(word[0].isupper() for word in words) and line[-1] != ","

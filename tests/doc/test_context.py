@@ -97,7 +97,12 @@ SECTIONS = [
     ("III - FEES\n\n3.1 You shall pay.\n\nIV - TAX\n\n4.1 You shall @ pay it.", "4.1 TAX"),
     ("1) Fees. You shall pay. 2) Term. This agreement ends @ soon.", "2) Term"),
     ("2. SUPPLY\n\n2.1 Within [***] days, you shall @ pay.\n\n2.2 We shall ship.", "2.1 SUPPLY"),
-    ("# Basil\n\n" + "".join(f"{i}. Pinch off bud {i}. {'It grows well. ' * 12}\n\n" for i in (1, 2)) + "@", "Basil"),
+    (
+        "# Basil\n\n"
+        + "".join(f"{i}. {step}. {'It grows well. ' * 12}\n\n" for i, step in ((1, "Cut buds"), (2, "Water it")))
+        + "@",
+        "Basil",
+    ),
     ("We left @ early.", None),
 ]
 
