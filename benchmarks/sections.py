@@ -30,11 +30,14 @@ def main(folder: Path):
     for kind in KINDS:
         with gzip.open(folder / f"{kind}.jsonl.gz", "rt", encoding="utf-8") as lines:
             texts = [text for line in list(lines)[1::2] if len(text := json.loads(line)["text"]) > LONGEST]
-        shares = []
+        ours, plain = [], []
         for text in texts:
             blocks = read_blocks(text)
-            shares.append(share_placed(text, Sections(Display(text, blocks), blocks).starts))
-        rows.append([kind.capitalize(), len(texts), percent(sum(shares) / len(texts)), sum(s < 0.5 for s in shares)])
+            ours.append(share_placed(text, Sections(Display(text, blocks), blocks).starts))
+            plain.append(share_placed(text, [block.start for block in blocks if block.kind == "heading"]))
+        means = [percent(sum(shares) / len(texts)) for shares in (ours, plain)]
+        poor = [sum(share < 0.5 for share in shares) for shares in (ours, plain)]
+        rows.append([kind.capitalize(), len(texts), "{} ({})".format(*means), "{} ({})".format(*poor)])
     print_table(["Documents", "Number", "Text placed, %", "With less than half placed"], rows)
 
 

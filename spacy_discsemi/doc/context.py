@@ -74,15 +74,16 @@ def sentences(doc: Doc, units: Sequence[Unit], near: int = 0) -> list[Range]:
     """
     bounds = bounds_of(doc)
     pieces = [piece for unit in units for piece in unit.offsets]
-    lead_ins = [lead_in for piece in pieces for lead_in in bounds.lead_ins(*piece)]
+    leading = lead_ins(doc, units)
     own = [bounds.sentences_around(*piece) for piece in pieces]
-    whole = merged([*lead_ins, *(bounds.around(*piece) for piece in pieces)], near)
-    return Passage(whole, [merged(lead_ins + own), merged(lead_ins + pieces)])
+    whole = merged([*leading, *(bounds.around(*piece) for piece in pieces)], near)
+    return Passage(whole, [merged(leading + own), merged(leading + pieces)])
 
 
 def lead_ins(doc: Doc, units: Sequence[Unit]) -> list[Range]:
-    """The lead-ins of the lists that hold the units, unless one of the units lies there."""
-    return []
+    """The lead-ins of the lists that hold the units, and the headers of their tables."""
+    bounds = bounds_of(doc)
+    return merged(lead_in for unit in units for piece in unit.offsets for lead_in in bounds.lead_ins(*piece))
 
 
 def merged(ranges: Iterable[Range], near: int = 0) -> list[Range]:

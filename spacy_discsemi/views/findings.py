@@ -30,7 +30,7 @@ def show_findings(findings: Sequence[Finding], width: int) -> Iterator[Text]:
         label, place = f"{f.scheme}: {f.label}", "".join(f"  {note}" for note in notes if note)
         yield Text.assemble((f"\n{f.score:.2f} ", "dim"), (printable(label), "cyan"), (printable(place), "dim"))
         parts = [(name, unit.offsets) for name, unit in sorted(f.roles.items(), key=lambda role: role[1].offsets)]
-        if leading := lead_ins(f.doc, list(f.roles.values())):
+        if leading := lead_ins(f.doc, [f.roles[f.head]]):
             parts.insert(0, ("under", tuple(leading)))
         margin = max(len(name) for name, _ in parts) + 7
         for name, offsets in parts:

@@ -10,13 +10,13 @@ from spacy.tokens import Doc
 from ..analysis.rows import NEAR, DocRows, doc_rows, findings_in_order
 from ..doc import annotations as ann
 from ..doc.annotations import Range, Relation, Unit
-from ..doc.context import sentences, shown
+from ..doc.context import sentences
 from ..doc.extents import units_of_context
 from ..doc.findings import DIRECTED, SINGLE, UNDIRECTED, Finding, is_finding
 from ..doc.roles import TREE_SCHEMES
 from ..layout import outline
 from .diagram import PlainDiagram, draft
-from .texts import direction, drawable, shown_name, shown_text
+from .texts import direction, drawable, lead_in, shown_name, shown_text
 
 
 class Role(TypedDict):
@@ -76,7 +76,7 @@ def prepare(doc: Doc) -> Part:
     return Part(
         document=Document(name=name, text=text, direction=direction(text), headings=headings),
         findings=[
-            entry(f.label, f.start_char, sentences(doc, list(f.roles.values())), _roles(f), lead_in(f, text))
+            entry(f.label, f.start_char, sentences(doc, list(f.roles.values())), _roles(f), lead_in(f))
             for f in findings_in_order(doc)
         ],
         links=[
@@ -85,13 +85,6 @@ def prepare(doc: Doc) -> Part:
         rows=rows,
         diagram=draft(doc, links),
     )
-
-
-def lead_in(finding: Finding, text: str) -> str:
-    """What the head's context has before its own line of the `shown_text`. "shall not:" there reverses an item."""
-    context = sentences(finding.doc, [finding.roles[finding.head]])
-    edge = text.rfind("\n", context[0][0], finding.start_char)
-    return drawable(shown(finding.doc, [(start, min(end, edge)) for start, end in context if start < edge]))
 
 
 def _role(name: str, unit: Unit, *, is_head: bool) -> Role:

@@ -13,8 +13,7 @@ from ..doc.context import shown
 from ..doc.findings import Finding, unpaired_findings
 from .colours import COLOURS
 from .diagram import Arc, DiagramRow, diagrams, draft
-from .listing import lead_in
-from .texts import drawable, shown_name, shown_text
+from .texts import drawable, lead_in, shown_name
 
 COLUMNS, LINE, LANE, MARGIN = 58, 21, 13, 18
 LETTER = 8.2  # a generous mean width, because the reader's font is unknown
@@ -50,9 +49,8 @@ def to_svg(doc: Doc) -> str:
         y += LINE * max(len(lines), len(row.arcs)) + 6
     longest_first = sorted(drawn.arcs, key=lambda arc: -abs(arc.source - arc.target))
     shapes += [_arc(arc, edge, middles) for arc in longest_first if arc.source != arc.target]
-    text = shown_text(doc)
     for finding in findings:
-        lines_of_finding, reach = _finding(finding, lead_in(finding, text), hues[drawable(finding.label)], left, y + 9)
+        lines_of_finding, reach = _finding(finding, lead_in(finding), hues[drawable(finding.label)], left, y + 9)
         shapes += lines_of_finding
         width, y = max(width, reach + MARGIN), y + 9 + LINE * len(lines_of_finding) + 6
     height, name = y + MARGIN - 6, drawable(shown_name(ann.doc_id(doc)))

@@ -1,13 +1,12 @@
 """A document's name and text as a reader sees them."""
 
 import re
-from itertools import pairwise
 from pathlib import PurePosixPath, PureWindowsPath
 
 from spacy.tokens import Doc
 
-from ..doc.context import hidden
-from ..layout import Outline
+from ..doc.context import hidden, lead_ins, shown
+from ..doc.findings import Finding
 from . import printable
 
 UNSEEN = "\0"  # takes the place of a character that is not shown
@@ -30,10 +29,15 @@ def drawable(text: str) -> str:
 def shown_text(doc: Doc) -> str:
     """The drawable text, a block a line, with `UNSEEN` for marks and empty lines. Offsets stay."""
     text, parts, position = drawable(doc.text), [], 0
-    for start, end, shown in hidden(doc):
-        parts += [text[position:start], drawable(shown).ljust(end - start, UNSEEN)[: end - start]]
+    for start, end, stand_in in hidden(doc):
+        parts += [text[position:start], drawable(stand_in).ljust(end - start, UNSEEN)[: end - start]]
         position = end
     return re.sub(r"\n[\s\0]*(?=\n)", lambda blank: UNSEEN * len(blank[0]), "".join(parts) + text[position:])
+
+
+def lead_in(finding: Finding) -> str:
+    """What introduces the list in which a finding's head stands. "shall not:" there reverses it."""
+    return drawable(shown(finding.doc, lead_ins(finding.doc, [finding.roles[finding.head]])))
 
 
 def seen(text: str) -> str:
@@ -45,13 +49,3 @@ def direction(text: str) -> str:
     """The way that most of the text's words run, "ltr" or "rtl"."""
     words = re.findall(r"[^\W\d_]+", text) if _RIGHT_TO_LEFT.search(text) else []
     return "rtl" if 2 * sum(bool(_RIGHT_TO_LEFT.match(word)) for word in words) > len(words) else "ltr"
-
-
-def without_margins(layout: Outline) -> str:
-    """The text with the markers of quoted blocks blanked out between the lines of a block. Offsets stay."""
-    parts, position = [], 0
-    for block in layout.blocks:
-        for (_, end), (start, _) in pairwise(block.lines):
-            parts += [layout.text[position:end], layout.text[end:start].replace(">", " ")]
-            position = start
-    return "".join(parts) + layout.text[position:]
