@@ -11,7 +11,7 @@ from tasks import read_task
 
 import spacy_discsemi
 from spacy_discsemi import Relation
-from spacy_discsemi.metrics.findings import match
+from spacy_discsemi.metrics.findings import match_relations
 
 CONDITIONS = ("contingency-condition", "context-circumstance")
 ARGUMENTS = {"Head units": lambda r: (r.arg1, r.arg2), "Extents": lambda r: (r.extent1, r.extent2)}
@@ -23,7 +23,9 @@ def findings(doc, arguments):
 
 
 def recall(gold, found, least):
-    matches = [index for pair in zip(gold, found, strict=True) for index in match(*pair, least=least, labels=False)]
+    matches = [
+        index for pair in zip(gold, found, strict=True) for index in match_relations(*pair, least=least, labels=False)
+    ]
     return sum(index is not None for index in matches) / sum(map(len, gold))
 
 

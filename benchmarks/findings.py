@@ -15,7 +15,7 @@ from tables import percent, print_table, spread
 from tasks import TASKS, f1, first_documents, read_task
 
 import spacy_discsemi
-from spacy_discsemi.metrics.findings import match
+from spacy_discsemi.metrics.findings import match_relations
 from spacy_discsemi.metrics.scoring import reliability
 
 
@@ -31,7 +31,9 @@ def judged(dev, found):
     """Each finding's score, and whether it is right."""
     for gold, doc in zip(dev, found, strict=True):
         findings = doc._.relations
-        yield from ((r.score, i is not None) for r, i in zip(findings, match(gold._.relations, findings), strict=True))
+        yield from (
+            (r.score, i is not None) for r, i in zip(findings, match_relations(gold._.relations, findings), strict=True)
+        )
 
 
 def main(

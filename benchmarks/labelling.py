@@ -25,7 +25,7 @@ from spacy_discsemi.labelling.cutting import cut, words_of
 from spacy_discsemi.labelling.session import Session
 from spacy_discsemi.labelling.storage import Storage
 from spacy_discsemi.layout.words import count_words
-from spacy_discsemi.metrics.findings import match
+from spacy_discsemi.metrics.findings import match_relations
 from spacy_discsemi.training.raw import Passage
 
 ROUND = 500  # words that are read while the finder trains once
@@ -47,7 +47,7 @@ def keystrokes(card, gold):
     """One to accept, relabel or reject each suggestion, those that mend or add a relation, and one to finish."""
     doc, starts = bare_doc(card.passage.text), [start for start, _ in words_of(card.passage.text)]
     suggested = [replace(link, label="any") for link in card.links]
-    matches = match(relations(gold, doc), relations(suggested, doc), labels=False)
+    matches = match_relations(relations(gold, doc), relations(suggested, doc), labels=False)
     keys = len(suggested) + ADDING * (len(gold) - sum(index is not None for index in matches)) + 1
     for link, index in zip(suggested, matches, strict=True):
         if index is not None:

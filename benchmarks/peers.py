@@ -25,7 +25,7 @@ from tasks import TASKS, f1, first_documents, read_task
 
 from spacy_discsemi import Relation, Unit
 from spacy_discsemi.layout import outline
-from spacy_discsemi.metrics.findings import match
+from spacy_discsemi.metrics.findings import match_relations
 
 SEEDS = (0, 1, 2)
 COLUMNS = [("rules", 0.5), ("rules", 0.9), *((task, 0.5) for task in TASKS if task != "rules")]
@@ -54,7 +54,7 @@ def relation(doc, first, second, label="unknown"):
 def gold_labels(doc, pairs):
     """For each pair of character ranges, the label of the gold relation that it would count as, or "none"."""
     gold = doc._.relations
-    matches = [match(gold, [relation(doc, *pair)], labels=False)[0] for pair in pairs]
+    matches = [match_relations(gold, [relation(doc, *pair)], labels=False)[0] for pair in pairs]
     return ["none" if index is None else gold[index].label for index in matches]
 
 

@@ -21,12 +21,12 @@ from tables import both, print_table
 
 from spacy_discsemi import Pair
 from spacy_discsemi.doc.annotations import get_relations
+from spacy_discsemi.doc.examples import Example, finding_of
 from spacy_discsemi.formats import read_gold
 from spacy_discsemi.linear.logistic import fit
 from spacy_discsemi.linear.matrices import count, narrow, stack, take, used_columns
 from spacy_discsemi.metrics.scoring import coarse, label_scores
 from spacy_discsemi.training.assembly import PAPER, add_finder, load_base, teach_openers
-from spacy_discsemi.training.examples import Labelled
 from spacy_discsemi.training.raw import sample_text
 from spacy_discsemi.training.raw_pairs import raw_pair_features
 
@@ -48,7 +48,8 @@ def read_layer(layer, paths, nlp):
         return f"{coarse(r.label)} {r.nuclearity}" if layer == "RST" else ".".join(r.label.split(";")[0].split(".")[:2])
 
     docs = (doc for path in paths for doc in read_gold(path, nlp))
-    return [Labelled(Pair(r.arg1, r.arg2), (label(r),), "", "", True) for doc in docs for r in get_relations(doc)]
+    findings = (finding_of(Pair(r.arg1, r.arg2), label(r)) for doc in docs for r in get_relations(doc))
+    return [Example(finding.doc, [finding], whole=False) for finding in findings]
 
 
 class Cooccurrence:
@@ -138,9 +139,10 @@ def main(
         train, dev = (read_layer(name, paths, nlp) for paths in splits)
         if name == "RST":
             teach_openers(nlp, train)
-            finder.labeller.scheme.describe([row.pair for row in train], [row.labels for row in train])
-            texts = list(dict.fromkeys(row.pair.arg1.doc for row in train))
-        layers[name] = [(read_rows(finder, rows), np.array([r.labels[0] for r in rows])) for rows in (train, dev)]
+            finder.take_note(train)
+            texts = list(dict.fromkeys(row.doc for row in train))
+        labels = (np.array([row.findings[0].label for row in rows]) for rows in (train, dev))
+        layers[name] = [(read_rows(finder, rows), own) for rows, own in zip((train, dev), labels, strict=True)]
     parts = []
     for passage in sample_text([Path(raw)] if raw else texts, 100 * pairs)[0]:
         if sum(map(count, parts)) < pairs and (part := raw_pair_features(finder, [passage.text])):

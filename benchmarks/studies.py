@@ -8,17 +8,18 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
+from spacy_discsemi.doc.annotations import on_doc
+from spacy_discsemi.doc.examples import as_pair, by_text
 from spacy_discsemi.features.pair_features import label_directions
 from spacy_discsemi.linear.logistic import Method, fit
 from spacy_discsemi.linear.matrices import narrow, take, used_columns
 from spacy_discsemi.metrics.scoring import label_scores
-from spacy_discsemi.pipeline.finder.training_set import FOLDS
+from spacy_discsemi.pipeline.finder.arrays import FOLDS
 from spacy_discsemi.training.assembly import Recipe, add_finder, load_base, teach_openers
-from spacy_discsemi.training.examples import Examples, read_examples
+from spacy_discsemi.training.examples import read_examples
 from spacy_discsemi.training.locating import locate
 from spacy_discsemi.training.raw import sample_text
 from spacy_discsemi.training.raw_pairs import raw_pair_features
-from spacy_discsemi.training.train import read_cases
 
 CORPORA = {"scidtb": "eng.dep.scidtb", "stac": "eng.sdrt.stac", "pcc": "deu.rst.pcc", "gcdt": "zho.rst.gcdt"}
 
@@ -39,28 +40,31 @@ def disrpt(folder: Path, name: str) -> Data:
     return Data(train, dev, raw, lang, "orig_label")
 
 
-def read_rows(finder, rows, *, describe=False):
-    """The rows' features as `train` reads them. With `describe`, the finder first takes note of what they are like."""
-    cases, ordered = read_cases(finder, Examples(rows, []))
-    if describe:
-        finder.labeller.scheme.describe([row.pair for row in rows], [row.labels for row in rows])
-    sources = finder.labeller.read((case.doc, case.pairs, None) for case in cases)
-    places = {id(row): i for i, row in enumerate(ordered)}
+def read_rows(finder, rows):
+    """The features of examples that have one pair each, as `train` reads them."""
+
+    def given(doc, own):
+        parsed = finder.base.parsed(doc)
+        return parsed, on_doc((as_pair(row.findings[0]) for row in own), parsed), None
+
+    texts = by_text(rows)
+    sources = finder.labeller.read(given(doc, own) for doc, own in texts.items())
+    places = {id(row): i for i, row in enumerate(row for own in texts.values() for row in own)}
     return take(sources, [places[id(row)] for row in rows])
 
 
 class Study:
     def __init__(self, data: Data, base: str, problems=()):
         nlp = load_base("none" if data.lang != "en" and base.startswith("en") else base, data.lang)
-        rows, dev = (read_examples(files, nlp, label_column=data.column).rows for files in (data.train, data.dev))
+        rows, dev = (read_examples(files, nlp, label_column=data.column)[0] for files in (data.train, data.dev))
         self.rows, _ = locate(rows, data.raw, nlp)
         teach_openers(nlp, self.rows)
-        self.finder = add_finder(nlp, Recipe())
-        self.labels, self.gold = (np.array([row.labels[0] for row in rows]) for rows in (self.rows, dev))
-        self.plain = [read_rows(self.finder, self.rows, describe=True), read_rows(self.finder, dev)]
+        self.finder = add_finder(nlp, Recipe(problems=tuple(problems)))
+        self.finder.take_note(self.rows)
+        self.labels, self.gold = (np.array([row.findings[0].label for row in rows]) for rows in (self.rows, dev))
+        self.plain = [read_rows(self.finder, self.rows), read_rows(self.finder, dev)]
         self.pool = {}
         if problems:
-            self.finder.labeller.structural.problem_names = problems
             passages, _ = sample_text(data.raw, Recipe().raw_characters)
             self.pool = raw_pair_features(self.finder, [passage.text for passage in passages])
         self.learn([])
@@ -83,7 +87,7 @@ class Study:
 
     def fit(self, rows, method=None):
         names, y = np.unique(self.labels[rows], return_inverse=True)
-        documents, groups = np.unique([self.rows[i].document for i in rows], return_inverse=True)
+        documents, groups = np.unique([self.rows[i].name for i in rows], return_inverse=True)
         groups = groups if len(documents) >= FOLDS else np.arange(len(rows))
         Y = y[:, None] == np.arange(len(names))
         method = method or Method()

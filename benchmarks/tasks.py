@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spacy_discsemi import formats
 from spacy_discsemi.metrics.counts import prf
-from spacy_discsemi.metrics.findings import match, word_starts
+from spacy_discsemi.metrics.findings import match_relations, word_starts
 
 TASKS = ("rules", "microtexts", "cdcp", "sciarg", "cnc")
 # What a user might think of after reading a task's guide.
@@ -49,7 +49,7 @@ def f1(gold_docs, found_docs, least=0.5):
     right = findings = truths = 0
     for gold_doc, found_doc in zip(gold_docs, found_docs, strict=True):
         gold, found = gold_doc._.relations, found_doc._.relations
-        right += sum(index is not None for index in match(gold, found, least=least))
+        right += sum(index is not None for index in match_relations(gold, found, least=least))
         findings += len(found)
         truths += len(gold)
     return prf(right, findings, truths)["f"]

@@ -7,14 +7,9 @@ import spacy
 import typer
 from bundle import LICENCES, check_licence, rounded, save
 
-from spacy_discsemi.linear.logistic import Method
 from spacy_discsemi.pipeline.finder.component import Finder
-from spacy_discsemi.pipeline.finder.fitting import fit_finder
-from spacy_discsemi.pipeline.finder.training_set import TrainingSet
 from spacy_discsemi.training.examples import read_examples
 from spacy_discsemi.training.raw import sample_text
-from spacy_discsemi.training.teaching import teach
-from spacy_discsemi.training.train import read_cases
 
 NAME = "causal"
 
@@ -41,12 +36,12 @@ def main(
     finder: Any = nlp.add_pipe("discsemi_finder", NAME, config={"scheme": NAME})
     finder.roles = {"cause": ["cause", "effect"]}
     finder.labeller.scheme.vectors = False  # there is one label, so nothing to tell apart
-    cases, _ = read_cases(finder, read_examples(corpora, nlp))
-    fit_finder(finder.labeller, finder.finding, TrainingSet(finder.labeller, cases), Method())
+    examples, _ = read_examples(corpora, nlp)
     if larger and raw:
         texts = [passage.text for path in raw for passage in sample_text([path], characters // len(raw))[0]]
         teachers: Any = larger.get_pipe(NAME)
-        teach(finder, cases, teachers, texts, Method())
+        examples += map(teachers.lesson, texts)
+    finder.fit(examples)
     round_finder(finder)
     nlp.disable_pipe(NAME)
     save(nlp, output)

@@ -63,6 +63,7 @@ class PairRow(NamedTuple):
     document: str  # its name; empty if unknown
     in_context: bool = True  # False if the pair's Doc holds the pair alone
     spans: tuple[tuple[tuple[int, int], ...], ...] = ()  # where each argument of such a pair lay in its document
+    roles: tuple[str, str] | None = None  # the names of the dependent and the head
 
 
 class PairFile(Protocol):

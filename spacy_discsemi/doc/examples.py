@@ -7,8 +7,10 @@ from functools import cached_property
 from spacy.tokens import Doc
 
 from ..store import stored
-from .annotations import Pair, Relation, pair_of
-from .findings import DIRECTED, SINGLE, UNDIRECTED, Finding, as_finding, as_relation
+from ..store.entries import Fields
+from .annotations import Pair, Relation, get_relations, pair_of
+from .findings import DIRECTED, SINGLE, UNDIRECTED, Finding, as_finding, as_relation, unpaired_findings
+from .roles import TREE_SCHEMES
 from .rows import NONE, labels_by_pair
 from .units import Ranges
 
@@ -36,6 +38,13 @@ class Example:
         return labels_by_pair(map(as_relation, self.findings))
 
     @property
+    def chances(self) -> list[float]:
+        """The probability that each of the pairs is related."""
+        if self.weights is None:
+            return [1.0] * len(self.pairs)
+        return list(dict(zip(map(as_pair, self.findings), self.weights, strict=True)).values())
+
+    @property
     def places(self) -> list[str]:
         """Where the user finds each of the pairs."""
         if len(self.pairs) == 1 and not self.whole:
@@ -50,8 +59,26 @@ def is_annotated(doc: Doc) -> bool:
 
 def is_whole(doc: Doc) -> bool:
     """Whether all that is not marked in the Doc is no finding. Not so if it was made from rows, or marks `none`."""
-    records = [*(stored(doc)["relations"] or ()), *(stored(doc)["findings"] or ())]
-    return is_annotated(doc) and not stored(doc)["rows"] and all(r["label"].lower() != NONE for r in records)
+    return is_annotated(doc) and not stored(doc)["rows"] and all(r["label"].lower() != NONE for r in _records(doc))
+
+
+def marked(doc: Doc) -> list[Finding]:
+    """Its findings of every scheme. The parser's links count too, but without the names of their sides."""
+    paired = (replace(finding_of(r, r.label, r.sides), scheme=r.scheme, source=r.source) for r in get_relations(doc))
+    return [*unpaired_findings(doc), *paired]
+
+
+def schemes_to_use(docs: Iterable[Doc], wanted: str) -> set[str]:
+    """All that the Docs have, unless one has several. Then the wanted one, or else those that are not the parser's."""
+    by_doc = [{record["scheme"] for record in _records(doc)} for doc in docs]
+    schemes: set[str] = set().union(*by_doc)
+    if all(len(own) < 2 for own in by_doc):
+        return schemes
+    return schemes & {wanted} or schemes.difference(TREE_SCHEMES) or schemes
+
+
+def _records(doc: Doc) -> list[Fields]:
+    return [*(stored(doc)["relations"] or ()), *(stored(doc)["findings"] or ())]
 
 
 def by_text(examples: Iterable[Example]) -> dict[Doc, list[Example]]:

@@ -2,25 +2,22 @@
 
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, islice, zip_longest
 
 from spacy.tokens import Doc
 
 from ..doc import annotations as ann
-from ..doc.rows import labels_by_pair
+from ..doc.examples import Example, as_pair
+from ..doc.findings import Finding, as_finding
 from ..features.seeds import Seeds, pattern
-from ..layout import outline
 from ..layout.words import count_words
-from ..linear.logistic import Method
-from ..metrics.findings import match
-from ..pipeline.finder import first_guesses
-from ..pipeline.finder.arguments import to_arguments, to_pairs
-from ..pipeline.finder.fitting import Trial, fit_finder
-from ..pipeline.finder.training_set import Case, TrainingSet
+from ..metrics.findings import match_relations
+from ..training import suggestions
 from ..training.assembly import Recipe, add_finder, load_base
 from ..training.raw import Passage
+from ..training.suggestions import Kind
 from .cards import SUGGESTED, Card, CardRelation, Prediction, key_of, relations
 from .cutting import clauses_of
 
@@ -119,44 +116,31 @@ class Coach:
     def _has_same_labels(self, finished: Sequence[Card]) -> bool:
         return set(self.finder.labels) == _labels(finished)
 
-    def _fit(self, cards: Sequence[Card], seeds: Hints) -> Trial:
-        labeller = self.finder.labeller
-        labeller.scheme.seeds = hints_in_use(seeds, cards)
-        data = TrainingSet(labeller, list(map(self._case, cards)))
-        return fit_finder(labeller, self.finder.finding, data, Method()).trial
+    def _fit(self, cards: Sequence[Card], seeds: Hints) -> list[list[Finding]]:
+        """Returns what was found in each card while it was held out."""
+        self.finder.labeller.scheme.seeds = hints_in_use(seeds, cards)
+        examples = list(map(self._example, cards))
+        validation = self.finder.fit(examples)
+        found = validation.found() if validation else {}
+        return [found.get(example.doc, []) for example in examples]
 
-    def _case(self, card: Card) -> Case:
+    def _example(self, card: Card) -> Example:
         doc = self._doc(card.passage)
-        labels = labels_by_pair(relations(card.accepted, doc))
-        return Case(doc, card.key, list(labels), list(labels.values()), whole=True)
+        return Example(doc, list(map(as_finding, relations(card.accepted, doc))), name=card.key)
 
     def _card(self, key: str, seeds: Hints) -> tuple[Card, float]:
         """The passage with its suggestions, and how much it is expected to teach for each word read."""
         passage = self.passages[key]
         doc = self._doc(passage)
         if self.learned:
-            found = self.finder.find(doc, NEAR_MISS)
-            threshold = self.finder.finding.decision.threshold
-            links = [CardRelation.of(r, r.label, SUGGESTED) for r in found if r.score >= threshold]
-            worth = sum(r.score**0.5 * (1 - r.score) for r in found)  # the root favours near misses
+            offers = suggestions.found(self.finder, doc, NEAR_MISS)
+            worth = sum(pair.score**0.5 * (1 - pair.score) for pair, *_ in offers)  # the root favours near misses
         else:
-            links = list(self._first_guesses(doc, seeds))
-            worth = sum(link.score * (3 if link.label else 1) for link in links)
+            offers = list(suggestions.links(self.finder, doc, Seeds(seeds), likely=True))
+            worth = sum(offer.pair.score * (3 if offer.label else 1) for offer in offers)
+        links = (CardRelation.of(pair, label, SUGGESTED) for pair, kind, label in offers if kind != Kind.MISSED)
         card = Card(passage, clauses_of(passage.text, ann.edu_offsets(doc)), tuple(links))
         return card, worth / (count_words(passage.text) + OVERHEAD)
-
-    def _first_guesses(self, doc: Doc, seeds: Hints) -> Iterator[CardRelation]:
-        """The parser's links that have a seed word or, without one, a telling label."""
-        if not len(outline(doc).tokens):
-            return
-        reading = self.finder.base.read(doc, Seeds(seeds))
-        links = first_guesses.whole_links(doc, self.finder.base.parser, reading)
-        arguments = to_arguments([link.pair for link in links], reading)
-        for link, guess, words in zip(links, first_guesses.by_seeds(doc, links, reading), arguments, strict=True):
-            if (guess or (link.telling and link.together)) and words.min() >= 0:
-                (pair,) = to_pairs(doc, reading, words[None], punctuated=False, directed=True)
-                label, score = (list(seeds)[guess[0]], guess[1]) if guess else ("", link.pair.score)
-                yield CardRelation.of(replace(pair, score=score), label, SUGGESTED)
 
     def _predicted(self, cards: list[Card]) -> list[Card]:
         if not self.learned:
@@ -185,17 +169,15 @@ def hints_in_use(hints: Hints, cards: Iterable[Card]) -> dict[str, list[str]]:
     return {label: list(words) for label, words in hints.items() if label in labels}
 
 
-def _disputes(finished: Sequence[Card], trial: Trial) -> dict[str, list[CardRelation]]:
+def _disputes(finished: Sequence[Card], found: Sequence[list[Finding]]) -> dict[str, list[CardRelation]]:
     """What a finder that never saw a passage is sure of, though the user did not mark it so or turned it down.
 
     Random passages are left alone: mending them only where the finder objects would flatter it.
     """
     disputes: dict[str, list[CardRelation]] = {}
-    for finding, score in sorted(zip(trial.findings, trial.scores.tolist(), strict=True), key=lambda both: -both[1]):
-        card, pair = finished[finding.case], finding.guess.pair
-        link = CardRelation.of(replace(pair, score=score), finding.guess.label, SUGGESTED)
-        if score < SURE or card.prediction:
-            continue
-        if match(relations(card.links, pair.arg1.doc), [link.on(pair.arg1.doc)], head=True) == [None]:
-            disputes.setdefault(card.key, []).append(link)
+    for card, findings in zip(finished, found, strict=True):
+        for finding in (finding for finding in findings if finding.score >= SURE and not card.prediction):
+            link = CardRelation.of(replace(as_pair(finding), score=finding.score), finding.label, SUGGESTED)
+            if match_relations(relations(card.links, finding.doc), [link.on(finding.doc)], head=True) == [None]:
+                disputes.setdefault(card.key, []).append(link)
     return disputes

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..metrics.findings import match
+from ..doc.findings import as_finding
+from ..metrics.findings import match_relations
 from ..metrics.outcomes import Outcome, gain, score_outcomes
 from .cards import Card, CardRelation, bare_doc, relations
 
@@ -53,7 +54,7 @@ def _outcomes(trials: Sequence[tuple[Card, Sequence[CardRelation]]]) -> tuple[li
     for number, (card, links) in enumerate(trials):
         doc = bare_doc(card.passage.text)
         gold, guesses = relations(card.accepted, doc), relations([link for link in links if link.label], doc)
-        matches = match(gold, guesses)
-        marked += [Outcome(relation, "", number, i in matches) for i, relation in enumerate(gold)]
-        found += [Outcome(relation, "", number, i is not None) for relation, i in zip(guesses, matches, strict=True)]
+        matches = match_relations(gold, guesses)
+        marked += [Outcome(as_finding(r), "", number, i in matches) for i, r in enumerate(gold)]
+        found += [Outcome(as_finding(r), "", number, i is not None) for r, i in zip(guesses, matches, strict=True)]
     return marked, found

@@ -54,7 +54,7 @@ class Finished:
 
 def _item(link: CardRelation, text: str) -> Record:
     arg1, arg2 = ({"text": text[start:end], "spans": [[start, end]]} for start, end in (link.first, link.second))
-    return {"scheme": "custom", "label": link.label, "head": link.head, "arg1": arg1, "arg2": arg2}
+    return {"scheme": "custom", "label": link.label, "head": link.head, "source": "person", "arg1": arg1, "arg2": arg2}
 
 
 @dataclass(frozen=True)

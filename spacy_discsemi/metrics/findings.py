@@ -1,78 +1,108 @@
-"""Findings in raw text against gold relations, whose arguments they need only overlap."""
+"""Findings in raw text against gold ones, whose roles they need only overlap."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache, partial
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
-from ..doc.annotations import Range, Relation
+import numpy as np
+
+from ..doc.annotations import Range, Relation, Unit
+from ..doc.findings import Finding
 from ..layout.words import WORD
-
-Words = frozenset[int]  # the offsets at which the words of an argument start
+from .overlap import HALF, Alike
 
 _LETTERS = re.compile(r"\w+")
 
 
-def match(
-    gold: Sequence[Relation], found: Sequence[Relation], *, least: float = 0.5, labels: bool = True, head: bool = False
-) -> list[int | None]:
-    """For each finding in one text, the index of the first gold relation that it matches and no earlier one took.
+class _Item(NamedTuple):
+    """What is compared. The head is the first role."""
 
-    Each argument must share `least` of its words with the gold one, as intersection over union. With `labels` and
-    `head`, those must agree too.
+    kind: Hashable  # must be equal
+    roles: dict[str, Unit]
+
+
+def match(
+    gold: Sequence[Finding],
+    found: Sequence[Finding],
+    *,
+    complete: bool = False,
+    role: str | None = None,
+    least: float = HALF,
+) -> list[int | None]:
+    """For each finding in one text, the index of the first gold one that it matches and no earlier one took.
+
+    It needs the gold one's label, and `least` of the words of its head, as intersection over union. With `role`, that
+    role must match too. With `complete`, it must have just the gold one's roles, and each must match.
     """
+    truths = [_Item(f.label, {name: f.roles[name] for name in _asked(f, complete, role)}) for f in gold]
+    if role:
+        truths = [truth if role in truth.roles else truth._replace(kind=None) for truth in truths]
+    return _match(truths, [_Item(finding.label, finding.roles) for finding in found], least, complete=complete)
+
+
+def _asked(finding: Finding, complete: bool, role: str | None) -> list[str]:
+    return [name for name in finding.roles if complete or name in (finding.head, role)]
+
+
+def match_relations(
+    gold: Sequence[Relation], found: Sequence[Relation], *, least: float = HALF, labels: bool = True, head: bool = False
+) -> list[int | None]:
+    """`match` for both arguments, taken in text order. With `labels` and `head`, those must agree too."""
+
+    def item(relation: Relation) -> _Item:
+        kind = labels and relation.label, head and relation.head
+        return _Item(kind, {"arg1": relation.arg1, "arg2": relation.arg2})
+
+    return _match(list(map(item, gold)), list(map(item, found)), least, complete=True)
+
+
+def _match(gold: list[_Item], found: list[_Item], least: float, *, complete: bool) -> list[int | None]:
+    """A match has every role that its gold item has and, if `complete`, no other."""
     if not gold or not found:
         return [None] * len(found)
-    words = cache(partial(word_starts, gold[0].arg1.doc.text))
-    gold_words = [(words(relation.arg1.offsets), words(relation.arg2.offsets)) for relation in gold]
-    indexes = [_WordIndex(side) for side in zip(*gold_words, strict=True)]
+    like = _alike([unit for item in gold + found for unit in item.roles.values()], least)
+    holders: dict[tuple[tuple[str, ...], str, Unit], list[int]] = defaultdict(list)
+    for i, truth in enumerate(gold):
+        for name, unit in truth.roles.items():
+            holders[tuple(sorted(truth.roles)), name, unit].append(i)
+    role_sets = {names for names, *_ in holders}
     unmatched = set(range(len(gold)))
 
-    def first_match(finding: Relation) -> int | None:
-        found_words = words(finding.arg1.offsets), words(finding.arg2.offsets)
-        # Either side finds every match. The one with fewer candidates stays fast where many relations share a head.
-        sides = [index.touching(side) for index, side in zip(indexes, found_words, strict=True)]
-        groups = min(sides, key=lambda groups: sum(map(len, groups)))
-        candidates = unmatched.intersection(i for group in groups for i in group) if least > 0 else unmatched
-        for i in sorted(candidates):
-            if (labels and gold[i].label != finding.label) or (head and gold[i].head != finding.head):
-                continue
-            if min(map(_overlap, gold_words[i], found_words)) >= least:
+    def candidates(item: _Item, names: tuple[str, ...]) -> Iterator[int]:
+        """Any role finds every match. The rarest stays fast where many findings share a head or a subject."""
+        by_role = [[holders[names, name, other] for other in like[item.roles[name]]] for name in names]
+        return chain.from_iterable(min(by_role, key=lambda groups: sum(map(len, groups))))
+
+    def first_match(item: _Item) -> int | None:
+        own = set(item.roles)
+        fitting = (names for names in role_sets if (own == set(names) if complete else own.issuperset(names)))
+        for i in sorted(unmatched.intersection(i for names in fitting for i in candidates(item, names))):
+            kind, roles = gold[i]
+            if kind == item.kind and all(unit in like[item.roles[name]] for name, unit in roles.items()):
+                unmatched.remove(i)
                 return i
         return None
 
-    matches: list[int | None] = []
-    for finding in found:
-        matches.append(matched := first_match(finding))
-        if matched is not None:
-            unmatched.remove(matched)
-    return matches
+    return list(map(first_match, found))
 
 
-def word_starts(text: str, offsets: Iterable[Range]) -> Words:
+def _alike(units: Sequence[Unit], least: float) -> dict[Unit, frozenset[Unit]]:
+    """Each unit of one text with those that are like it."""
+    text, distinct = units[0].doc.text, list(dict.fromkeys(units))
+    if least <= 0:
+        return dict.fromkeys(distinct, frozenset(distinct))
+    words = [(word, i) for i, unit in enumerate(distinct) for word in sorted(word_starts(text, unit.offsets))]
+    offsets, owners = np.array(words, dtype=int).reshape(-1, 2).T
+    ranks = np.unique(offsets, return_inverse=True)[1]
+    opens = np.flatnonzero((np.diff(ranks, prepend=-2) != 1) | (np.diff(owners, prepend=-1) != 0))
+    ends = ranks[opens] + np.diff(opens, append=len(ranks))
+    alike = Alike(ranks[opens], ends, owners[opens], len(distinct), least)
+    return {unit: frozenset(distinct[other] for other in alike.like(i)) for i, unit in enumerate(distinct)}
+
+
+def word_starts(text: str, offsets: Iterable[Range]) -> frozenset[int]:
     """Where the runs of letters and digits start in these stretches. In Chinese and Japanese each character counts."""
     runs = (run.span() for start, end in offsets for run in _LETTERS.finditer(text, start, end))
     return frozenset(word.start() for start, end in runs for word in WORD.finditer(text, start, end))
-
-
-def _overlap(first: Words, second: Words) -> float:
-    shared = len(first & second)
-    return shared / max(len(first) + len(second) - shared, 1)
-
-
-class _WordIndex:
-    """Arguments by the words that they hold. Equal arguments are kept once, as a group of their positions."""
-
-    def __init__(self, arguments: Iterable[Words]) -> None:
-        self.groups: dict[Words, list[int]] = defaultdict(list)
-        for i, argument in enumerate(arguments):
-            self.groups[argument].append(i)
-        self.holders: dict[int, list[Words]] = defaultdict(list)
-        for argument in self.groups:
-            for word in argument:
-                self.holders[word].append(argument)
-
-    def touching(self, words: Words) -> list[list[int]]:
-        """The groups of the arguments that hold any of these words."""
-        arguments = {argument for word in words for argument in self.holders.get(word, ())}
-        return [self.groups[argument] for argument in arguments]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import softmax
@@ -21,6 +22,8 @@ from .syntax import SyntaxReader
 from .word_vectors import WordVectors
 
 T = TypeVar("T")
+
+_parsed_by: "WeakKeyDictionary[Doc, BaseReader]" = WeakKeyDictionary()
 
 
 class BaseReader:
@@ -49,7 +52,13 @@ class BaseReader:
 
     def parse(self, text: str) -> Doc:
         """The text, encoded and with its units and pairs."""
-        return run_before(self.nlp, self.user, self.nlp.make_doc(text))
+        doc = run_before(self.nlp, self.user, self.nlp.make_doc(text))
+        _parsed_by[doc] = self
+        return doc
+
+    def parsed(self, doc: Doc) -> Doc:
+        """The Doc if `parse` made it, and otherwise its text parsed, so that no gold annotation reaches the parser."""
+        return doc if _parsed_by.get(doc) is self else self.parse(doc.text)
 
     def read(self, doc: Doc, seeds: Seeds, *, tree: bool = True) -> Reading:
         """The Doc must have words and be encoded. Without `tree`, its pairs are not looked at."""

@@ -25,6 +25,8 @@ from .classifier import Classifier
 from .guest import Guest
 from .running import run_before
 
+PLAIN_BLOCKS = ("words", "either", "edges", "position")  # those that need only tokens
+
 
 class Syntax(Guest):
     """Any spaCy pipeline, as a source of lemmas and parses."""
@@ -40,6 +42,10 @@ class Syntax(Guest):
                     "Install it with `python -m spacy download`, or give its folder."
                 ) from None
         return self._nlp
+
+    def forget(self) -> None:
+        """Drop the pipeline, whose vocabulary holds the words that it has read. It is loaded again when needed."""
+        self._nlp = None
 
 
 class Structural(Pipe):
@@ -63,9 +69,8 @@ class Structural(Pipe):
 
     @classmethod
     def plain(cls, nlp: Language, name: str) -> "Structural":
-        """The blocks that need only tokens, and no θ."""
-        blocks = ["words", "either", "edges", "position"]
-        return cls(nlp, name, blocks=blocks, problems=[], size=0, scaled=True, syntax=None)
+        """What a finder has that names no such component: no θ."""
+        return cls(nlp, name, blocks=PLAIN_BLOCKS, problems=[], size=0, scaled=True, syntax=None)
 
     @property
     def problems(self) -> dict[str, Problem]:

@@ -1,29 +1,89 @@
-"""Scoring what a finder finds in raw text against documents that are annotated whole."""
+"""Scoring what a pipeline finds in raw text against documents that are annotated whole."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..doc import annotations as ann
-from ..doc.annotations import pair_of
-from ..metrics.findings import match
-from ..metrics.outcomes import Outcome, score_outcomes
+from ..doc.examples import as_pair, finding_of, marked, names_of
+from ..doc.findings import UNDIRECTED, Finding, as_relation
+from ..metrics.counts import prf
+from ..metrics.findings import match, match_relations
+from ..metrics.outcomes import Outcome, figures, score_outcomes
 from ..pipeline.finder.component import Finder
 from ..progress import Track
 
+Matcher = Callable[[list[Finding], list[Finding]], list[int | None]]
 
-def score_findings(nlp: Language, references: Sequence[Doc], finder: Finder, track: Track) -> dict[str, Any]:
-    """The references hold the relations of the finder's scheme alone."""
-    gold, found, covered = [], [], []
-    for number, reference in enumerate(track(references, "Searching")):
-        doc, name = nlp(reference.text), str(ann.doc_id(reference) or f"document {number + 1}")
-        truths = ann.get_relations(reference)
-        findings = sorted(finder.gold(doc), key=lambda relation: -relation.score)
-        matches = match(truths, findings)
+
+class _Text(NamedTuple):
+    name: str
+    gold: list[Finding]
+    found: list[Finding]  # the surest first
+
+
+def score_findings(
+    nlp: Language, gold: Sequence[tuple[Doc, list[Finding]]], scheme: str, finder: Finder | None, track: Track
+) -> dict[str, Any]:
+    """The scores of the scheme's findings: of their "heads", of "complete" findings, and of each of the "roles".
+
+    The outer figures are those of the heads, unless the gold ones are all relations, which need both arguments.
+    A `finder` adds the share of those that its candidates do not cover.
+    """
+    are_relations = all(len(finding.roles) <= 2 for _, truths in gold for finding in truths)
+    texts, covered = [], []
+    for number, (reference, truths) in enumerate(track(gold, "Searching"), 1):
+        doc, name = nlp(reference.text), str(ann.doc_id(reference) or f"document {number}")
+        found = sorted((f for f in marked(doc) if f.scheme == scheme), key=lambda finding: -finding.score)
+        texts.append(_Text(name, truths, found))
+        if finder and are_relations:
+            covered += finder.covers(doc, ann.on_doc(map(as_pair, truths), doc))
+    alike = _with_same_names(texts) if are_relations else texts
+    roles = dict.fromkeys(role for text in alike for finding in text.gold + text.found for role in finding.roles)
+    return score_outcomes(*_outcomes(texts, _match_as_relations if are_relations else match), len(texts)) | {
+        "matched_by": "arguments" if are_relations else "head",
+        "uncovered": covered.count(False) / max(len(covered), 1) if finder and are_relations else None,
+        "heads": figures(*_outcomes(alike, match), len(texts)),
+        "complete": figures(*_outcomes(alike, partial(match, complete=True)), len(texts)),
+        "roles": {role: _score_role(alike, role) for role in roles},
+    }
+
+
+def _match_as_relations(gold: list[Finding], found: list[Finding]) -> list[int | None]:
+    return match_relations(list(map(as_relation, gold)), list(map(as_relation, found)))
+
+
+def _outcomes(texts: Sequence[_Text], matcher: Matcher) -> tuple[list[Outcome], list[Outcome]]:
+    gold, found = [], []
+    for number, text in enumerate(texts):
+        matches = matcher(text.gold, text.found)
         hits = set(matches)
-        gold += [Outcome(relation, name, number, i in hits) for i, relation in enumerate(truths)]
-        found += [Outcome(relation, name, number, i is not None) for relation, i in zip(findings, matches, strict=True)]
-        covered += finder.covers(doc, ann.on_doc((pair_of(r) for r in truths), doc))
-    return score_outcomes(gold, found, len(references)) | {"uncovered": covered.count(False) / max(len(covered), 1)}
+        gold += [Outcome(finding, text.name, number, i in hits) for i, finding in enumerate(text.gold)]
+        found += [Outcome(f, text.name, number, i is not None) for f, i in zip(text.found, matches, strict=True)]
+    return gold, found
+
+
+def _score_role(texts: Sequence[_Text], role: str) -> dict[str, float]:
+    """A role is right if it matches, and so do its finding's label and head."""
+    right = sum(i is not None for text in texts for i in match(text.gold, text.found, role=role))
+    found = sum(role in finding.roles for text in texts for finding in text.found)
+    gold = sum(role in finding.roles for text in texts for finding in text.gold)
+    return prf(right, found, gold) | {"count": gold}
+
+
+def _with_same_names(texts: list[_Text]) -> list[_Text]:
+    """Where some relations have no names for their sides, or no head, all are compared without."""
+    findings = [finding for text in texts for finding in text.gold + text.found]
+    if all(map(names_of, findings)):
+        return texts
+    directed = all(tuple(finding.roles) != UNDIRECTED for finding in findings)
+
+    def plain(finding: Finding) -> Finding:
+        pair = as_pair(finding)
+        return finding_of(pair if directed else replace(pair, head=None), finding.label)
+
+    return [_Text(name, list(map(plain, gold)), list(map(plain, found))) for name, gold, found in texts]

@@ -1,4 +1,4 @@
-"""The untrained pipeline that `train` fills: a base's parser or rules, then θ and the finder."""
+"""The untrained pipeline that `train` fills: a base's parser or rules, then the finder."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from spacy.language import Language
 
+from ..doc.examples import Example
 from ..doc.rows import units_of
 from ..errors import PipelineError
 from ..features.pair_features import ENCODED
@@ -17,10 +18,9 @@ from ..pipeline.finder.component import Finder
 from ..pipeline.languages import INSTALL, MULTILINGUAL, default_model, is_english, language_code
 from ..pipeline.loading import load_pipeline
 from ..pipeline.pairs import PairBuilder
-from ..pipeline.structural import Structural
+from ..pipeline.structural import PLAIN_BLOCKS, Structural
 from ..pipeline.syntax import SyntaxReader
 from ..plugins import supplied
-from .examples import Labelled
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,10 @@ def _first(nlp: Language, kind: type) -> str | None:
 
 
 def add_finder(nlp: Language, recipe: Recipe, *, scheme: str = "custom", syntax: str | None = None) -> Finder:
-    """Add θ and the finder to a base, ahead of the components that read relations."""
+    """Add the finder to a base, ahead of the components that read relations.
+
+    `discsemi_structural` comes with it if there is a θ to learn, or if the features are not the plain ones.
+    """
     parser = _first(nlp, Classifier)
     last = [name for name, pipe in nlp.components if isinstance(pipe, Classifier | PairBuilder)][-1]
     known = supplied("discsemi_feature_blocks")
@@ -97,22 +100,25 @@ def add_finder(nlp: Language, recipe: Recipe, *, scheme: str = "custom", syntax:
         if problem.default and (callable(problem.answers) or problem.answers in at_hand)
     ]
     problems = usable if recipe.problems is None else recipe.problems
-    config = {"blocks": list(blocks), "problems": list(problems), "scaled": recipe.scaled, "syntax": syntax}
-    nlp.add_pipe("discsemi_structural", config=config, after=last)
-    sources = {"parser": parser, "syntax": _first(nlp, SyntaxReader), "structural": "discsemi_structural"}
-    finder = nlp.add_pipe("discsemi_finder", config={"scheme": scheme, **sources}, after="discsemi_structural")
+    structural = None
+    if problems or syntax or tuple(blocks) != PLAIN_BLOCKS:
+        structural = "discsemi_structural"
+        config = {"blocks": list(blocks), "problems": list(problems), "scaled": recipe.scaled, "syntax": syntax}
+        nlp.add_pipe(structural, config=config, after=last)
+    sources = {"parser": parser, "syntax": _first(nlp, SyntaxReader), "structural": structural}
+    finder = nlp.add_pipe("discsemi_finder", config={"scheme": scheme, **sources}, after=structural or last)
     assert isinstance(finder, Finder)
-    finder.labeller.scheme.vectors = recipe.vectors
+    finder.labeller.scheme.vectors, finder.method = recipe.vectors, recipe.method
     return finder
 
 
-def teach_openers(nlp: Language, rows: Sequence[Labelled]) -> None:
-    """Let rule-based units begin at the words that, in these rows, open an argument most of the times they occur."""
+def teach_openers(nlp: Language, examples: Sequence[Example]) -> None:
+    """Let rule-based units begin at the words that open an argument of an example most of the times they occur."""
     if "discsemi_clauses" not in nlp.pipe_names:
         return
     opening: Counter[str] = Counter()
     inside: Counter[str] = Counter()
-    for unit in (unit for row in rows for unit in units_of(row.pair)):
+    for unit in (unit for example in examples for pair in example.pairs for unit in units_of(pair)):
         first, *rest = [token.lower_ for span in unit.spans for token in span]
         opening[first] += 1
         inside.update(rest)

@@ -1,9 +1,10 @@
-"""Labelled rows and annotated documents, from any file or from Python, and the slips that are worth a warning."""
+"""Examples from any file or from Python, and the slips that are worth a warning."""
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,9 @@ from spacy.tokens import Doc
 
 from .. import formats
 from ..doc import annotations as ann
-from ..doc.annotations import Pair, Ranges
-from ..doc.rows import NONE, SEPARATOR, isolated, labels_by_pair, texts_of
+from ..doc.examples import Example, finding_of, is_annotated, is_whole, marked, names_of, schemes_to_use
+from ..doc.findings import Finding
+from ..doc.rows import NONE, SEPARATOR, isolated, texts_of
 from ..errors import AnnotationError, FileError
 from ..formats.arguments import Faults, excusing
 from ..formats.documents import jsonl
@@ -26,30 +28,11 @@ from ..formats.tables import split_labels, tidy
 from ..formats.tables.json_rows import is_missing
 from ..formats.tables.labels import read_labels, split_lists
 from ..pipeline.language_filter import LanguageFilter
-from ..plugins import PairFile
+from ..plugins import PairFile, PairRow
 
 MOST_LABELS = 200
 
 ExampleSource = str | Path | Doc | dict[str, Any] | Sequence[Any]
-
-
-@dataclass(frozen=True)
-class Labelled:
-    pair: Pair
-    labels: tuple[str, ...]
-    document: str  # empty if unknown
-    place: str  # where the user finds the row
-    context: bool  # whether the pair lies in its document
-    spans: tuple[Ranges, ...] = ()  # where a sheet says that each argument lies in the document
-
-
-@dataclass(frozen=True)
-class Examples:
-    """A row belongs to an annotated document if its pair lies on that very Doc. Other rows speak for themselves."""
-
-    rows: list[Labelled]  # every labelled pair, those of the annotated documents included
-    documents: list[Doc]  # annotated whole: whatever is not marked in them is no relation
-    notes: list[str] = field(default_factory=list)  # warnings about what was passed over; they quote no text
 
 
 class DocumentNames:
@@ -81,81 +64,49 @@ def read_examples(
     label_column: str = "label",
     scheme: str = "custom",
     readable: LanguageFilter | None = None,
-) -> Examples:
-    """The examples in files, folders, annotated Docs, dicts laid out as in JSONL, and `(arg1, arg2, label[, doc])`."""
+) -> tuple[list[Example], list[str]]:
+    """The examples in files, folders, annotated Docs, dicts laid out as in JSONL, and `(arg1, arg2, label[, doc])`.
+
+    With them come warnings about what was passed over, which quote no text.
+    """
     reader = _Reader(nlp, label_column, scheme)
     with tallying() as losses:
-        for number, source in enumerate([sources] if isinstance(sources, dict) else sources, 1):
-            reader.add(source, number)
+        for are_documents, run in groupby(enumerate(sources, 1), lambda both: isinstance(both[1], Doc | dict)):
+            if are_documents:
+                reader.add_documents([reader.document(source, f"document {number}") for number, source in run])
+            else:
+                for number, source in run:
+                    reader.add(source, f"example {number}")
     if losses:
         reader.notes.append("Not used: " + "; ".join(f"{what}: {count:,}" for what, count in losses.items()) + ".")
-    rows, documents = reader.rows, reader.documents
+    examples = reader.examples
     if readable:
-        docs = dict.fromkeys([*documents, *(row.pair.arg1.doc for row in rows)])
+        docs = dict.fromkeys(example.doc for example in examples)
         kept = set(readable.docs(docs, reader.files[0] if len(reader.files) == 1 else Path("the examples")))
-        rows, documents = [row for row in rows if row.pair.arg1.doc in kept], [doc for doc in documents if doc in kept]
-    return Examples(_one_spelling(_lists_split(rows)), documents, reader.notes)
-
-
-def is_whole(doc: Doc) -> bool:
-    """Whether all that is not marked in the Doc is no relation. Not so if it was made from rows, or marks `none`."""
-    records = ann.stored(doc)["relations"]
-    return records is not None and not ann.stored(doc)["rows"] and all(r["label"].lower() != NONE for r in records)
+        examples = [example for example in examples if example.doc in kept]
+    return _one_spelling(_lists_split(examples)), reader.notes
 
 
 class _Reader:
     def __init__(self, nlp: Language, label_column: str, scheme: str) -> None:
         self.nlp, self.label_column, self.scheme = nlp, label_column, scheme
         self.names = DocumentNames()
-        self.rows: list[Labelled] = []
-        self.documents: list[Doc] = []
+        self.examples: list[Example] = []
         self.notes: list[str] = []
         self.files: list[Path] = []
 
-    def add(self, source: ExampleSource, number: int) -> None:
-        if isinstance(source, str | Path):
-            self.files.append(Path(source))
-            for path in formats.files_in(Path(source), raw=False):
-                self._add_file(path)
-        elif isinstance(source, Doc):
-            self._add_doc(source, f"document {number}")
-        elif isinstance(source, dict):
-            self._add_record(source, f"document {number}")
-        else:
-            self.rows += _from_tuple(source, f"example {number}", self.nlp)
-
-    def _add_file(self, path: Path) -> None:
-        open_pairs = input_format(path).pairs
-        if open_pairs and (file := open_pairs(path, self.label_column)):
-            self._add_rows(file, path)
-        else:
-            self._add_documents(path)
-
-    def _add_doc(self, doc: Doc, place: str, *, whole: bool = True) -> None:
-        if ann.stored(doc)["relations"] is None:
+    def add(self, source: ExampleSource, place: str) -> None:
+        """A file, a folder or a tuple."""
+        if not isinstance(source, str | Path):
+            self.examples += _from_tuple(source, place, self.nlp)
             return
-        name = self.names.unique(place if ann.doc_id(doc) in (None, "") else str(ann.doc_id(doc)), doc.text)
-        pairs = _labelled_pairs(doc, place, self.scheme)
-        for number, (pair, labels) in enumerate(pairs.items(), 1):
-            self.rows.append(Labelled(pair, labels, name, f"{place}, pair {number}", True))
-        if whole and is_whole(doc):
-            self.documents.append(doc)
-
-    def _add_record(self, record: dict[str, Any], place: str) -> None:
-        if not isinstance(record.get("text"), str):
-            raise AnnotationError(f'{place} must have a string under "text", and a list under "relations".')
-        doc = self.nlp.make_doc(record["text"])
-        ann.store(doc, id=record.get("id"))
-        try:
-            faults = jsonl.annotate(doc, record)
-        except AnnotationError as error:
-            raise AnnotationError(f"{place}: {error}") from None
-        self._note(place, faults)
-        self._add_doc(doc, place, whole=not faults)
-
-    def _note(self, place: str, faults: Faults) -> None:
-        effect = "It is skipped, and only the marked pairs of its document are learned."
-        self.notes += [f"{place}, {fault}. {effect}" for fault in faults]
+        self.files.append(Path(source))
+        for path in formats.files_in(Path(source), raw=False):
+            open_pairs = input_format(path).pairs
+            if open_pairs and (file := open_pairs(path, self.label_column)):
+                self._add_rows(file, path)
+            else:
+                self.add_documents(self._documents_in(path))
 
     def _add_rows(self, file: PairFile, path: Path) -> None:
         names: dict[Doc, str] = {}
@@ -163,30 +114,74 @@ class _Reader:
             doc, name = row.pair.arg1.doc, row.document
             if row.in_context:
                 name = names[doc] = names.get(doc) or self.names.unique(name, doc.text)
-            place = f"{path.name}, row {row.line}"
-            self.rows.append(Labelled(row.pair, row.labels, name, place, row.in_context, row.spans))
+            self.examples.append(_from_row(row._replace(document=name), f"{path.name}, row {row.line}"))
         self.notes += file.notes
 
-    def _add_documents(self, path: Path) -> None:
+    def document(self, source: Any, place: str) -> Example:
+        """A Doc or a dict, as an example whose findings are still to be chosen."""
+        if isinstance(source, Doc):
+            return Example(source, place=place)
+        if not isinstance(source.get("text"), str):
+            raise AnnotationError(
+                f'{place} must have a string under "text", and a list under "relations" or "findings".'
+            )
+        doc = self.nlp.make_doc(source["text"])
+        ann.store(doc, id=source.get("id"))
+        try:
+            faults = jsonl.annotate(doc, source)
+        except AnnotationError as error:
+            raise AnnotationError(f"{place}: {error}") from None
+        self._note(place, faults)
+        return Example(doc, whole=not faults, place=place)
+
+    def _documents_in(self, path: Path) -> list[Example]:
         with excusing() as faults:
             docs = list(formats.read(path, self.nlp))
-        if all(ann.stored(doc)["relations"] is None for doc in docs):
+        if not any(map(is_annotated, docs)):
             raise FileError(path, "holds no labelled pairs. If it is raw text, give it with --raw.")
-        for number, doc in enumerate(docs, 1):
-            self._note(path.name, faults.get(doc, []))
-            self._add_doc(doc, f"{path.name}, document {number}", whole=doc not in faults)
+        self._note(path.name, [fault for doc in docs for fault in faults.get(doc, [])])
+        return [
+            Example(doc, whole=doc not in faults, place=f"{path.name}, document {n}") for n, doc in enumerate(docs, 1)
+        ]
+
+    def _note(self, place: str, faults: Faults) -> None:
+        effect = "It is skipped, and only the marked pairs of its document are learned."
+        self.notes += [f"{place}, {fault}. {effect}" for fault in faults]
+
+    def add_documents(self, documents: Sequence[Example]) -> None:
+        """The scheme is chosen for all together, or one that has only the parser's links would teach those."""
+        schemes = schemes_to_use((example.doc for example in documents), self.scheme)
+        for example in (example for example in documents if is_annotated(example.doc)):
+            doc, place = example.doc, example.place
+            findings = [finding for finding in marked(doc) if finding.scheme in schemes]
+            if len(own := sorted({finding.scheme for finding in findings})) > 1:
+                raise AnnotationError(f"{place} has the schemes {', '.join(own)}. Choose one with --scheme.")
+            findings = [replace(finding, label=label) for finding in findings for label in split_labels(finding.label)]
+            name = place if ann.doc_id(doc) in (None, "") else str(ann.doc_id(doc))
+            if ann.stored(doc)["rows"] and (ann.stored(doc)["columns"] or any(map(names_of, findings))):
+                self.examples += _table_rows(replace(example, findings=findings, name=name))
+            elif (whole := example.whole and is_whole(doc)) or findings:
+                name = self.names.unique(name, doc.text)
+                self.examples.append(replace(example, findings=findings, whole=whole, name=name))
 
 
-def _labelled_pairs(doc: Doc, place: str, scheme: str) -> dict[Pair, tuple[str, ...]]:
-    relations = ann.get_relations(doc)
-    schemes = sorted({relation.scheme for relation in relations})
-    if len(schemes) > 1 and scheme not in schemes:
-        raise AnnotationError(f"{place} has the schemes {', '.join(schemes)}. Choose one with --scheme.")
-    labels = labels_by_pair(r for r in relations if len(schemes) == 1 or r.scheme == scheme)
-    return {pair: split_labels(";".join(names)) for pair, names in labels.items()}
+def _table_rows(example: Example) -> list[Example]:
+    """The rows of a table of findings. Their text is only their context, so they are still to be located."""
+    rows: dict[object, list[Finding]] = defaultdict(list)
+    for finding in example.findings:
+        rows[frozenset(finding.roles.values())].append(finding)
+    return [replace(example, findings=findings, whole=False, in_context=False) for findings in rows.values()]
 
 
-def _from_tuple(example: Any, place: str, nlp: Language) -> Iterator[Labelled]:
+def _from_row(row: PairRow, place: str) -> Example:
+    findings = [finding_of(row.pair, label, row.roles) for label in row.labels]
+    doc = row.pair.arg1.doc
+    return Example(
+        doc, findings, whole=False, name=row.document, place=place, in_context=row.in_context, spans=row.spans
+    )
+
+
+def _from_tuple(example: Any, place: str, nlp: Language) -> Iterator[Example]:
     is_row = isinstance(example, tuple | list | np.ndarray) and len(example) in (3, 4)
     fields: list[Any] = [*example, None][:4] if is_row else [None] * 4
     fields = ["" if is_missing(value) else value for value in fields]
@@ -201,25 +196,32 @@ def _from_tuple(example: Any, place: str, nlp: Language) -> Iterator[Labelled]:
     names = [name if isinstance(name, str) else str(name) for name in labels if not is_missing(name)]
     if row_labels := read_labels(";".join(names)):
         texts = [tidy(text) for text in (arg1, arg2 or "") if tidy(text)]
-        yield Labelled(isolated(nlp, texts)[1], row_labels, str(document), place, False)
+        yield _from_row(PairRow(0, isolated(nlp, texts)[1], row_labels, str(document), in_context=False), place)
 
 
-def _lists_split(rows: list[Labelled]) -> list[Labelled]:
+def _relabelled(example: Example, labels: Mapping[str, Sequence[str]]) -> Example:
+    findings = [replace(finding, label=label) for finding in example.findings for label in labels[finding.label]]
+    return replace(example, findings=findings)
+
+
+def _lists_split(examples: list[Example]) -> list[Example]:
     """`a, b` in a sheet is two labels if another source has one of them. A document's labels stay as they are."""
-    labels = split_lists([row.labels for row in rows])
-    return [row if row.context else replace(row, labels=split) for row, split in zip(rows, labels, strict=True)]
+    labels = list({finding.label for example in examples for finding in example.findings})
+    parts = dict(zip(labels, split_lists([(label,) for label in labels]), strict=True))
+    return [example if example.in_context else _relabelled(example, parts) for example in examples]
 
 
-def _one_spelling(rows: list[Labelled]) -> list[Labelled]:
+def _one_spelling(examples: list[Example]) -> list[Example]:
     """Labels that differ in case alone get their commonest spelling."""
-    counts = Counter(label for row in rows for label in row.labels)
+    counts = Counter(finding.label for example in examples for finding in example.findings)
     spelling = {label.lower(): label for label, _ in reversed(counts.most_common())} | {NONE: NONE}
-    return [replace(row, labels=tuple(sorted({spelling[label.lower()] for label in row.labels}))) for row in rows]
+    respelt = {label: [spelling[label.lower()]] for label in counts}
+    return [_relabelled(example, respelt) for example in examples]
 
 
-def check(rows: Sequence[Labelled]) -> list[str]:
-    """Refuse rows that cannot train a model, and list what the user should know of those that can."""
-    counts = Counter(label for row in rows for label in row.labels)
+def check(examples: Sequence[Example]) -> list[str]:
+    """Refuse examples that cannot train a model, and list what the user should know of those that can."""
+    counts = Counter(label for example in examples for labels in example.pairs.values() for label in labels)
     if set(counts) == {NONE}:
         raise AnnotationError(f"Every row has the label {NONE!r}. Add rows with the relations that you want found.")
     if len(counts) > MOST_LABELS:
@@ -227,17 +229,19 @@ def check(rows: Sequence[Labelled]) -> list[str]:
             f"There are {len(counts):,} different labels; the limit is {MOST_LABELS}. Check the label column."
         )
     notes = []
-    earlier: dict[object, Labelled] = {}
-    for row in rows:
-        if NONE in row.labels and len(row.labels) > 1:
-            raise AnnotationError(f"{row.place}: {NONE!r} means no relation, so it cannot stand beside another label.")
-        for label in (label for label in row.labels if counts[label] == 1):
-            if near := [other for other, count in counts.most_common() if count > 1 and _is_slip(label, other)]:
-                notes.append(f"{row.place}: the label {label!r} is used only here. Did you mean {near[0]!r}?")
-        key = (row.pair.arg1.doc, row.pair) if row.context else pair_id(texts_of(row.pair))
-        if (first := earlier.setdefault(key, row)).labels != row.labels:
-            here, there = (SEPARATOR.join(either.labels) for either in (row, first))
-            notes.append(f"{row.place}: the same pair is {here!r} here and {there!r} in {first.place}.")
+    earlier: dict[object, tuple[tuple[str, ...], str]] = {}
+    for example in examples:
+        for (pair, labels), place in zip(example.pairs.items(), example.places, strict=True):
+            if NONE in labels and len(labels) > 1:
+                raise AnnotationError(f"{place}: {NONE!r} means no relation, so it cannot stand beside another label.")
+            for label in (label for label in labels if counts[label] == 1):
+                if near := [other for other, count in counts.most_common() if count > 1 and _is_slip(label, other)]:
+                    notes.append(f"{place}: the label {label!r} is used only here. Did you mean {near[0]!r}?")
+            key = (example.doc, pair) if example.in_context else pair_id(texts_of(pair))
+            first_labels, first_place = earlier.setdefault(key, (labels, place))
+            if first_labels != labels:
+                here, there = map(SEPARATOR.join, (labels, first_labels))
+                notes.append(f"{place}: the same pair is {here!r} here and {there!r} in {first_place}.")
     return notes
 
 

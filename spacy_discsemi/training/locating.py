@@ -12,10 +12,11 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..doc.annotations import Ranges, Unit
+from ..doc.examples import Example, as_pair, finding_of, names_of
 from ..doc.rows import texts_of
 from ..formats.arguments import in_text_order
 from ..layout.quotations import Placement, Quotable, clearly_nearer, letters
-from .examples import DocumentNames, Labelled
+from .examples import DocumentNames
 from .raw import Passage, Text, documents, passages
 
 NEAR = 2000  # the greatest distance between arguments that are found by their words
@@ -39,14 +40,14 @@ class _Find(NamedTuple):
     arguments: tuple[Ranges, Ranges]  # in the passage, in the row's order
 
 
-def locate(rows: Sequence[Labelled], raw: Iterable[Text], nlp: Language) -> tuple[list[Labelled], list[str]]:
-    """The rows in their order, those without context put into their passage of the raw text; and warnings."""
-    sought = {number: row for number, row in enumerate(rows) if not row.context}
+def locate(rows: Sequence[Example], raw: Iterable[Text], nlp: Language) -> tuple[list[Example], list[str]]:
+    """The examples in their order, the rows without context put into their passage of the raw text; and warnings."""
+    sought = {number: row for number, row in enumerate(rows) if not row.in_context}
     if not sought:
         return list(rows), []
     search = _Search(sought)
     names = DocumentNames()
-    for doc, name in {row.pair.arg1.doc: row.document for row in rows if row.context}.items():
+    for doc, name in {row.doc: row.name for row in rows if row.in_context and row.findings}.items():
         names.unique(name, doc.text)
     has_text = False
     for document in documents(raw):
@@ -68,16 +69,16 @@ def locate(rows: Sequence[Labelled], raw: Iterable[Text], nlp: Language) -> tupl
 class _Search:
     """The two best places of each row so far. A row is tried only in passages that have some of its rarest letters."""
 
-    def __init__(self, rows: dict[int, Labelled]) -> None:
+    def __init__(self, rows: dict[int, Example]) -> None:
         self.rows = rows
-        self.texts = {number: texts_of(row.pair) for number, row in rows.items()}
+        self.texts = {number: texts_of(as_pair(row.findings[0])) for number, row in rows.items()}
         self.finds: dict[int, list[_Find]] = {}
         self.by_anchor = _anchors(self.texts)
         self.sizes = {len(anchor) for anchor in self.by_anchor}
         self.by_document = defaultdict(list)
         for number, row in rows.items():
             if row.spans:
-                self.by_document[row.document].append(number)
+                self.by_document[row.name].append(number)
 
     def read(self, document: Passage, unique_name: str) -> None:
         waiting = sorted(((_start(self.rows[n].spans), n) for n in self.by_document[document.document]), reverse=True)
@@ -89,7 +90,7 @@ class _Search:
             both = passage._replace(text=passage.text + following.text)
             quotable = Quotable(both.text)
             for number in numbers:
-                renamed = _renamed(self.rows[number].document, document.document)
+                renamed = _renamed(self.rows[number].name, document.document)
                 for doubt, arguments in self._places(number, quotable, passage.start, renamed):
                     if _start(arguments) < len(passage.text):
                         inside = _end(arguments) <= len(passage.text)
@@ -177,11 +178,12 @@ def _is_ambiguous(finds: Sequence[_Find]) -> bool:
     return len(finds) > 1 and not _is_better(finds[0].doubt, finds[1].doubt)
 
 
-def _in_passage(row: Labelled, find: _Find, doc: Doc) -> Labelled:
+def _in_passage(row: Example, find: _Find, doc: Doc) -> Example:
     first, second = (Unit(doc, offsets) for offsets in find.arguments)
-    return replace(row, pair=in_text_order(first, second, row.pair.head), document=find.passage.document, context=True)
+    findings = [finding_of(in_text_order(first, second, as_pair(f).head), f.label, names_of(f)) for f in row.findings]
+    return replace(row, doc=doc, findings=findings, name=find.passage.document, in_context=True)
 
 
-def _warning(rows: Sequence[Labelled], problem: str) -> list[str]:
+def _warning(rows: Sequence[Example], problem: str) -> list[str]:
     places = "; ".join(row.place for row in rows[:NAMED]) + ("; and others" if len(rows) > NAMED else "")
     return [f"{len(rows):,} {'row was' if len(rows) == 1 else 'rows were'} {problem}: {places}."] if rows else []

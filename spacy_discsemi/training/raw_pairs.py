@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 
@@ -11,10 +11,12 @@ from spacy.tokens import Doc
 from ..doc import annotations as ann
 from ..doc.annotations import Pair, Unit
 from ..errors import PipelineError
-from ..linear.matrices import Matrices, count
+from ..linear.matrices import Matrices, count, stack
 from ..pipeline.finder.component import Finder
 from ..pipeline.finder.labeller import Scheme
 from ..pipeline.loading import fingerprint, portable
+from ..progress import Track
+from ..workers import Workers, in_shards
 from .assembly import Recipe, add_finder, load_base
 
 
@@ -41,24 +43,31 @@ class RawReader:
     recipe: Recipe
     syntax: str | None
     openers: tuple[str, ...]
-    scheme: str = "{}"  # what the examples are like, as JSON
+    scheme: str  # what the examples are like, as JSON
 
     @classmethod
     def like(cls, finder: Finder, base: str, lang: str | None, recipe: Recipe, syntax: str | None) -> "RawReader":
+        """The finder must have taken note of its examples."""
         nlp = finder.base.nlp
         ruled = "discsemi_clauses" in nlp.pipe_names
         named = ("none", "") if base == "none" else (portable(base), fingerprint(base))
         openers = nlp.get_pipe_config("discsemi_clauses")["openers"] if ruled else ()
         structural = finder.labeller.structural
         recipe = replace(recipe, blocks=tuple(structural.blocks), problems=tuple(structural.problem_names))
-        return cls(*named, lang, recipe, syntax, tuple(openers))
-
-    def of(self, finder: Finder) -> "RawReader":
-        """The reader for a finder that has seen its examples."""
-        return replace(self, scheme=json.dumps(asdict(finder.labeller.scheme)))
+        return cls(*named, lang, recipe, syntax, tuple(openers), json.dumps(asdict(finder.labeller.scheme)))
 
     def __call__(self, texts: list[str]) -> Matrices:
         return raw_pair_features(_assemble(self, threading.get_ident()), texts)
+
+
+def learn_theta(finder: Finder, reader: RawReader, texts: Sequence[str], workers: Workers, track: Track) -> Matrices:
+    """Give the finder its θ. Returns the features of the raw pairs, with θx."""
+    shards = track(list(in_shards(texts, len)), "Reading raw text")
+    parts = [part for _, part in workers.map(reader, shards) if part]
+    if not parts:
+        return {}
+    finder.labeller.structural.learn(pool := stack(parts))
+    return finder.labeller.structural.extended(pool)
 
 
 @lru_cache(maxsize=4)

@@ -1,36 +1,33 @@
 """The pairs or units of raw text that are most worth labelling next, as the rows of a sheet."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc
 
-from ..doc import annotations as ann
-from ..doc.annotations import Pair, Unit, pair_of
-from ..doc.rows import SEPARATOR, texts_of, units_of
+from ..doc.annotations import Pair
+from ..doc.rows import shape_of, texts_of, units_of
 from ..errors import AnnotationError
-from ..features.reading import Reading
 from ..features.seeds import Seeds, pattern
 from ..layout import outline
 from ..linear import selection
 from ..linear.matrices import stack
-from ..pipeline.finder import first_guesses
 from ..pipeline.finder.component import Finder
 from ..pipeline.loading import load_pipeline
 from ..progress import Track, untracked
+from . import suggestions
 from .assembly import Recipe, add_finder, load_base
 from .examples import pair_id, pair_key
 from .raw import Passage, Text, sample_text
+from .suggestions import Offer
 
 POOL = 250_000  # characters that are searched, or more for a large sheet
 AROUND = 200  # characters of context on either side
 NEAR_MISS = 0.05  # the least score of one
 
-
-# The kinds of row, each with its part of a sheet. What a kind lacks goes to the others, in this order.
-FOUND, MISSED, SEEDED, TELLING, LINKED, OTHER = range(6)
+# The part of a sheet for each `Kind` of offer. What a kind lacks goes to the others, in their order.
 PARTS = np.array([12, 8, 6, 2, 1, 0.3])
 
 
@@ -47,12 +44,6 @@ class Pick(NamedTuple):
     context: str
     spans1: str
     spans2: str
-
-
-class Offer(NamedTuple):
-    pair: Pair
-    kind: int
-    hint: str = ""
 
 
 def load_sampler(model: str | None, lang: str | None) -> Finder:
@@ -101,32 +92,13 @@ def sample(
     return sorted(picks[i] for i in chosen)
 
 
-def _offers(finder: Finder, doc: Doc, unit: str, seeds: Seeds) -> Iterator[Offer]:
-    if not len(outline(doc).tokens):
-        return
-    reading, findings = finder.base.read(doc, seeds), []
-    if finder.labeller.linear is not None:
-        findings = [r for r in finder.find(doc, NEAR_MISS) if (r.arg1 == r.arg2) == (unit != "pair")]
-    for r in sorted(findings, key=lambda r: -r.score):
-        kind = FOUND if r.score >= finder.finding.decision.threshold else MISSED
-        yield Offer(pair_of(r), kind, r.label)
-    if unit != "pair":
-        yield from _units(doc, reading, unit, seeds)
-        return
-    links = first_guesses.whole_links(doc, finder.base.parser, reading)
-    for link, guess in zip(links, first_guesses.by_seeds(doc, links, reading), strict=True):
-        if guess:
-            yield Offer(link.pair, SEEDED, seeds.labels[guess[0]])
-        else:
-            yield Offer(link.pair, TELLING if link.telling else OTHER if link.together else LINKED)
-
-
-def _units(doc: Doc, reading: Reading, unit: str, seeds: Seeds) -> Iterator[Offer]:
-    layout = outline(doc)
-    ranges = layout.units(layout.opens_sentence) if unit == "sentence" else ann.edu_offsets(doc)
-    for span, (first, end) in zip(ranges, layout.words_in(ranges).tolist(), strict=True):
-        hint = SEPARATOR.join(seeds.labels[i] for i in sorted(set(reading.seed[first:end].tolist()) - {-1}))
-        yield Offer(Pair(Unit(doc, (span,)), Unit(doc, (span,))), SEEDED if hint else TELLING, hint)
+def _offers(finder: Finder, doc: Doc, unit: str, seeds: Seeds) -> list[Offer]:
+    found = suggestions.found(finder, doc, NEAR_MISS) if finder.labeller.linear else []
+    found = [offer for offer in found if (shape_of(offer.pair) == "pair") == (unit == "pair")]
+    found.sort(key=lambda offer: -offer.pair.score)
+    if unit == "pair":
+        return [*found, *suggestions.links(finder, doc, seeds)]
+    return [*found, *suggestions.units(finder, doc, seeds, sentences=unit == "sentence")]
 
 
 def _choose(vectors: np.ndarray, kinds: np.ndarray, hints: np.ndarray, n: int) -> list[int]:
@@ -157,7 +129,7 @@ def _pick(name: str, passage: Passage, offer: Offer) -> Pick:
     arg1, arg2 = [*texts_of(pair), ""][:2]
     offsets = ([[passage.start + start, passage.start + end] for start, end in unit.offsets] for unit in units_of(pair))
     spans1, spans2 = [*map(json.dumps, offsets), ""][:2]
-    return Pick(name, passage.document, arg1, arg2, "", pair.head or "", offer.hint, _context(pair), spans1, spans2)
+    return Pick(name, passage.document, arg1, arg2, "", pair.head or "", offer.label, _context(pair), spans1, spans2)
 
 
 def _context(pair: Pair) -> str:

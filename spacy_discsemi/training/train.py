@@ -3,6 +3,8 @@
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,24 +12,22 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from .. import __version__
-from ..doc import annotations as ann
+from ..doc.examples import Example
 from ..doc.rows import NONE, shape_of, texts_of
 from ..errors import AnnotationError, LanguageError, warn_of
-from ..linear.matrices import Matrices, count, stack
+from ..linear.matrices import Matrices, count
+from ..metrics.outcomes import QUOTED
 from ..pipeline.finder.component import Finder
-from ..pipeline.finder.fitting import Fitter, fit_finder
-from ..pipeline.finder.training_set import Case, TrainingSet
+from ..pipeline.finder.roles import learnable_roles
 from ..pipeline.language_filter import LanguageFilter
 from ..progress import Track, untracked
-from ..workers import Workers, in_shards
+from ..workers import Workers
 from .assembly import Recipe, add_finder, base_advice, default_base, load_base, teach_openers
-from .examples import Examples, ExampleSource, Labelled, check, pair_key, read_examples
+from .examples import ExampleSource, check, pair_key, read_examples
 from .hints import check_roles, check_seeds
 from .locating import locate
-from .raw import Passage, Text, TextSampler, documents, sample_text
-from .raw_pairs import RawReader
-from .report import make_report, without_text
-from .teaching import teach
+from .raw import Text, TextSampler, documents, sample_text
+from .raw_pairs import RawReader, learn_theta
 
 logger = logging.getLogger("spacy_discsemi")
 
@@ -36,165 +36,192 @@ UNFINDABLE = "No example has two arguments of words that lie apart, so the model
 ORDINARY = 20_000  # characters of raw text that show rows without a context what else a text holds
 
 
+Words = Mapping[str, Sequence[str]]  # by label
+Report = dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """How `train` reads and fits, and whom it tells.
+
+    `show` gets the report with the text of its examples, which the pipeline does not keep. `skipped` is told of each
+    document that an English base cannot read.
+    """
+
+    lang: str | None = None
+    base: str | Path | None = None
+    teacher: str | Path | None = None
+    scheme: str = "custom"
+    label_column: str = "label"
+    syntax: str | None = None
+    recipe: Recipe | None = None
+    jobs: int = 1
+    scheduler: str | None = None
+
+    warn: Callable[[str], object] = logger.warning
+    skipped: Callable[[LanguageError], object] = warn_of
+    show: Callable[[Report], object] = lambda report: None
+    track: Track = untracked
+
+
 def train(
     labelled: Iterable[ExampleSource] | str | Path = (),
     *,
     raw: Iterable[Text] | Text = (),
-    seeds: Mapping[str, Sequence[str]] | None = None,
-    roles: Mapping[str, Sequence[str]] | None = None,
-    lang: str | None = None,
-    base: str | Path | None = None,
-    teacher: str | Path | None = None,
-    scheme: str = "custom",
-    label_column: str = "label",
-    syntax: str | None = None,
-    recipe: Recipe | None = None,
-    jobs: int = 1,
-    scheduler: str | None = None,
-    warn: Callable[[str], object] = logger.warning,
-    skipped: Callable[[LanguageError], object] = warn_of,
-    show: Callable[[dict[str, Any]], object] = lambda report: None,
-    track: Track = untracked,
+    seeds: Words | None = None,
+    roles: Words | None = None,
+    **options: Any,
 ) -> Language:
     """A pipeline that finds the relations of these examples in raw text. Its report is `nlp.meta["report"]`.
 
     `labelled` has annotated Docs, dicts, tuples `(arg1, arg2, label)` or files. `raw` has texts, Docs or `Path`s.
-    `seeds` has words to expect with a label, and `roles` the names of a label's dependent and head. `show` gets the
-    report with the text of its examples, which the pipeline does not keep. `skipped` is told of each document that
-    an English base cannot read.
+    `seeds` has words to expect with a label, and `roles` the names of a label's dependent and head. The other
+    keywords are the fields of `Options`.
     """
-    if not scheme.strip():
-        raise AnnotationError("The scheme needs a name.")
-    notes = base_advice(None if base is None else str(base), lang)
-    base = str(base or default_base(lang))
-    recipe = recipe or Recipe()
-    workers = Workers(jobs, scheduler)
-    nlp = load_base(base, lang)
-    larger = None if teacher is None else load_base(str(teacher), lang or nlp.lang)
-    readable = LanguageFilter(nlp, skipped)
-    given = [labelled] if isinstance(labelled, str | Path | Doc | dict) else labelled
-    examples = read_examples(given, nlp, label_column=label_column, scheme=scheme, readable=readable)
-    notes += [*examples.notes, *check(examples.rows)]
-    labels = {label for row in examples.rows for label in row.labels} - {NONE}
-    seeds = check_seeds(seeds or {}, labels, notes)
-    if not labels and not seeds:
-        raise AnnotationError("There are no labelled rows. Fill in the label column for some pairs, or give --seed.")
-    roles = check_roles(roles or {}, labels or set(seeds))
-    if roles and not nlp.disabled and (not labels or _lack_heads(examples.rows)):
-        raise AnnotationError("Without a base, --roles needs examples that all name their head. Fill in that column.")
-    sampler = TextSampler(recipe.raw_characters)
-    texts = documents([raw] if isinstance(raw, Text) else raw)
-    in_language = (text for text in texts if readable.passes(text.text, Path(text.document)))
-    stream = map(sampler.add, in_language)
-    rows, unplaced = locate(examples.rows, stream, nlp)
-    deque(stream, 0)  # the raw text is read once, for both
-    passages, length = sampler.passages, sampler.length
-    located = sum(row.context for row in rows) - sum(row.context for row in examples.rows)
-    examples = Examples(rows, examples.documents, [*notes, *unplaced])
-    examples.notes.extend(_advice(examples, has_raw=bool(length), has_roles=bool(roles)))
-    if larger and not (labels and passages):
-        raise AnnotationError("A teacher needs examples to learn from, and raw text to annotate. Add --raw.")
-    for note in examples.notes:
-        warn(note)
+    run = _Run(Options(**options))
+    with run.nlp.memory_zone():  # so that the vocabulary, which is saved, forgets the user's words
+        examples = run.read([labelled] if isinstance(labelled, str | Path | Doc | dict) else labelled, seeds, roles)
+        examples, texts = run.place_in(examples, [raw] if isinstance(raw, Text) else raw)
+        report = run.fit(examples, texts)
+    run.options.show(report)
+    _describe(run.nlp, run.options.scheme)
+    if run.larger and "NC" in run.larger.meta["license"]:  # what it taught is no freer than its weights
+        run.nlp.meta["license"] = run.larger.meta["license"]
+    run.nlp.meta["report"] = _without_text(report)
+    return run.nlp
 
-    teach_openers(nlp, rows)
-    finder = add_finder(nlp, recipe, scheme=scheme, syntax=syntax)
-    finder.labeller.scheme.seeds, finder.roles = seeds, roles
-    report: dict[str, Any] = {"rows": 0, "raw_text": {}, "findings": None}
-    if labels:
-        reader = RawReader.like(finder, base, lang, recipe, syntax)
-        cases, rows = read_cases(finder, examples, track)
-        report = _fit(finder, cases, rows, passages, reader, workers, track)
+
+class _Run:
+    """The steps of `train`, and what they hand on."""
+
+    def __init__(self, options: Options) -> None:
+        if not options.scheme.strip():
+            raise AnnotationError("The scheme needs a name.")
+        self.options, self.recipe = options, options.recipe or Recipe()
+        self.notes = base_advice(str(options.base) if options.base else None, options.lang)
+        self.base = str(options.base or default_base(options.lang))
+        self.workers = Workers(options.jobs, options.scheduler)
+        self.nlp = load_base(self.base, options.lang)
+        self.larger = load_base(str(options.teacher), options.lang or self.nlp.lang) if options.teacher else None
+        self.readable = LanguageFilter(self.nlp, options.skipped)
+        self.seeds: dict[str, list[str]] = {}
+        self.roles: dict[str, list[str]] = {}
+        self.raw_text: Report = {}  # that part of the report
+
+    def read(self, sources: Iterable[ExampleSource], seeds: Words | None, roles: Words | None) -> list[Example]:
+        column, scheme = self.options.label_column, self.options.scheme
+        examples, notes = read_examples(sources, self.nlp, label_column=column, scheme=scheme, readable=self.readable)
+        carried = learnable_roles(examples)
+        self.notes += [*notes, *check(examples)]
+        labels = {finding.label for example in examples for finding in example.findings} - {NONE}
+        self.seeds = check_seeds(seeds or {}, labels, self.notes)
+        if not labels and not self.seeds:
+            raise AnnotationError(
+                "There are no labelled rows. Fill in the label column for some pairs, or give --seed."
+            )
+        self.roles = carried | check_roles(roles or {}, labels or set(self.seeds))
+        if roles and not self.nlp.disabled and (not labels or _lack_heads(examples)):
+            raise AnnotationError(
+                "Without a base, --roles needs examples that all name their head. Fill in that column."
+            )
+        return examples
+
+    def place_in(self, examples: list[Example], raw: Iterable[Text]) -> tuple[list[Example], list[str]]:
+        """The examples, with rows in their context, and a sample of the raw text. That is read once, for both."""
+        sampler = TextSampler(self.recipe.raw_characters)
+        in_language = (text for text in documents(raw) if self.readable.passes(text.text, Path(text.document)))
+        stream = map(sampler.add, in_language)
+        placed, warnings = locate(examples, stream, self.nlp)
+        deque(stream, 0)
+        located = sum(after.in_context != before.in_context for before, after in zip(examples, placed, strict=True))
+        self.raw_text |= {"characters": sampler.length, "located": located}
+        has_sides = any(len(names) == 2 for names in self.roles.values())
+        self.notes += [*warnings, *_advice(placed, has_raw=bool(sampler.length), has_roles=has_sides)]
+        return placed, [passage.text for passage in sampler.passages]
+
+    def fit(self, examples: list[Example], texts: list[str]) -> Report:
+        has_labels = any(example.findings for example in examples)
+        if self.larger and not (has_labels and texts):
+            raise AnnotationError("A teacher needs examples to learn from, and raw text to annotate. Add --raw.")
+        for note in self.notes:
+            self.options.warn(note)
+        teach_openers(self.nlp, examples)
+        finder = self._add_finder(self.nlp, self.recipe, self.options.syntax)
+        report: Report = {"rows": 0, "raw_text": {}, "findings": None}
+        if has_labels:
+            report = self._fit_finder(finder, examples, texts)
+        else:
+            finder.labeller.scheme.directed = finder.base.parser is not None
+            finder.finding.decision.threshold = SEED_THRESHOLD
+        if syntax := finder.labeller.structural.syntax:
+            syntax.forget()
+        report["raw_text"] |= self.raw_text
+        return report | {"threshold": finder.least_score, "warnings": self.notes}
+
+    def _add_finder(self, nlp: Language, recipe: Recipe, syntax: str | None = None) -> Finder:
+        finder = add_finder(nlp, recipe, scheme=self.options.scheme, syntax=syntax)
+        finder.labeller.scheme.seeds, finder.roles = self.seeds, self.roles
+        return finder
+
+    def _fit_finder(self, finder: Finder, examples: list[Example], texts: list[str]) -> Report:
+        finder.seen = sorted({pair_key(texts_of(pair)) for example in examples for pair in example.pairs})
+        pool = self._raw_pairs(finder, examples, texts)
+        self.raw_text["pairs"] = count(pool)
+        given = [*examples, *self._ordinary(examples, texts), *self._lessons(examples, texts)]
+        validation = finder.fit(given, raw=pool, track=self.options.track)
+        assert validation
         if not finder.finding.detectors:
-            examples.notes.append(UNFINDABLE)
-            warn(UNFINDABLE)
-        if larger:
-            taught_by = _fit_teacher(larger, finder, examples, recipe, track)
-            unlabelled = track([passage.text for passage in passages], "Teaching")
-            report["raw_text"]["taught"] = teach(finder, cases, taught_by, unlabelled, recipe.method)
-    else:
-        finder.labeller.scheme.directed = finder.base.parser is not None
-        finder.finding.decision.threshold = SEED_THRESHOLD
-    report["raw_text"] |= {"characters": length, "located": located}
-    report |= {"threshold": finder.finding.decision.threshold, "warnings": examples.notes}
-    show(report)
+            self.notes.append(UNFINDABLE)
+            self.options.warn(UNFINDABLE)
+        return validation.report()
 
-    # The pipeline's vocabulary now holds the user's words, so a fresh one takes over the weights.
-    trained = load_base(base, lang)
-    teach_openers(trained, rows)
-    final = add_finder(trained, recipe, scheme=scheme, syntax=syntax)
-    final.from_bytes(finder.to_bytes())
-    final.labeller.structural.theta = finder.labeller.structural.theta
-    _describe(trained, scheme)
-    if larger and "NC" in larger.meta["license"]:  # what it taught is no freer than its weights
-        trained.meta["license"] = larger.meta["license"]
-    trained.meta["report"] = without_text(report)
-    return trained
+    def _raw_pairs(self, finder: Finder, examples: list[Example], texts: list[str]) -> Matrices:
+        if not (finder.labeller.structural.problem_names or finder.method.self_training):
+            return {}
+        finder.take_note(examples)
+        reader = RawReader.like(finder, self.base, self.options.lang, self.recipe, self.options.syntax)
+        return learn_theta(finder, reader, texts, self.workers, self.options.track)
+
+    def _ordinary(self, examples: list[Example], texts: list[str]) -> list[Example]:
+        """Where most rows lack a context, some text of which nothing is known."""
+        in_context = [example.in_context for example in examples for _ in example.pairs]
+        passages = sample_text(texts, ORDINARY)[0] if 2 * sum(in_context) < len(in_context) else []
+        return [Example(self.nlp.make_doc(passage.text), whole=False) for passage in passages]
+
+    def _lessons(self, examples: list[Example], texts: list[str]) -> list[Example]:
+        """The texts as a finder on the teacher's base annotates them."""
+        if not self.larger:
+            return []
+        teacher = self._add_finder(self.larger, Recipe(method=self.recipe.method))
+        teacher.fit(examples, validate=False, track=self.options.track)
+        lessons = list(map(teacher.lesson, self.options.track(texts, "Teaching")))
+        self.raw_text["taught"] = round(sum(sum(lesson.chances) for lesson in lessons))
+        return lessons
 
 
-def _advice(examples: Examples, *, has_raw: bool, has_roles: bool) -> Iterator[str]:
-    rows = examples.rows
-    if not has_raw and any(row.spans for row in rows):
+def _advice(examples: Sequence[Example], *, has_raw: bool, has_roles: bool) -> Iterator[str]:
+    if not has_raw and any(example.spans for example in examples):
         yield "The rows are read without their context. For a better model, give their text with --raw."
-    if rows and not examples.documents and not any(NONE in row.labels for row in rows):
+    shows_silence = (e.whole or any(finding.label == NONE for finding in e.findings) for e in examples)
+    if examples and not any(shows_silence):
         yield f"No row has the label {NONE!r}, so the model can only guess when to stay silent. Add some."
-    if has_roles and _lack_heads(rows):
+    if has_roles and _lack_heads(examples):
         yield "Some rows name no head, so their roles follow the parser's guess. Fill in the column head."
 
 
-def _lack_heads(rows: Sequence[Labelled]) -> bool:
-    return any(not row.pair.head and NONE not in row.labels and shape_of(row.pair) == "pair" for row in rows)
+def _lack_heads(examples: Sequence[Example]) -> bool:
+    related = (pair for example in examples for pair, labels in example.pairs.items() if NONE not in labels)
+    return any(not pair.head and shape_of(pair) == "pair" for pair in related)
 
 
-def _fit(
-    finder: Finder,
-    cases: list[Case],
-    rows: list[Labelled],
-    passages: list[Passage],
-    reader: RawReader,
-    workers: Workers,
-    track: Track,
-) -> dict[str, Any]:
-    """Fit the finder in place, and report on it."""
-    if 2 * sum(row.context for row in rows) < len(rows):
-        ordinary, _ = sample_text((passage.text for passage in passages), ORDINARY)
-        cases = [*cases, *(Case(finder.base.parse(passage.text), "") for passage in ordinary)]
-    data = TrainingSet(finder.labeller, cases, need_heads=bool(finder.roles))
-    finder.seen = sorted({pair_key(texts_of(row.pair)) for row in rows})
-    pool: Matrices = {}
-    structural, method = finder.labeller.structural, reader.recipe.method
-    if structural.problem_names or method.self_training:
-        shards = track(list(in_shards((passage.text for passage in passages), len)), "Reading raw text")
-        if parts := [part for _, part in workers.map(reader.of(finder), shards) if part]:
-            structural.learn(pool := stack(parts))
-            pool = structural.extended(pool)
-    report = make_report(rows, fit_finder(finder.labeller, finder.finding, data, method, pool, track), method)
-    report["raw_text"]["pairs"] = count(pool)
-    assert finder.labeller.linear is not None
-    return report | {"shares": finder.labeller.linear.shares}
-
-
-def _fit_teacher(nlp: Language, student: Finder, examples: Examples, recipe: Recipe, track: Track) -> Finder:
-    teacher = add_finder(nlp, Recipe())
-    teacher.labeller.scheme.seeds = student.labeller.scheme.seeds
-    data = TrainingSet(teacher.labeller, read_cases(teacher, examples, track)[0], need_heads=bool(student.roles))
-    Fitter(teacher.labeller, teacher.finding, data).fit_all(recipe.method)
-    return teacher
-
-
-def read_cases(finder: Finder, examples: Examples, track: Track = untracked) -> tuple[list[Case], list[Labelled]]:
-    """Each text parsed once, and the rows in the cases' order. No gold annotation reaches the parser."""
-    by_doc: dict[Doc, list[Labelled]] = {doc: [] for doc in examples.documents}
-    whole = set(by_doc)
-    for row in examples.rows:
-        by_doc.setdefault(row.pair.arg1.doc, []).append(row)
-    cases = []
-    for number, (gold, rows) in enumerate(track(list(by_doc.items()), "Reading the examples"), 1):
-        doc = finder.base.parse(gold.text)
-        name = rows[0].document if rows else str(ann.doc_id(gold) or f"document {number}")
-        pairs, labels = ann.on_doc((row.pair for row in rows), doc), [row.labels for row in rows]
-        cases.append(Case(doc, name, pairs, labels, whole=gold in whole, context=all(row.context for row in rows)))
-    return cases, [row for rows in by_doc.values() for row in rows]
+def _without_text(report: Report) -> Report:
+    """The report as it travels with the model: it names examples by their place alone."""
+    report = deepcopy(report)
+    findings = report["findings"]
+    for example in findings["misses"] + findings["false"] if findings else ():
+        for key in QUOTED:
+            del example[key]
+    return report
 
 
 def _describe(nlp: Language, scheme: str) -> None:

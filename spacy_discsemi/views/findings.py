@@ -46,11 +46,16 @@ def show_outcomes(scores: dict[str, Any]) -> Iterator[Table | Text]:
         value, low, high = (percent(scores[key][part]) for part in ("value", "low", "high"))
         overall.add_row(name, value, f"{low} to {high}")
     yield overall
+    by_head = scores.get("matched_by") == "head"
+    counts = f"{scores['found']:,} findings for {scores['relations']:,} {'gold ones' if by_head else 'relations'}"
+    if scores["uncovered"] is not None:
+        counts += f", of which no candidate covers {percent(scores['uncovered'])}%"
     yield Text(
-        f"{scores['found']:,} findings for {scores['relations']:,} relations, of which no candidate covers "
-        f"{percent(scores['uncovered'])}%.\nA finding is right if its label is, and half of each argument.\n"
+        f"{counts}.\nA finding is right if its label is, and half of {'its head' if by_head else 'each argument'}.\n"
     )
     yield by_label("Found, by label", scores["labels"])
+    if "complete" in scores:
+        yield from _show_roles(scores)
     for key, title in (("misses", "Some misses"), ("false", "The surest false findings")):
         if scores[key]:
             yield Text(f"\n{title}", "bold")
@@ -58,9 +63,18 @@ def show_outcomes(scores: dict[str, Any]) -> Iterator[Table | Text]:
             score = f" ({example['score']:.2f})" if "score" in example else ""
             start, end = example["spans1"][0][0], example["spans2"][-1][1]
             yield Text(printable(f"  {example['label']}{score}: {example['document']}, characters {start} to {end}"))
-            quoted = (example[side] for side in ("arg1", "arg2") if example.get(side))
-            yield from (Text(printable(f"      {_shortened(text)}"), "dim") for text in quoted)
+            for role, text in example.get("roles", {}).items():
+                yield Text(printable(f"      {role}: {_shortened(text)}"), "dim")
     yield Text()
+
+
+def _show_roles(scores: dict[str, Any]) -> Iterator[Table | Text]:
+    complete = scores["complete"]
+    overall = {key: complete[key]["value"] for key in "prf"} | {"count": scores["relations"]}
+    yield Text()
+    yield by_label("Complete, with every role", complete["labels"] | {"All labels": overall})
+    yield Text()
+    yield by_label("Role, with label and head", scores["roles"])
 
 
 def by_label(title: str, labels: dict[str, dict[str, float]]) -> Table:

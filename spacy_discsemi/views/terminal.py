@@ -169,7 +169,7 @@ def show_scores(scores: dict[str, Any]) -> Iterator[Table | Text]:
     model = scores["model"]
     if scores.get("findings"):
         yield from show_outcomes(scores["findings"])
-    if scores.get("findings") and len(scores["counts"]) < 2:
+    if scores.get("findings") and (len(scores["counts"]) < 2 or model["acc"] is None):
         return
     has_classes = any(coarse(label) != label for label in scores["counts"])
     overall = table(f"{scores['documents']} document" + "s" * (scores["documents"] != 1), "model", "baseline")

@@ -92,8 +92,8 @@ def test_an_arrow_needs_a_label_only_where_others_have_one(found, tmp_path, blan
     assert found("a.json", [bare])[0][0][0] == "related"
     with pytest.raises(DiscsemiError, match="task 8, relation 1: it has no label"):
         found("a.json", [task(*REGIONS, arrow()), bare | {"id": 8}])
-    examples = read_examples([tmp_path / "a.json"], blank)
-    assert (len(examples.rows), len(examples.documents), len(examples.notes)) == (1, 1, 1)
+    examples, notes = read_examples([tmp_path / "a.json"], blank)
+    assert (sum(len(e.pairs) for e in examples), sum(e.whole for e in examples), len(notes)) == (1, 1, 1)
 
 
 @pytest.mark.parametrize(
@@ -132,8 +132,8 @@ def test_prodigys_accepted_tasks_are_read_and_converted(found, blank, tmp_path):
     assert found("a.jsonl", tasks) == [[], [("rule", "If the pump fails", "call us", "arg2")]]
     losses = formats.write(formats.read(tmp_path / "a.jsonl", blank), tmp_path / "b.jsonl")
     assert losses == {"tasks that were rejected or ignored": 2, "spans in no relation": 2}
-    examples = read_examples([tmp_path / "b.jsonl"], blank)
-    assert ([row.pair.head for row in examples.rows], len(examples.documents)) == (["arg2"], 2)
+    examples, _ = read_examples([tmp_path / "b.jsonl"], blank)
+    assert ([pair.head for e in examples for pair in e.pairs], sum(e.whole for e in examples)) == (["arg2"], 2)
 
 
 def test_a_text_that_was_edited_after_prodigy_is_refused(found):

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from spacy_discsemi import Relation, Unit
+from spacy_discsemi import Finding, Relation, Unit, formats
 from spacy_discsemi.formats.documents.jsonl import to_record
 from spacy_discsemi.metrics.counts import prf
-from spacy_discsemi.metrics.findings import match
+from spacy_discsemi.metrics.findings import match, match_relations
 
 TEXT = "If the primary disk fails, we switch to it. Nobody is paged."
 
@@ -32,29 +32,32 @@ def relation(doc, first, second, label="rule", head="arg2"):
 )
 def test_each_argument_must_overlap(blank, first, second, least, expected):
     gold = relation(blank(TEXT), "If the primary disk fails", "we switch to it")
-    assert match([gold], [relation(blank(TEXT), first, second)], least=least) == [expected]
+    assert match_relations([gold], [relation(blank(TEXT), first, second)], least=least) == [expected]
 
 
 def test_labels_and_heads_count_when_asked(blank):
     gold = relation(blank(TEXT), "disk fails", "we switch")
     other_label, other_head = replace(gold, label="cause"), replace(gold, head="arg1")
-    assert match([gold], [other_label, other_head]) == [None, 0]
-    assert match([gold], [other_label], labels=False) == [0]
-    assert match([gold], [other_head, gold], head=True) == [None, 0]
+    assert match_relations([gold], [other_label, other_head]) == [None, 0]
+    assert match_relations([gold], [other_label], labels=False) == [0]
+    assert match_relations([gold], [other_head, gold], head=True) == [None, 0]
 
 
 def test_gold_relations_are_matched_once_and_in_order(blank):
     doc = blank(TEXT)
     close, exact = relation(doc, "primary disk fails", "we switch"), relation(doc, "disk fails", "we switch")
-    assert match([close, exact], [exact] * 3) == [0, 1, None]
-    assert match([], [exact]) == [None]
-    assert match([exact], []) == []
+    assert match_relations([close, exact], [exact] * 3) == [0, 1, None]
+    assert match_relations([], [exact]) == [None]
+    assert match_relations([exact], []) == []
 
 
 def test_chinese_is_compared_by_character(blank):
     doc = blank("因为风太大了，渡轮停在港口。")
     gold = relation(doc, "因为风太大了", "渡轮停在港口")
-    assert match([gold], [relation(doc, "因为", "渡轮停在港口"), relation(doc, "风太大了", "停在港口")]) == [None, 0]
+    assert match_relations([gold], [relation(doc, "因为", "渡轮停在港口"), relation(doc, "风太大了", "停在港口")]) == [
+        None,
+        0,
+    ]
 
 
 @pytest.mark.parametrize("star", [False, True])
@@ -63,7 +66,7 @@ def test_ten_thousand_relations_in_one_document(blank, star):
     units = [Unit(doc, [(8 * i, 8 * i + 7)]) for i in range(10_001)]
     gold = [Relation(units[0 if star else i], units[i + 1], "next") for i in range(10_000)]
     started = time.process_time()
-    assert match(gold, gold[::-1]) == list(range(10_000))[::-1]
+    assert match_relations(gold, gold[::-1]) == list(range(10_000))[::-1]
     assert time.process_time() - started < 3
 
 
@@ -99,7 +102,9 @@ def test_agreement_with_the_reference(root, shared, blank, task):
     for least in 0.5, 0.9:
         expected = reference["score"](records, found_records, least=least)[2]
         assert 100 * tasks["f1"](docs, found, least) == pytest.approx(expected)
-    matches = [i for a, b in zip(docs, found, strict=True) for i in match(a._.relations, b._.relations, head=True)]
+    matches = [
+        i for a, b in zip(docs, found, strict=True) for i in match_relations(a._.relations, b._.relations, head=True)
+    ]
     precision = 100 * sum(i is not None for i in matches) / len(matches)
     assert precision == pytest.approx(reference["score"](records, found_records, head=True)[0])
 
@@ -112,3 +117,65 @@ def test_agreement_with_the_reference(root, shared, blank, task):
         for r in found_doc._.relations:
             row = r.arg1.offsets, r.arg2.offsets
             assert tasks["answer"](doc, *row) == reference["answer"](record, *row)
+
+
+def finding(doc, label="duty", **roles):
+    """A role is a quotation, or a list of them."""
+    pieces = {name: [parts] if isinstance(parts, str) else parts for name, parts in roles.items()}
+    spans = {name: [(doc.text.index(p), doc.text.index(p) + len(p)) for p in parts] for name, parts in pieces.items()}
+    return Finding(label, {name: Unit(doc, offsets) for name, offsets in spans.items()})
+
+
+@pytest.mark.parametrize(
+    ("roles", "expected"),  # whether it matches by its head, by its condition, and completely
+    [
+        ({"action": "switch to it", "subject": "we", "condition": "primary disk fails"}, (True, True, True)),
+        ({"action": "switch to", "subject": "we", "condition": "disk fails"}, (True, False, False)),  # 2 of 5
+        ({"action": "switch to", "condition": ["If the", "fails"]}, (True, True, False)),  # 3 of 5; no subject
+        ({"action": "switch to", "subject": "we", "condition": "If the primary", "x": "paged"}, (True, True, False)),
+        ({"subject": "we", "action": "switch to it"}, (True, False, False)),  # the gold one's head counts
+        ({"action": "switch", "subject": "we", "condition": "primary disk fails"}, (False, False, False)),  # 1 of 3
+        ({"deed": "switch to it"}, (False, False, False)),
+        ({"label": "right", "action": "switch to it"}, (False, False, False)),
+    ],
+)
+def test_findings_by_hand(blank, roles, expected):
+    gold = [finding(blank(TEXT), action="switch to it", subject="we", condition="If the primary disk fails")]
+    found = [finding(blank(TEXT), **roles)]
+    ways = {}, {"role": "condition"}, {"complete": True}
+    assert tuple(match(gold, found, **way) == [0] for way in ways) == expected
+    assert match(gold, found, role="deadline") == [None]
+
+
+def test_ten_thousand_findings_with_one_subject(blank):
+    doc = blank("we wait " * 10_001)
+    subject, *units = (Unit(doc, [(8 * i, 8 * i + 7)]) for i in range(10_001))
+    gold = [Finding("duty", {"action": unit, "subject": subject}) for unit in units]
+    started = time.process_time()
+    for way in {}, {"role": "subject"}, {"complete": True}:
+        assert match(gold, gold[::-1], **way) == list(range(10_000))[::-1]
+    assert time.process_time() - started < 6
+
+
+@pytest.mark.parametrize("options", [{}, {"complete": True}, {"complete": True, "least": 0.9}])
+def test_findings_agree_with_the_reference(shared, blank, options):
+    reference, path = runpy.run_path(shared / "findings.py"), shared / "corpora/tasks/norms/dev.jsonl"
+    rng = random.Random(0)
+
+    def changed(true):
+        roles = {}
+        for name, unit in true.roles.items():
+            *rest, (start, end) = unit.offsets
+            if name == true.head or rng.random() < 0.9:
+                roles[name] = Unit(unit.doc, [*rest, (start, end - rng.choice([0, rng.randrange(end - start)]))])
+        return Finding(rng.choice([true.label] * 4 + ["other"]), roles)
+
+    records, found_records, matches = reference["read"](path), [], []
+    for record, doc in zip(records, formats.read(path, blank), strict=True):
+        found = [changed(true) for true in doc._.findings * 2]
+        items = [{"label": f.label, "roles": {n: {"spans": u.offsets} for n, u in f.roles.items()}} for f in found]
+        found_records.append({"id": record["id"], "findings": items})
+        matches += match(doc._.findings, found, **options)
+    precision = 100 * sum(i is not None for i in matches) / len(matches)
+    assert 10 < precision < 50
+    assert precision == pytest.approx(reference["score_findings"](records, found_records, **options)[0])

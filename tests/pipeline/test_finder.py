@@ -2,6 +2,7 @@
 
 import json
 import random
+from itertools import product
 
 import numpy as np
 import pytest
@@ -18,6 +19,8 @@ from spacy_discsemi.layout import outline
 from spacy_discsemi.pipeline.finder.arguments import to_arguments, to_pairs
 from spacy_discsemi.pipeline.finder.decision import Findings, choose, overlaps
 from spacy_discsemi.tasks.evaluate import evaluate
+from spacy_discsemi.training.assembly import Recipe, add_finder, load_base
+from spacy_discsemi.training.examples import read_examples
 
 EVENTS = ["the pump fails", "the tide turns", "a rope breaks", "the fog thickens", "the alarm sounds", "a guest falls"]
 ACTS = ["call the office", "stop the engine", "close the gate", "log the time", "wear a vest", "tell the crew"]
@@ -100,6 +103,7 @@ def test_evaluate_scores_findings_by_hand(rules, blank):
     assert [scores[key]["value"] for key in "prf"] == pytest.approx([1 / 3, 1 / 2, 2 / 5], abs=1e-4)
     assert [miss["label"] for miss in scores["misses"]] == ["right"] and len(scores["false"]) == 2
     assert scores["uncovered"] == 0
+    assert scores["complete"]["f"] == scores["f"] and list(scores["roles"]) == ["arg1", "arg2"]
 
 
 def test_rows_of_a_table_are_not_taken_for_whole_documents(rules, tmp_path):
@@ -171,6 +175,62 @@ def test_initialize_fits_a_finder_in_a_pipeline_of_ones_own(tmp_path):
         doc._.relations = [Relation(r.arg1, r.arg2, r.label, "mine", head=r.head) for r in doc._.relations]
     finder.initialize(lambda: examples)
     assert nlp.evaluate(examples)["mine_f"] == 1
+
+
+def causes(*names):
+    """Documents whose finding has these roles. A name says which words fill it."""
+    for event, act in product(EVENTS, ACTS[:3]):
+        words = {"cause": event, "effect": f"we {act}", "day": "Today"}
+        finding = {"label": "cause", "roles": {name: words[name] for name in names}}
+        yield {"text": f"Today is calm. When {event}, we {act}.", "findings": [finding]}
+
+
+def roles_of(findings):
+    return [{name: unit.text for name, unit in finding.roles.items()} for finding in findings]
+
+
+QUESTION = "Today is calm. When the fog thickens, we tell the crew."
+CAUSE = {"effect": "we tell the crew", "cause": "the fog thickens"}
+
+
+@pytest.mark.parametrize("given", [None, {"cause": ("effect", "cause")}])
+def test_the_examples_roles_are_kept_whichever_is_their_head(given):
+    examples = [*causes("effect", "cause"), *list(causes("cause", "effect"))[:12]]
+    doc = spacy_discsemi.train(examples, base="none", roles=given)(QUESTION)
+    assert roles_of(doc._.findings) == roles_of(doc._.relations) == [CAUSE]
+    assert doc._.findings[0].head == ("cause" if given else "effect")
+
+
+def test_findings_of_one_role_keep_its_name(tmp_path, blank):
+    spacy_discsemi.train(causes("effect"), base="none").to_disk(tmp_path)
+    nlp = spacy.load(tmp_path)
+    assert roles_of(nlp(nlp(QUESTION))._.findings) == [{"effect": "we tell the crew"}]
+    gold = [example.doc for example in read_examples(causes("effect"), blank)[0]]
+    assert evaluate(nlp, gold)["findings"]["roles"] == {"effect": {"p": 1, "r": 1, "f": 1, "count": 18}}
+
+
+@pytest.mark.parametrize(
+    ("examples", "problem"),
+    [
+        ([*causes("effect", "cause", "day")], "document 1: .* has the roles effect, cause, day"),
+        ([*causes("effect", "cause"), *causes("effect")], "document 19: .* effect, and an earlier one effect, cause"),
+    ],
+)
+def test_other_sets_of_roles_are_refused(examples, problem):
+    with pytest.raises(DiscsemiError, match=f"{problem}. This finder learns one or two roles"):
+        spacy_discsemi.train(examples, base="none")
+
+
+def test_fit_predict_and_save(blank, tmp_path):
+    finder = add_finder(load_base("none", None), Recipe())
+    examples, _ = read_examples(causes("effect", "cause"), blank)
+    held_out = finder.fit(examples).found()
+    assert all(held_out[example.doc][0].roles["head"] == example.findings[0].roles["effect"] for example in examples)
+    doc = finder.base.parse(QUESTION)
+    (findings,) = finder.predict([doc])
+    assert roles_of(findings) == [CAUSE] and not doc._.findings
+    finder.save(tmp_path)
+    assert spacy.load(tmp_path)(QUESTION)._.findings == findings
 
 
 def test_near_candidates_pool_their_probability_and_rivals_give_way(blank):

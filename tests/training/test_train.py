@@ -2,6 +2,7 @@ import csv
 import json
 import pickle
 import random
+import re
 
 import numpy as np
 import pytest
@@ -13,10 +14,11 @@ import spacy_discsemi
 from spacy_discsemi import DiscsemiError, Relation, formats
 from spacy_discsemi.corpora.corpus import make_example
 from spacy_discsemi.features import Block
+from spacy_discsemi.pipeline.finder import report
 from spacy_discsemi.pipeline.schemes import classifier_of
 from spacy_discsemi.plugins import Problem, hookimpl, manager
 from spacy_discsemi.tasks.evaluate import evaluate
-from spacy_discsemi.training import report
+from spacy_discsemi.training import assembly
 from spacy_discsemi.training.assembly import PAPER, Recipe
 from spacy_discsemi.training.raw import sample_text
 
@@ -73,6 +75,7 @@ def test_beside_the_rst_scheme(mine, nlp, tmp_path):
     for doc in (host(TEXT), both(TEXT)):
         assert (found(doc), found(doc, "rst")) == (found(mine(TEXT)), found(nlp(TEXT), "rst"))
     assert mine.meta["license"] == nlp.meta["license"]
+    assert "discsemi_structural" not in mine.component_names
 
 
 def test_given_pairs_are_labelled_and_nothing_else_is_looked_for(mine):
@@ -222,6 +225,7 @@ def test_the_papers_method_saves_its_parser(tmp_path):
     syntax.add_pipe("toy_syntax")
     syntax.to_disk(tmp_path / "syntax")
     nlp = spacy_discsemi.train(RULES, raw=RAW, base="none", syntax=str(tmp_path / "syntax"), recipe=PAPER)
+    assert b"pleases" not in nlp.to_bytes()
     nlp.to_disk(tmp_path / "model")
     (tmp_path / "syntax").rename(tmp_path / "gone")
     again = spacy.load(tmp_path / "model")
@@ -290,6 +294,28 @@ def test_a_model_uses_and_names_its_plugins(tmp_path):
     assert "ending" in nlp.get_pipe_config("discsemi_structural")["problems"]
     with pytest.raises(DiscsemiError, match="feature block 'second' from the package my-blocks"):
         spacy.load(tmp_path)
+
+
+def test_a_plugins_block_reaches_train_without_a_problem():
+    class Blocks:
+        discsemi_feature_blocks = Plugin.discsemi_feature_blocks
+
+    manager().register(plugin := Blocks(), "my-blocks:second")
+    try:
+        assert "second" in spacy_discsemi.train(RULES, base="none").meta["report"]["shares"]
+    finally:
+        manager().unregister(plugin)
+
+
+def test_the_base_is_loaded_once_and_keeps_none_of_the_words(monkeypatch, tmp_path):
+    loaded, load = [], assembly.load_pipeline
+    monkeypatch.setattr(assembly, "load_pipeline", lambda *given: loaded.append(given) or load(*given))
+    doc = spacy.blank("en")("If Quetzalcoatl calls, you must go.")
+    doc._.relations = [Relation(doc[:4], doc[4:], "must-do")]
+    formats.write([doc], tmp_path / "a.spacy")
+    nlp = spacy_discsemi.train([*RULES, tmp_path / "a.spacy"], raw="Zebediah has gout.")
+    assert len(loaded) == 1
+    assert not re.search(rb"uetzalcoatl|ebediah", nlp.to_bytes())
 
 
 def test_clause_rows_without_their_context_give_clauses():

@@ -1,7 +1,7 @@
 """`discsemi_finder`: a user's own relations, found in raw text or given to pairs."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,36 +10,42 @@ import srsly
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
-from spacy.training import Example
+from spacy.training import Example as SpacyExample
 
 from ...doc import annotations as ann
 from ...doc.annotations import Pair, Relation, pair_of
-from ...doc.findings import DIRECTED, SINGLE, UNDIRECTED, tabulate
+from ...doc.examples import Example, finding_of, is_annotated, marked
+from ...doc.findings import DIRECTED, SINGLE, UNDIRECTED, Finding, as_relation, tabulate, unpaired_findings
 from ...doc.proposals import propose_findings
-from ...doc.rows import NONE, SEPARATOR, labels_by_pair
+from ...doc.rows import NONE, SEPARATOR
 from ...errors import AnnotationError, PipelineError
 from ...features.reading import Reading
 from ...layout import outline
 from ...linear.logistic import Linear, Method
+from ...linear.matrices import Matrices
 from ...metrics.counts import prf
-from ...metrics.findings import match
+from ...metrics.findings import match_relations
 from ...metrics.scoring import label_scores
+from ...progress import Track, untracked
 from ..base_reader import BaseReader
 from ..span_scores import span_scores
 from . import first_guesses
 from .arguments import to_arguments
+from .arrays import Arrays
 from .decision import matched
 from .detector import Detector
-from .fitting import fit_finder
+from .fitting import Fitter
 from .labeller import Labeller, Scheme
 from .model import Decision, FinderModel, chances_and_doubts
-from .training_set import Case, TrainingSet
+from .report import Validation
+from .roles import learnable_roles, with_heads
 
 
 class Finder(Pipe):
     """Replaces a model's findings of its scheme. Pairs that the user set are labelled, and nothing else is looked for.
 
-    `threshold` is the least score of a finding; None leaves it where training put it.
+    It is used through `fit`, `predict` and `save`. `threshold` is the least score of a finding; None leaves it where
+    training put it.
     """
 
     def __init__(
@@ -57,7 +63,8 @@ class Finder(Pipe):
         self.base = BaseReader(nlp, name, parser, syntax)
         self.labeller = Labeller(self.base, structural)
         self.finding = FinderModel({}, Decision())
-        self.roles: dict[str, list[str]] = {}  # for a label, the names of its dependent and its head
+        self.method = Method()  # how `fit` fits the labeller
+        self.roles: dict[str, list[str]] = {}  # for a label, the names of its dependent and its head, or of its unit
         self.seen: list[str] = []  # the ids of the examples
         self.tabulated = False  # whether tables give its findings a column a role
 
@@ -73,30 +80,94 @@ class Finder(Pipe):
         for shape, labels in (scheme.shapes or {"pair": list(self.labels)}).items():
             plain = SINGLE if shape == "unit" else DIRECTED if scheme.directed else UNDIRECTED
             for label in (label for label in labels if label != NONE):
-                names += reversed(self.roles[label]) if plain == DIRECTED and label in self.roles else plain
+                own = self.roles.get(label, ())
+                names += reversed(own) if plain != UNDIRECTED and len(own) == len(plain) else plain
         return list(dict.fromkeys(names))
 
     def require_weights(self) -> None:
         if self.labeller.linear is None and not self.labeller.scheme.seeds:
             raise PipelineError(f"'{self.name}' is not trained. Train it with `discsemi train` or `nlp.initialize`.")
 
+    @property
+    def least_score(self) -> float:
+        return self.finding.decision.threshold if self.threshold is None else self.threshold
+
+    def fit(
+        self,
+        examples: Sequence[Example],
+        *,
+        raw: Matrices | None = None,
+        validate: bool = True,
+        track: Track = untracked,
+    ) -> Validation | None:
+        """Learn from the examples. `raw` has the features of unlabelled pairs, for self-training.
+
+        The scores and the threshold are set by cross-validation on a person's examples; a teacher's join after it.
+        Without `validate` that is left out, and nothing is returned.
+        """
+
+        def fitter_of(part: Sequence[Example]) -> Fitter:
+            arrays = Arrays(self.labeller, self.take_note(part), track)
+            return Fitter(self.labeller, self.finding, arrays, raw or {}, track)
+
+        own = [example for example in examples if example.weights is None]
+        fitter = fitter_of(own)
+        validation = Validation(fitter, self.method, *fitter.calibrate(self.method)) if validate else None
+        if len(own) < len(examples):  # the teacher's texts take the place of those about which nothing is known
+            fitter = fitter_of([example for example in examples if example.whole or example.findings])
+        fitter.fit_all(self.method)
+        return validation
+
+    def take_note(self, examples: Sequence[Example]) -> list[Example]:
+        """Learn the labels, shapes and roles, which features depend on. Returns the examples with consistent heads."""
+        self.roles = learnable_roles(examples) | self.roles
+        examples = [with_heads(example, self.roles) for example in examples]
+        self.labeller.scheme.describe(examples, need_heads=any(len(names) == 2 for names in self.roles.values()))
+        return examples
+
+    def predict(self, docs: Iterable[Doc], *, threshold: float | None = None) -> list[list[Finding]]:
+        """The findings in Docs that the components ahead have read, in text order. Nothing is written on the Docs."""
+        return [list(map(self._named, self._relations(doc, threshold))) for doc in docs]
+
+    def save(self, path: Path) -> None:
+        """Write the pipeline that holds it, since it reads the components ahead."""
+        self.base.nlp.to_disk(path)
+
+    def lesson(self, text: str) -> Example:
+        """The text as a teacher's example: every finding, however unlikely, with the probability that there is one."""
+        doc, guesses = self.base.parse(text), []
+        if len(outline(doc).tokens):
+            guesses = self.finding.find(self.labeller, doc, self.base.read(doc, self.labeller.seeds))
+        bare = self.base.nlp.make_doc(text)  # it is kept long, and the parsed Doc holds the encoder's states
+        pairs = ann.on_doc((guess.pair for guess in guesses), bare)
+        findings = [self._named(self.relation(p, g.label, g.chance)) for p, g in zip(pairs, guesses, strict=True)]
+        return Example(bare, findings, weights=[guess.related for guess in guesses])
+
     def __call__(self, doc: Doc) -> Doc:
+        relations = self._relations(doc, None)
+        has_named_units = any(len(names) == 1 for names in self.roles.values())  # a relation could not hold the name
+        propose_findings(doc, self.scheme, self.labels, map(self._named, relations) if has_named_units else relations)
+        ann.set_relations(doc, ann.get_relations(doc))  # an empty list says that none was found
+        if self.tabulated:
+            tabulate(doc, self.scheme, self.role_names)
+        return doc
+
+    def _relations(self, doc: Doc, threshold: float | None) -> list[Relation]:
         self.require_weights()
         if len(doc) and ann.stored(doc)["pairs"] is None:
             raise AnnotationError(
                 f"'{self.name}' needs the pipeline's pairs, but the Doc has none. "
                 "Add 'discsemi_pairs' ahead of it, or set doc._.pairs."
             )
-        if ann.stored(doc)["proposed"]:
-            threshold = self.finding.decision.threshold if self.threshold is None else self.threshold
-            found = [] if ann.stored(doc)["foreign"] else self.find(doc, threshold)
-        else:
-            found = self._related(doc, ann.get_pairs(doc))
-        propose_findings(doc, self.scheme, self.labels, found)
-        ann.set_relations(doc, ann.get_relations(doc))  # an empty list says that none was found
-        if self.tabulated:
-            tabulate(doc, self.scheme, self.role_names)
-        return doc
+        if not ann.stored(doc)["proposed"]:
+            return self._related(doc, ann.get_pairs(doc))
+        return (
+            [] if ann.stored(doc)["foreign"] else self.find(doc, self.least_score if threshold is None else threshold)
+        )
+
+    def _named(self, relation: Relation) -> Finding:
+        finding = finding_of(relation, relation.label, self.roles.get(relation.label))
+        return replace(finding, scheme=self.scheme, source="model")
 
     def find(self, doc: Doc, threshold: float) -> list[Relation]:
         """The findings with at least that score, in a Doc that the base has parsed."""
@@ -124,7 +195,9 @@ class Finder(Pipe):
         ]
         candidates = [proposal.arguments for proposal in proposed] or [to_arguments(self.links(doc, reading), reading)]
         arguments = to_arguments(pairs, reading)
-        return ((arguments[:, 0, 0] >= 0) & matched(reading, arguments, np.concatenate(candidates))).tolist()
+        covered = arguments[:, 0, 0] >= 0
+        covered[covered] = matched(reading, arguments[covered], np.concatenate(candidates))
+        return covered.tolist()
 
     def links(self, doc: Doc, reading: Reading) -> list[Pair]:
         """The candidates of a finder that has no detector."""
@@ -158,44 +231,38 @@ class Finder(Pipe):
 
     def relation(self, pair: Pair, label: str, score: float) -> Relation:
         head = pair.head if self.labeller.scheme.directed else None
-        names = self.roles.get(label) if head else None
-        sides = (names[0], names[1]) if names else None
+        names = self.roles.get(label, [])
+        sides = (names[0], names[1]) if head and len(names) == 2 else None
         return Relation(
             pair.arg1, pair.arg2, label, self.scheme, round(float(score), 4), head, sides=sides, source="model"
         )
 
     def gold(self, doc: Doc) -> list[Relation]:
-        return [relation for relation in ann.get_relations(doc) if relation.scheme == self.scheme]
+        relations = [*ann.get_relations(doc), *map(as_relation, unpaired_findings(doc))]
+        return [relation for relation in relations if relation.scheme == self.scheme]
 
-    def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
+    def initialize(self, get_examples: Callable[[], Iterable[SpacyExample]], *, nlp: Language | None = None) -> None:
         """Fit everything to the references, which count as annotated whole. There is nothing left to update."""
-        fit_finder(self.labeller, self.finding, TrainingSet(self.labeller, self.cases(get_examples())), Method())
-
-    def cases(self, examples: Iterable[Example]) -> list[Case]:
-        cases = []
-        for number, example in enumerate(examples):
-            if ann.stored(example.reference)["relations"] is None:
-                continue
-            labels = labels_by_pair(self.gold(example.reference))
-            doc, names = self.prepare(example), list(labels.values())
-            cases.append(Case(doc, str(number), ann.on_doc(labels, doc), names, whole=(NONE,) not in names))
-        if not any(case.pairs for case in cases):
+        examples = []
+        for number, reference in enumerate((example.reference for example in get_examples()), 1):
+            if is_annotated(reference):
+                findings = [finding for finding in marked(reference) if finding.scheme == self.scheme]
+                whole = all(finding.label != NONE for finding in findings)
+                examples.append(Example(reference, findings, whole, name=str(number), place=f"document {number}"))
+        if not any(example.findings for example in examples):
             raise AnnotationError(f"'{self.name}' learns the scheme {self.scheme!r}, but no training document has it.")
-        return cases
+        self.fit(examples)
 
-    def prepare(self, example: Example) -> Doc:
-        return self.base.parse(example.predicted.text)
-
-    def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
+    def score(self, examples: Iterable[SpacyExample], **options: Any) -> dict[str, Any]:
         """F1 of the findings, and the scores for the labels of gold pairs. Keys begin with the scheme's name."""
         examples = list(examples)
         counts, labels, guesses = np.zeros(3, dtype=int), [], []
         for example in examples:
-            if ann.stored(example.reference)["relations"] is None:
+            if not is_annotated(example.reference):
                 continue
             gold, found = self.gold(example.reference), self.gold(example.predicted)
             related = [relation for relation in gold if relation.label != NONE]
-            counts += sum(index is not None for index in match(related, found)), len(found), len(related)
+            counts += sum(index is not None for index in match_relations(related, found)), len(found), len(related)
             pairs = ann.on_doc((pair_of(r) for r in gold), example.predicted)
             labels += [relation.label for relation in gold]
             guesses += [relation.label for relation in self.label(example.predicted, pairs)]

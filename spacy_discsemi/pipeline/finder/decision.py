@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...features.reading import Reading
+from ...metrics.overlap import HALF, Alike
 from ...ml.layers import expand
 
-MATCH = 0.5  # the share of their words that two arguments have in common if they count as one
 RIVAL = 0.2  # two candidates that have this share in common on both sides are not both found
 UNLIKELY = 0.003  # a candidate with a lower probability is ignored
 FAINTEST = 0.04  # a finding with a lower probability is not even a near miss
@@ -18,39 +18,22 @@ class Findings(NamedTuple):
     chances: np.ndarray
 
 
-class _Alike:
-    """The distinct spans of some arguments, each with those that share at least that part of their words with it."""
-
-    def __init__(self, reading: Reading, arguments: np.ndarray, least: float) -> None:
-        keys, numbers = np.unique(arguments[..., 0] * len(reading) + arguments[..., 1], return_inverse=True)
-        self.numbers = numbers.reshape(arguments.shape[:-1])  # of the arguments' spans
-        firsts, lasts = np.divmod(keys, len(reading))
-        starts, ends = reading.rank[firsts], reading.rank[lasts + 1]
-        low = np.maximum.accumulate(ends).searchsorted(starts, "right")
-        ours, theirs = expand(low, starts.searchsorted(ends))
-        common = np.minimum(ends[ours], ends[theirs]) - np.maximum(starts[ours], starts[theirs])
-        shares = common / (np.maximum(ends[ours], ends[theirs]) - np.minimum(starts[ours], starts[theirs]))
-        close = shares >= least
-        self.count, self.spans, self.shares = len(keys), theirs[close], shares[close]
-        self.cuts = ours[close].searchsorted(np.arange(self.count + 1))
-
-    def of(self, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each span that is like one of these: the index of that one, the span, and their share."""
-        index, entries = expand(self.cuts[spans], self.cuts[spans + 1])
-        return index, self.spans[entries], self.shares[entries]
+def _alike(reading: Reading, arguments: np.ndarray, least: float) -> tuple[Alike, np.ndarray]:
+    """The distinct spans of some arguments, and the number of each argument's span."""
+    keys, numbers = np.unique(arguments[..., 0] * len(reading) + arguments[..., 1], return_inverse=True)
+    firsts, lasts = np.divmod(keys, len(reading))
+    alike = Alike(reading.rank[firsts], reading.rank[lasts + 1], np.arange(len(keys)), len(keys), least)
+    return alike, numbers.reshape(arguments.shape[:-1])
 
 
 def overlaps(reading: Reading, some: np.ndarray, others: np.ndarray, least: float) -> tuple[np.ndarray, ...]:
-    """Which pairs of `some` have which of `others` within that share on both sides; and the two shares.
-
-    A share is the intersection over the union of two spans' words.
-    """
-    alike = _Alike(reading, np.concatenate([some, others]), least)
-    our_spans, their_spans = np.split(alike.numbers, [len(some)])
+    """Which pairs of `some` have which of `others` within that share on both sides; and the two shares."""
+    alike, spans = _alike(reading, np.concatenate([some, others]), least)
+    our_spans, their_spans = np.split(spans, [len(some)])
     keys = their_spans[:, 0] * alike.count + their_spans[:, 1]
     order = np.argsort(keys, kind="stable")
-    ours, firsts, first_shares = alike.of(our_spans[:, 0])
-    index, seconds, second_shares = alike.of(our_spans[ours, 1])
+    ours, firsts, first_shares = alike.like_each(our_spans[:, 0])
+    index, seconds, second_shares = alike.like_each(our_spans[ours, 1])
     wanted = firsts[index] * alike.count + seconds
     hits, places = expand(keys[order].searchsorted(wanted), keys[order].searchsorted(wanted, "right"))
     return ours[index[hits]], order[places], np.stack([first_shares[index[hits]], second_shares[hits]], axis=1)
@@ -58,7 +41,7 @@ def overlaps(reading: Reading, some: np.ndarray, others: np.ndarray, least: floa
 
 def matched(reading: Reading, some: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Which pairs of `some` match one of `others`, in either direction."""
-    found, _, _ = overlaps(reading, np.sort(some, axis=1), np.sort(others, axis=1), MATCH)
+    found, _, _ = overlaps(reading, np.sort(some, axis=1), np.sort(others, axis=1), HALF)
     return np.isin(np.arange(len(some)), found)
 
 
@@ -72,20 +55,20 @@ def choose(reading: Reading, candidates: Findings) -> Findings:
     in_text_order = np.sort(arguments, axis=1)
     ours, theirs, shares = overlaps(reading, in_text_order, in_text_order, RIVAL)
     closeness = np.minimum(*shares.T)
-    support = chances[theirs] * (closeness >= MATCH)
+    support = chances[theirs] * (closeness >= HALF)
     merit = np.bincount(ours, support * (0.5 + closeness**4), len(chances)) + 0.3 * chances
     hopeful = np.flatnonzero(np.bincount(ours, support, len(chances)) >= FAINTEST)
     cuts = ours.searchsorted(np.arange(len(chances) + 1))
-    dependents = _Alike(reading, arguments[:, 0], MATCH)
-    free, headless = np.ones(len(chances), dtype=bool), np.ones(dependents.count, dtype=bool)
+    alike, dependents = _alike(reading, arguments[:, 0], HALF)
+    free, headless = np.ones(len(chances), dtype=bool), np.ones(alike.count, dtype=bool)
     found = {}
     for candidate in hopeful[np.argsort(-merit[hopeful], kind="stable")].tolist():
-        dependent = dependents.numbers[candidate]
+        dependent = dependents[candidate]
         if free[candidate] and headless[dependent]:
             entries = slice(cuts[candidate], cuts[candidate + 1])
             rivals = theirs[entries]
-            found[candidate] = support[entries] @ (free[rivals] & headless[dependents.numbers[rivals]])
+            found[candidate] = support[entries] @ (free[rivals] & headless[dependents[rivals]])
             free[rivals] = False
-            headless[dependents.spans[dependents.cuts[dependent] : dependents.cuts[dependent + 1]]] = False
+            headless[alike.like(dependent)] = False
     kept = [candidate for candidate, chance in found.items() if chance >= FAINTEST]
     return Findings(arguments[kept], np.minimum([found[candidate] for candidate in kept], 1.0))

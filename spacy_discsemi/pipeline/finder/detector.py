@@ -7,7 +7,8 @@ import numpy as np
 from ...features.candidates import Candidates, gap_features, inner_features, outer_features, pair_features
 from ...features.reading import Reading
 from ...linear.choice import Choice, Term, fit_choice, get_chances
-from .decision import MATCH, Findings, choose, overlaps
+from ...metrics.overlap import HALF
+from .decision import Findings, choose, overlaps
 from .proposer import Limits, Proposer
 
 SOFTNESS = 0.1  # of the targets: a candidate with this much less overlap weighs 1 / e as much
@@ -29,8 +30,8 @@ LIKELY = 0.4  # the least probability of an example that shapes the candidates
 KINDS = 6  # the commonest labels each have weights of their own, and the others share the last set
 
 
-class Marks(NamedTuple):
-    """What examples say of a reading."""
+class Targets(NamedTuple):
+    """The arrays from which the detector of one shape learns."""
 
     related: np.ndarray  # pairs of arguments
     labels: np.ndarray  # a number for each of those
@@ -40,11 +41,11 @@ class Marks(NamedTuple):
     in_context: bool = True  # False if many examples are read alone, where their place tells nothing
     clauses: bool = False  # True for single clauses that are read alone, and so look like whole sentences
 
-    def within(self, words: np.ndarray) -> "Marks":
+    def within(self, words: np.ndarray) -> "Targets":
         """What is said of the dependents that begin at these words."""
         related, unrelated = words[self.related[:, 0, 0]], words[self.unrelated[:, 0, 0]]
         examples = self.related[related], self.labels[related], self.chances[related], self.unrelated[unrelated]
-        return Marks(*examples, self.silence * words, self.in_context, self.clauses)
+        return Targets(*examples, self.silence * words, self.in_context, self.clauses)
 
 
 class Detector(NamedTuple):
@@ -52,13 +53,13 @@ class Detector(NamedTuple):
     choice: Choice
 
     @classmethod
-    def fit(cls, reading: Reading, marks: Marks) -> "Detector":
-        proposer = Proposer.fit(reading, marks.related[marks.chances >= LIKELY], edus=marks.clauses)
-        marked = np.concatenate([marks.related, marks.unrelated])
-        wanted = (marks.silence > 0) | np.isin(reading.scope, reading.scope[marked[:, 0]])
-        candidates, groups, targets, importance = _supervise(proposer.propose(reading, wanted), marks)
-        caution = min(MANY / marks.chances.sum(), 1) ** 0.2
-        unknown = PLACED * (not marks.in_context) + BOUNDED * marks.clauses
+    def fit(cls, reading: Reading, known: Targets) -> "Detector":
+        proposer = Proposer.fit(reading, known.related[known.chances >= LIKELY], edus=known.clauses)
+        marked = np.concatenate([known.related, known.unrelated])
+        wanted = (known.silence > 0) | np.isin(reading.scope, reading.scope[marked[:, 0]])
+        candidates, groups, targets, importance = _supervise(proposer.propose(reading, wanted), known)
+        caution = min(MANY / known.chances.sum(), 1) ** 0.2
+        unknown = PLACED * (not known.in_context) + BOUNDED * known.clauses
         spreads = {name: caution * spread for name, spread in SPREADS.items() if name not in unknown}
         return cls(proposer, fit_choice(terms(candidates), groups, targets, importance, spreads))
 
@@ -103,23 +104,23 @@ def _anchors(candidates: Candidates) -> np.ndarray:
     return np.unique(spans.reading.edu[spans.root], return_inverse=True)[1][candidates.dependents]
 
 
-def _supervise(candidates: Candidates, marks: Marks) -> tuple[Candidates, np.ndarray, np.ndarray, np.ndarray]:
+def _supervise(candidates: Candidates, known: Targets) -> tuple[Candidates, np.ndarray, np.ndarray, np.ndarray]:
     """The candidates that examples speak of, with their groups, their targets and each group's importance.
 
     A relation is taught by the candidates that match it, and most by the closest. Those that match an unrelated
     pair form a group apart.
     """
     reading, arguments, groups = candidates.spans.reading, candidates.arguments, _anchors(candidates)
-    _, labels, counts = np.unique(marks.labels, return_inverse=True, return_counts=True)
+    _, labels, counts = np.unique(known.labels, return_inverse=True, return_counts=True)
     kinds = np.minimum(np.argsort(np.argsort(-counts, kind="stable")), KINDS - 1)[labels]
     targets = np.zeros((len(candidates), kinds.max() + 1))
-    examples, matches, shares = overlaps(reading, marks.related, arguments, MATCH)
+    examples, matches, shares = overlaps(reading, known.related, arguments, HALF)
     closeness = np.exp(shares.sum(axis=1) / SOFTNESS)
-    totals = np.bincount(examples, closeness, len(marks.related))
-    np.add.at(targets, (matches, kinds[examples]), closeness * (marks.chances / np.maximum(totals, 1))[examples])
+    totals = np.bincount(examples, closeness, len(known.related))
+    np.add.at(targets, (matches, kinds[examples]), closeness * (known.chances / np.maximum(totals, 1))[examples])
     chosen = np.bincount(groups, targets.sum(axis=1))[groups]
-    importance = np.where(chosen > 0, np.maximum(chosen, 1), marks.silence[arguments[:, 0, 0]])
-    examples, matches, _ = overlaps(reading, np.sort(marks.unrelated, axis=1), np.sort(arguments, axis=1), MATCH)
+    importance = np.where(chosen > 0, np.maximum(chosen, 1), known.silence[arguments[:, 0, 0]])
+    examples, matches, _ = overlaps(reading, np.sort(known.unrelated, axis=1), np.sort(arguments, axis=1), HALF)
     refused = chosen[matches] == 0
     groups[matches[refused]] = len(reading) + examples[refused]
     importance[matches[refused]] = 1

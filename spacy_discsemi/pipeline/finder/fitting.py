@@ -1,30 +1,31 @@
 """Fitting a finder. Its scores are calibrated and its threshold is set on what it finds in held-out text."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 
 from ...doc.annotations import Pair, Relation
-from ...doc.rows import NONE
 from ...features.pair_features import label_directions
 from ...layout import outline
 from ...linear.logistic import Linear, Method, fit, probabilities
 from ...linear.matrices import Matrices, take
 from ...linear.temperature import fit_temperature
 from ...metrics.counts import f_score
-from ...metrics.findings import match
-from ...progress import Track, untracked
+from ...metrics.findings import match_relations
+from ...progress import Track
 from .arguments import is_punctuated
+from .arrays import Arrays
 from .decision import Findings, matched
-from .detector import Detector, Marks
+from .detector import Detector, Targets
 from .labeller import Labeller
 from .model import Decision, FinderModel, Guess, chances_and_doubts
-from .training_set import TrainingSet
 
 ENOUGH = 400  # held-out relations, after which no further fold is searched
 FEWEST = 20  # relations of annotated documents that calibrate without the help of rows
+SURE = 0.3  # the least probability of a teacher's finding whose label is learned
 CURVE_SPREADS = np.array([1.0, 0.3, 0.3])  # how far calibration is expected to move each weight
 
 
@@ -32,7 +33,7 @@ class HeldOut(NamedTuple):
     """A finding in text that the model never saw."""
 
     guess: Guess
-    case: int
+    text: int
     group: int
     example: int | None  # the one that it matches with the right label
     known: bool  # whether the examples tell if it is right
@@ -54,21 +55,30 @@ class Trial:
 
 @dataclass
 class Fitter:
-    """Fits on any part of a training set. `raw` has the features of raw pairs, which serve self-training."""
+    """Fits on any part of the examples. `raw` has the features of raw pairs, which serve self-training."""
 
     labeller: Labeller
     model: FinderModel
-    data: TrainingSet
-    raw: Matrices = field(default_factory=dict)
-    track: Track = untracked
+    data: Arrays
+    raw: Matrices
+    track: Track
 
-    def fit_all(self, method: Method, labelled: np.ndarray | None = None) -> None:
-        """Fit the labeller, on the `labelled` examples or on all, and the detectors. Nothing is held out."""
+    def fit_all(self, method: Method) -> None:
+        """Fit the labeller and the detectors. Nothing is held out."""
         data = self.data
-        self.labeller.linear = self.linear(
-            method, np.ones(len(data.pairs), dtype=bool) if labelled is None else labelled
-        )
-        self.model.detectors = self.detectors(data.marks(), np.ones(len(data.reading), dtype=bool))
+        self.labeller.linear = self.linear(method, data.chances >= SURE)
+        self.model.detectors = self.detectors(data.targets(), np.ones(len(data.reading), dtype=bool))
+
+    def calibrate(self, method: Method) -> tuple[dict[int, Linear], Trial]:
+        """Set the scores and the threshold by cross-validation. Returns each fold's labeller, and what was found."""
+        data, scheme = self.data, self.labeller.scheme
+        everything = np.ones(len(data.folds), dtype=bool)
+        self.model.decision = Decision(punctuated=_are_punctuated(data))
+        linears = self.fold_linears("Cross-validating the labels", method, everything)
+        scheme.temperature = _temperature(self.held_out_logits(linears)[0], data.Y, scheme.multi)
+        trial = self.trial("Searching held-out text", linears, everything)
+        self.model.decision = trial.decision
+        return linears, trial
 
     def linear(self, method: Method, examples: np.ndarray) -> Linear:
         data, scheme = self.data, self.labeller.scheme
@@ -96,13 +106,13 @@ class Fitter:
             boosted[examples] = logits[examples] + linear.boost
         return logits, boosted
 
-    def detectors(self, marks: dict[str, Marks], words: np.ndarray) -> dict[str, Detector]:
-        usable = {shape: whole.within(words) for shape, whole in marks.items()}
+    def detectors(self, targets: dict[str, Targets], words: np.ndarray) -> dict[str, Detector]:
+        usable = {shape: whole.within(words) for shape, whole in targets.items()}
         return {shape: Detector.fit(self.data.reading, kept) for shape, kept in usable.items() if len(kept.related)}
 
     def trial(self, what: str, linears: dict[int, Linear], usable: np.ndarray) -> Trial:
         """Search each fold with a model that has seen the `usable` groups of the others."""
-        data, marks = self.data, self.data.marks()
+        data, targets = self.data, self.data.targets()
         labelled = data.whole_words | np.isin(data.reading.scope, data.reading.scope[data.arguments[data.placed]])
         tested, covered = np.zeros((2, len(data.pairs)), dtype=bool)
         guesses: list[tuple[int, int, Guess]] = []
@@ -111,7 +121,7 @@ class Fitter:
                 break
             held_out, examples = data.folds[data.word_groups] == fold, data.folds[data.groups] == fold
             tested |= examples
-            for detector in self.detectors(marks, usable[data.word_groups] & ~held_out).values():
+            for detector in self.detectors(targets, usable[data.word_groups] & ~held_out).values():
                 candidates = detector.proposer.propose(data.reading, held_out & labelled)
                 sought = np.flatnonzero(examples & data.placed)
                 covered[sought] |= matched(data.reading, data.arguments[sought], candidates.arguments)
@@ -120,84 +130,56 @@ class Fitter:
         return Trial(findings, tested, covered, self._calibrated(findings, tested))
 
     def _guesses(self, linear: Linear, findings: Findings) -> list[tuple[int, int, Guess]]:
-        """Each finding's case and group, and the finding with its label."""
+        """Each finding's text and group, and the finding with its label."""
         data, guesses = self.data, []
-        cases = data.case_of_word[findings.arguments[:, 0, 0]]
-        order = np.argsort(cases, kind="stable")
-        distinct, firsts = np.unique(cases[order], return_index=True)
-        for case, rows in zip(distinct.tolist(), np.split(order, firsts[1:]), strict=False):
-            reading, offset = data.readings[case], data.offsets[case]
+        texts = data.text_of_word[findings.arguments[:, 0, 0]]
+        order = np.argsort(texts, kind="stable")
+        distinct, firsts = np.unique(texts[order], return_index=True)
+        for text, rows in zip(distinct.tolist(), np.split(order, firsts[1:]), strict=False):
+            reading, offset = data.readings[text], data.offsets[text]
             assert reading is not None
             part = Findings(findings.arguments[rows] - offset, findings.chances[rows])
-            labelled = self.model.guess(self.labeller, linear, data.cases[case].doc, reading, part)
-            guesses += [(case, int(data.word_groups[offset + guess.word]), guess) for guess in labelled]
+            labelled = self.model.guess(self.labeller, linear, data.docs[text], reading, part)
+            guesses += [(text, int(data.word_groups[offset + guess.word]), guess) for guess in labelled]
         return guesses
 
     def _judge(self, guesses: list[tuple[int, int, Guess]], tested: np.ndarray) -> list[HeldOut]:
         data, findings = self.data, []
-        by_case: dict[int, list[tuple[int, Guess]]] = {}
-        for case, group, guess in sorted(guesses, key=lambda entry: -entry[2].chance):
-            by_case.setdefault(case, []).append((group, guess))
-        for case, entries in by_case.items():
-            first, end = data.case_of.searchsorted([case, case + 1]).tolist()
+        by_text: dict[int, list[tuple[int, Guess]]] = {}
+        for text, group, guess in sorted(guesses, key=lambda entry: -entry[2].chance):
+            by_text.setdefault(text, []).append((group, guess))
+        for text, entries in by_text.items():
+            first, end = data.text_of.searchsorted([text, text + 1]).tolist()
             examples = [(i, label) for i in range(first, end) if tested[i] for label in data.labels[i]]
-            gold = [as_relation(data.pairs[i], label) for i, label in examples]
-            found = [as_relation(guess.pair, guess.label) for _, guess in entries]
-            marks = zip(entries, match(gold, found), match(gold, found, labels=False), strict=True)
-            for (group, guess), right, touched in marks:
-                known = data.cases[case].whole or right is not None or touched is not None
-                findings.append(HeldOut(guess, case, group, None if right is None else examples[right][0], known))
+            gold = [_relation(data.pairs[i], label) for i, label in examples]
+            found = [_relation(guess.pair, guess.label) for _, guess in entries]
+            judged = zip(entries, match_relations(gold, found), match_relations(gold, found, labels=False), strict=True)
+            for (group, guess), right, touched in judged:
+                known = data.whole[text] or right is not None or touched is not None
+                findings.append(HeldOut(guess, text, group, None if right is None else examples[right][0], known))
         return findings
 
     def _calibrated(self, findings: list[HeldOut], tested: np.ndarray) -> Decision:
         """Annotated documents decide alone if there are enough of them, since rows are no fair sample of a text."""
         data, whole = self.data, self.data.whole
-        counted = whole if (tested & whole[data.case_of]).sum() >= FEWEST else np.ones_like(whole)
-        known = [finding for finding in findings if finding.known and counted[finding.case]]
+        counted = whole if (tested & whole[data.text_of]).sum() >= FEWEST else np.ones_like(whole)
+        known = [finding for finding in findings if finding.known and counted[finding.text]]
         right = np.array([finding.example is not None for finding in known], dtype=bool)
         evidence = chances_and_doubts([finding.guess for finding in known])
         decision = Decision(_curve(Decision.terms(*evidence), right), punctuated=self.model.decision.punctuated)
-        relations = data.Y[tested & data.related & counted[data.case_of]].sum()
+        relations = data.Y[tested & data.related & counted[data.text_of]].sum()
         decision.threshold = _threshold(decision.scores(*evidence), right, relations)
         return decision
 
 
-def as_relation(pair: Pair, label: str) -> Relation:
+def _relation(pair: Pair, label: str) -> Relation:
     return Relation(pair.arg1, pair.arg2, label, "custom", head=pair.head)
 
 
-class Fitted(NamedTuple):
-    fitter: Fitter
-    linears: dict[int, Linear]  # for each fold
-    trial: Trial
-
-
-def fit_finder(
-    labeller: Labeller,
-    model: FinderModel,
-    data: TrainingSet,
-    method: Method,
-    raw: Matrices | None = None,
-    track: Track = untracked,
-) -> Fitted:
-    """Fit the labeller and the model in place."""
-    fitter, everything = Fitter(labeller, model, data, raw or {}, track), np.ones(len(data.folds), dtype=bool)
-    model.decision = Decision(punctuated=_are_punctuated(data))
-    linears = fitter.fold_linears("Cross-validating the labels", method, everything)
-    labeller.scheme.temperature = _temperature(fitter.held_out_logits(linears)[0], data.Y, labeller.scheme.multi)
-    trial = fitter.trial("Searching held-out text", linears, everything)
-    fitter.fit_all(method)
-    model.decision = trial.decision
-    return Fitted(fitter, linears, trial)
-
-
-def _are_punctuated(data: TrainingSet) -> bool:
+def _are_punctuated(data: Arrays) -> bool:
     """Whether most arguments that a stop or a comma closes take it in."""
-    habits = []
-    for case in data.cases:
-        text = outline(case.doc).text
-        related = (pair for pair, labels in zip(case.pairs, case.labels, strict=True) if NONE not in labels)
-        habits += [is_punctuated(unit, text) for pair in related for unit in (pair.arg1, pair.arg2)]
+    units = (unit for pair in compress(data.pairs, data.related) for unit in (pair.arg1, pair.arg2))
+    habits = [is_punctuated(unit, outline(unit.doc).text) for unit in units]
     return habits.count(True) > habits.count(False)
 
 

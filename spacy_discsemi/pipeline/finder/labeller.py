@@ -7,6 +7,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ...doc.annotations import Pair
+from ...doc.examples import Example
 from ...doc.rows import NONE, isolated, shape_of, texts_of
 from ...features import pair_features
 from ...features.reading import Reading
@@ -37,8 +38,10 @@ class Scheme:
     temperature: float = 1.0
     seeds: dict[str, list[str]] = field(default_factory=dict)
 
-    def describe(self, pairs: Sequence[Pair], labels: Sequence[Sequence[str]]) -> np.ndarray:
-        """Take note of the examples. Returns their labels as a table of truth values."""
+    def describe(self, examples: Sequence[Example], *, need_heads: bool = False) -> None:
+        """Take note of what the examples are like."""
+        pairs = [pair for example in examples for pair in example.pairs]
+        labels = [names for example in examples for names in example.pairs.values()]
         shapes: dict[str, set[str]] = {}
         for pair, names in zip(pairs, labels, strict=True):
             shapes.setdefault(shape_of(pair), set()).update(names)
@@ -47,9 +50,12 @@ class Scheme:
         self.labels = sorted(set().union(*shapes.values()))
         self.shapes = {shape: sorted(names) for shape, names in sorted(shapes.items())}
         self.multi = any(len(names) > 1 for names in labels)
-        self.directed = 2 * heads.count(None) < len(heads)
+        self.directed = 2 * heads.count(None) < len(heads) or (need_heads and "pair" in shapes)
         self.second_heads = heads.count("arg2") / max(len(heads) - heads.count(None), 1)
-        return np.array([[label in names for label in self.labels] for names in labels])
+
+    def table(self, rows: Iterable[Sequence[str]]) -> np.ndarray:
+        """Each row's labels as truth values."""
+        return np.array([[label in names for label in self.labels] for names in rows])
 
     @property
     def none(self) -> int | None:

@@ -3,7 +3,7 @@
 `train` saved this in format 1, with a second linear model that tells whether a pair is like the examples.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from itertools import pairwise
 from typing import Any
@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example
 from spacy.util import registry
 from thinc.api import Model
 from thinc.layers.noop import forward as noop_forward
 
 from ...doc import annotations as ann
 from ...doc.annotations import Pair, Relation, Unit
+from ...doc.examples import Example
 from ...features.reading import Reading
 from ...layout import outline
-from ...linear.logistic import Linear, Method, fit
+from ...linear.logistic import Linear, fit
 from .component import Finder
 from .labeller import Scheme
 
@@ -60,16 +60,16 @@ class LinkFinder(Finder):
                 found += [Pair(a, b) for a, b in pairwise(units)] if whole else ann.get_pairs(doc)
         return found
 
-    def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
-        """Fit the labeller to the references' relations."""
-        cases, labeller = self.cases(get_examples()), self.labeller
-        Y = labeller.scheme.describe([p for c in cases for p in c.pairs], [names for c in cases for names in c.labels])
-        sources = labeller.structural.extended(labeller.read((case.doc, case.pairs, None) for case in cases))
-        groups = np.repeat(np.arange(len(cases)), [len(case.pairs) for case in cases])
-        labeller.linear = fit(sources, Y, groups, Method(), multi=labeller.scheme.multi)
-
-    def prepare(self, example: Example) -> Doc:
-        return self.base.encode(example.predicted.copy())
+    def fit(self, examples: Sequence[Example], **options: object) -> None:
+        """Fit the labeller alone."""
+        labeller = self.labeller
+        labeller.scheme.describe(examples)
+        docs = (self.base.encode(self.base.nlp.make_doc(example.doc.text)) for example in examples)
+        given = ((doc, ann.on_doc(example.pairs, doc), None) for doc, example in zip(docs, examples, strict=True))
+        sources = labeller.structural.extended(labeller.read(given))
+        Y = labeller.scheme.table(names for example in examples for names in example.pairs.values())
+        groups = np.repeat(np.arange(len(examples)), [len(example.pairs) for example in examples])
+        labeller.linear = fit(sources, Y, groups, self.method, multi=labeller.scheme.multi)
 
     def get_state(self) -> tuple[dict[str, Any], bytes]:
         self._file.attrs["labels"] = self.labeller.linear and tuple(self.labeller.linear)

@@ -2,29 +2,52 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from copy import deepcopy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from spacy.tokens import Doc
 
-from ..doc.rows import SEPARATOR
-from ..linear.logistic import Linear, Method, decide, probabilities
-from ..metrics.counts import f_score
-from ..metrics.intervals import Interval, interval, resample
-from ..metrics.outcomes import Outcome, gain, score_outcomes
-from ..metrics.scoring import per_label
-from ..pipeline.finder.fitting import Fitted, Trial, as_relation
-from ..pipeline.finder.training_set import TrainingSet
-from .examples import Labelled
+from ...doc.examples import finding_of
+from ...doc.findings import Finding
+from ...doc.rows import SEPARATOR
+from ...linear.logistic import Linear, Method, decide, probabilities
+from ...metrics.counts import f_score
+from ...metrics.intervals import Interval, interval, resample
+from ...metrics.outcomes import Outcome, gain, score_outcomes
+from ...metrics.scoring import per_label
+from .arrays import Arrays
+from .fitting import Fitter, Trial
 
 LISTED = 8  # confusions and doubtful rows
 MEASURES = ("accuracy", "macro_f")
 
 
-def make_report(rows: Sequence[Labelled], fitted: Fitted, method: Method) -> dict[str, Any]:
-    """`rows` are the examples in the training set's order. "findings" is None without annotated documents."""
-    fitter = fitted.fitter
+@dataclass(frozen=True)
+class Validation:
+    """What cross-validation showed of a finder that has just been fitted."""
+
+    _fitter: Fitter
+    _method: Method
+    _linears: dict[int, Linear]  # for each fold
+    _trial: Trial
+
+    def found(self) -> dict[Doc, list[Finding]]:
+        """For the Doc of an example, what a finder that never saw it found there, the surest first."""
+        found: dict[Doc, list[Finding]] = {}
+        scored = zip(self._trial.findings, self._trial.scores.tolist(), strict=True)
+        for (guess, text, *_), score in sorted(scored, key=lambda both: -both[1]):
+            finding = replace(finding_of(guess.pair, guess.label), score=score, source="model")
+            found.setdefault(self._fitter.data.examples[text].doc, []).append(finding)
+        return found
+
+    def report(self) -> dict[str, Any]:
+        """It takes further fits. "findings" is None without annotated documents."""
+        return _report(self._fitter, self._method, self._linears, self._trial)
+
+
+def _report(fitter: Fitter, method: Method, linears: dict[int, Linear], trial: Trial) -> dict[str, Any]:
+    assert fitter.labeller.linear is not None
     data, scheme = fitter.data, fitter.labeller.scheme
     everything = np.ones(len(data.folds), dtype=bool)
     half = _half_of_groups(data)
@@ -33,37 +56,38 @@ def make_report(rows: Sequence[Labelled], fitted: Fitted, method: Method) -> dic
         return decide(fitter.held_out_logits(linears)[1], multi=scheme.multi, none=scheme.none)
 
     halved = fitter.fold_linears("Halving the examples", method, half)
-    guesses, bootstrap = guesses_of(fitted.linears), _Bootstrap(data.Y, data.groups)
-    chances = probabilities(fitter.held_out_logits(fitted.linears)[0] / scheme.temperature, multi=scheme.multi)
-    commonest = Counter(row.labels for row in rows).most_common(1)[0][0]
-    majority = bootstrap.scores(np.tile(np.isin(scheme.labels, commonest), (len(rows), 1)))
+    guesses, bootstrap = guesses_of(linears), _Bootstrap(data.Y, data.groups)
+    chances = probabilities(fitter.held_out_logits(linears)[0] / scheme.temperature, multi=scheme.multi)
+    commonest = Counter(data.labels).most_common(1)[0][0]
+    majority = bootstrap.scores(np.tile(np.isin(scheme.labels, commonest), (len(data.pairs), 1)))
     gold, guessed = ([np.array(scheme.labels)[row].tolist() for row in table] for table in (data.Y, guesses))
     names = [SEPARATOR.join(labels) for labels in guessed]
     report: dict[str, Any] = {
-        "rows": len(rows),
-        "documents": len({case.name for case in data.cases if case.pairs or case.whole} - {""}),
+        "rows": len(data.pairs),
+        "documents": len({example.name for example in data.examples} - {""}),
         "by_document": data.by_document,
-        "folds": len(fitted.linears),
+        "folds": len(linears),
         **bootstrap.scores(guesses),
         "majority": {"label": SEPARATOR.join(commonest), **{key: majority[key]["value"] for key in MEASURES}},
         "labels": per_label(scheme.labels, gold, guessed),
-        "confusions": _confusions(rows, names),
-        "doubtful": _doubtful(rows, names, chances, data.Y, guesses),
+        "confusions": _confusions(data, names),
+        "doubtful": _doubtful(data, names, chances, guesses),
         "more_labels": bootstrap.gain(guesses, guesses_of(halved)),
         "raw_text": {},
         "findings": None,
+        "shares": fitter.labeller.linear.shares,
     }
     if fitter.labeller.structural.theta or (fitter.raw and method.self_training):
         plain = replace(method, without=(*method.without, "theta"), self_training=False)
         report["raw_text"] = bootstrap.gain(
             guesses, guesses_of(fitter.fold_linears("Leaving out the raw text", plain, everything))
         )
-    if (fitted.trial.tested & data.whole[data.case_of]).any() and len(fitted.linears) > 1:
-        report["findings"] = _findings(data, fitted.trial, fitter.trial("Searching with half of them", halved, half))
+    if (trial.tested & data.whole[data.text_of]).any() and len(linears) > 1:
+        report["findings"] = _findings(data, trial, fitter.trial("Searching with half of them", halved, half))
     return report
 
 
-def _half_of_groups(data: TrainingSet) -> np.ndarray:
+def _half_of_groups(data: Arrays) -> np.ndarray:
     """Every second group of each fold, by size, so that about half of the examples are kept."""
     count = len(data.folds)
     sizes = np.bincount(data.groups, minlength=count)
@@ -71,30 +95,21 @@ def _half_of_groups(data: TrainingSet) -> np.ndarray:
     return np.isin(np.arange(count), order[::2])
 
 
-def without_text(report: dict[str, Any]) -> dict[str, Any]:
-    """The report as it travels with the model: it names examples by their place alone."""
-    report = deepcopy(report)
-    findings = report["findings"]
-    for example in findings["misses"] + findings["false"] if findings else ():
-        del example["arg1"], example["arg2"]
-    return report
-
-
-def _findings(data: TrainingSet, trial: Trial, halved: Trial) -> dict[str, Any]:
-    tested = trial.tested & data.whole[data.case_of]
+def _findings(data: Arrays, trial: Trial, halved: Trial) -> dict[str, Any]:
+    tested = trial.tested & data.whole[data.text_of]
     searched = np.isin(data.folds[data.word_groups], data.folds[data.groups[trial.tested]])
     groups = np.union1d(data.word_groups[searched & data.whole_words], data.groups[tested])
 
     def outcomes(trial: Trial) -> tuple[list[Outcome], list[Outcome]]:
         found, hits = [], set()
-        for finding, score in zip(trial.findings, trial.scores.tolist(), strict=True):
-            if data.cases[finding.case].whole and score >= trial.decision.threshold:
-                relation = replace(as_relation(finding.guess.pair, finding.guess.label), score=round(score, 2))
-                group = int(groups.searchsorted(finding.group))
-                found.append(Outcome(relation, data.cases[finding.case].name, group, finding.example is not None))
-                hits.add((finding.example, relation.label))
+        for held_out, score in zip(trial.findings, trial.scores.tolist(), strict=True):
+            if data.whole[held_out.text] and score >= trial.decision.threshold:
+                finding = replace(finding_of(held_out.guess.pair, held_out.guess.label), score=round(score, 2))
+                group = int(groups.searchsorted(held_out.group))
+                found.append(Outcome(finding, data.examples[held_out.text].name, group, held_out.example is not None))
+                hits.add((held_out.example, finding.label))
         gold = [
-            Outcome(as_relation(data.pairs[i], label), data.cases[data.case_of[i]].name, group, (i, label) in hits)
+            Outcome(finding_of(data.pairs[i], label), data.examples[data.text_of[i]].name, group, (i, label) in hits)
             for i, group in zip(np.flatnonzero(tested), groups.searchsorted(data.groups[tested]).tolist(), strict=True)
             for label in data.labels[i]
         ]
@@ -127,23 +142,22 @@ class _Bootstrap:
         return {key: interval(column) for key, column in zip(MEASURES, values.T, strict=True)}
 
 
-def _confusions(rows: Sequence[Labelled], guesses: Sequence[str]) -> list[dict[str, Any]]:
-    both = ((SEPARATOR.join(row.labels), guess) for row, guess in zip(rows, guesses, strict=True))
+def _confusions(data: Arrays, guesses: Sequence[str]) -> list[dict[str, Any]]:
+    both = zip(map(SEPARATOR.join, data.labels), guesses, strict=True)
     wrong = Counter((label, guess) for label, guess in both if label != guess)
     return [{"label": label, "guess": guess, "count": count} for (label, guess), count in wrong.most_common(LISTED)]
 
 
-def _doubtful(
-    rows: Sequence[Labelled], names: Sequence[str], chances: np.ndarray, Y: np.ndarray, guesses: np.ndarray
-) -> list[dict[str, Any]]:
+def _doubtful(data: Arrays, names: Sequence[str], chances: np.ndarray, guesses: np.ndarray) -> list[dict[str, Any]]:
     """The rows whose own label a model that never saw them finds least likely beside its guess."""
+    Y = data.Y
     given, guessed = (np.where(table, chances, 1).min(axis=1) for table in (Y, guesses))
     learnable = ~(Y & (Y.sum(axis=0) == 1)).any(axis=1)
     order = np.argsort(given - guessed, kind="stable")
     return [
         {
-            "row": rows[i].place,
-            "label": SEPARATOR.join(rows[i].labels),
+            "row": data.places[i],
+            "label": SEPARATOR.join(data.labels[i]),
             "guess": names[i],
             "score": round(float(guessed[i]), 2),
         }
