@@ -111,6 +111,7 @@ def test_edits_by_another_program_are_kept(path):
     accept_and_finish(session)
     act(session, "rename", label="duty", name="obligation")
     first, _ = map(json.loads, path.read_text().splitlines())
+    assert first["relations"][0]["source"] == "person"
     assert first["checked"] and first["relations"][0].items() >= {"note": "see clause 4", "label": "obligation"}.items()
 
 
