@@ -37,7 +37,9 @@ def train(
     seed: Seed = None,
     roles: Roles = None,
     label_column: LabelColumn = "label",
-    scheme: Annotated[str, typer.Option(help="A name for your set of labels.")] = "custom",
+    scheme: Annotated[
+        str, typer.Option(help="A name for your labels, or which scheme of the files to learn.")
+    ] = "custom",
     lang: Lang = None,
     base: Base = None,
     teacher: Annotated[

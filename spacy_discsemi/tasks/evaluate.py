@@ -59,7 +59,7 @@ def evaluate(
     """The model's scores, those of the baseline, and how much gold there is, as `discsemi evaluate --json` has them.
 
     `gold` is annotated Docs, a file or a folder. `skipped` is told of each document that is in a language which the
-    model does not read.
+    model does not read. `scheme` defaults to the gold's own if the model has it, and otherwise to the model's last.
 
     The baseline makes each sentence a unit, hangs each unit on the one before, and gives the commonest gold label.
     Scores from raw text need gold EDUs; a figure that the gold cannot support is None.

@@ -2,9 +2,9 @@
 
 import json
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from spacy.tokens import Doc
 
@@ -61,9 +61,11 @@ class RawReader:
 
 
 def learn_theta(finder: Finder, reader: RawReader, texts: Sequence[str], workers: Workers, track: Track) -> Matrices:
-    """Give the finder its θ. Returns the features of the raw pairs, with θx."""
+    """Give the finder its θ. Returns the features of the raw pairs, with θx. Only other processes need the `reader`."""
+    is_local = workers.jobs == 1 and not workers.scheduler
     shards = track(list(in_shards(texts, len)), "Reading raw text")
-    parts = [part for _, part in workers.map(reader, shards) if part]
+    read: Callable[[list[str]], Matrices] = partial(raw_pair_features, finder) if is_local else reader
+    parts = [part for _, part in workers.map(read, shards) if part]
     if not parts:
         return {}
     finder.labeller.structural.learn(pool := stack(parts))

@@ -313,7 +313,8 @@ def test_the_base_is_loaded_once_and_keeps_none_of_the_words(monkeypatch, tmp_pa
     doc = spacy.blank("en")("If Quetzalcoatl calls, you must go.")
     doc._.relations = [Relation(doc[:4], doc[4:], "must-do")]
     formats.write([doc], tmp_path / "a.spacy")
-    nlp = spacy_discsemi.train([*RULES, tmp_path / "a.spacy"], raw="Zebediah has gout.")
+    recipe = Recipe(problems=("connectives",))
+    nlp = spacy_discsemi.train([*RULES, tmp_path / "a.spacy"], raw=[*RAW, "Zebediah has gout."], recipe=recipe)
     assert len(loaded) == 1
     assert not re.search(rb"uetzalcoatl|ebediah", nlp.to_bytes())
 
