@@ -46,7 +46,7 @@ def terms(blank):
         finding(doc, "obligation", action="must tell the Customer", subject="The Provider"),
         finding(doc, "prohibition", action="copy the [software](https://example.com/a)", subject="Customer's staff"),
     ]
-    store(doc, id="terms.md", pages=[0, TERMS.index("A Sub")], extra='{"owner": "=Kim"}')
+    store(doc, id="terms.md", pages=[0, TERMS.index("A Sub")])
     return doc
 
 
