@@ -42,6 +42,10 @@ class NoTextError(FileError):
     """A file is whole, but holds no documents: a table without a column of texts, say."""
 
 
+class BadLabelsError(FileError):
+    """A document has findings or relations that cannot be read."""
+
+
 class LanguageError(DiscsemiError):
     """An English model was given a document that is clearly in another language."""
 

@@ -105,6 +105,8 @@ class Format:
     # For `evaluate`, in place of `read`: it also gets the label column and the model's labels, and may return None.
     gold: Callable[[Path, Language, str, Collection[str]], Iterator[Doc] | None] | None = None
     is_view: Callable[[Path], bool] | None = None  # whether a file only shows results, so that it may be replaced
+    # Whether a file that `sources` takes for raw documents also has labels, which `read` finds for all but `annotate`.
+    has_labels: Callable[[Path], object] | None = None
     # In place of `write`, so that workers share the work: `prepare` makes plain data of a Doc, and `assemble` a file.
     prepare: Callable[[Doc], Any] | None = None
     assemble: Callable[[Iterable[Any], Path], None] | None = None

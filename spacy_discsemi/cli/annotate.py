@@ -101,6 +101,7 @@ def _documents(shards: Iterable["Results"], tally: Tally) -> Iterator[object]:
 
 def _write(job: "Job", workers: "Workers", inputs: "Inputs", output: Path, tally: Tally) -> None:
     from .. import formats
+    from ..files import has_content
     from ..formats.losses import tallying
     from ..tasks.journal import journal_of
 
@@ -108,10 +109,13 @@ def _write(job: "Job", workers: "Workers", inputs: "Inputs", output: Path, tally
         if journal.files():
             say(f"Resuming from {journal.folder}.")
 
+        lost_labels: list[int] = []
+
         def kept() -> Iterator["Results"]:
             for shard, results in workers.map(job, job.shards(inputs), lambda shard: journal.get(job.key(shard))):
                 journal.add(job.key(shard), results)
                 losses.update(results.losses)
+                lost_labels.append(results.lost_labels)
                 yield results
 
         try:
@@ -121,6 +125,10 @@ def _write(job: "Job", workers: "Workers", inputs: "Inputs", output: Path, tally
             if len(journal.files()) > 1:
                 say(f"The work so far is in {journal.folder}. Run the same command again to resume.")
             raise
+        if any(lost_labels) and has_content(output):
+            raise FileError(
+                output, "is left as it is, since labels could not be read. Mend them, or choose another name."
+            )
         losses.update(formats.assemble(journal.documents(), output))
     report_output(output, losses)
 

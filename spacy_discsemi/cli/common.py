@@ -16,9 +16,9 @@ from ..views import printable
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from ..doc.selection import Selection
     from ..formats.inputs import Inputs
     from ..formats.json_text import Record
+    from ..formats.selection import Selection
     from ..plugins import Source
     from ..training.raw import Passage
 
@@ -79,7 +79,7 @@ def split_list(listed: str) -> list[str]:
 
 
 def read_selection(only: str | None, labels: Sequence[str] | None, min_score: float) -> "Selection":
-    from ..doc.selection import Selection
+    from ..formats.selection import Selection
 
     return Selection(only, tuple(label for listed in labels or () for label in split_list(listed.lower())), min_score)
 

@@ -33,9 +33,9 @@ def convert(
 ) -> None:
     """Copy annotations from one format to another."""
     from .. import formats
-    from ..doc.selection import narrowed
     from ..formats.inputs import Inputs
     from ..formats.losses import skipping
+    from ..formats.selection import narrowed
     from ..layout.tokenizing import blank
 
     files = [file for path in inputs for file in formats.files_in(path, raw=False)]

@@ -18,6 +18,7 @@ from .units import Ranges, as_ranges
 T = TypeVar("T", Finding, Relation)
 Item = TypeVar("Item", bound=Finding | Relation)
 
+SAME_PLACE = 0.5  # the overlap above which two claims count as one
 STRETCH = 1000  # characters that share an entry in the index of claims
 
 
@@ -42,17 +43,18 @@ class Claim(NamedTuple):
         roles = {name: [list(piece) for piece in offsets] for name, offsets in self.roles}
         return self._asdict() | {"roles": roles}
 
-    def rivals(self, other: "Claim") -> bool:
-        """Whether both speak of one place: two pairs that overlap on both sides, or else heads that mostly overlap."""
+    def overlap(self, other: "Claim") -> float:
+        """How far both speak of one place, from 0 to 1. Of two pairs both sides count, or else the heads."""
         if len(self.roles) == len(other.roles) == 2:
             ours, theirs = (sorted(offsets for _, offsets in claim.roles) for claim in (self, other))
-            return all(map(_shared, ours, theirs))
-        heads = self.roles[0][1], other.roles[0][1]
-        return 2 * _shared(*heads) >= min(_shared(head, head) for head in heads)
+            return min(map(_overlap, ours, theirs))
+        return _overlap(self.roles[0][1], other.roles[0][1])
 
 
-def _shared(one: Ranges, other: Ranges) -> int:
-    return sum(max(min(end, last) - max(start, first), 0) for start, end in one for first, last in other)
+def _overlap(one: Ranges, other: Ranges) -> float:
+    """The characters that both have, over those that either has."""
+    shared = sum(max(min(end, last) - max(start, first), 0) for start, end in one for first, last in other)
+    return shared / (sum(end - start for start, end in one + other) - shared)
 
 
 class Claims:
@@ -64,13 +66,13 @@ class Claims:
             for key in _keys(claim):
                 self._near[key].append(claim)
 
-    def rivals_of(self, item: Finding | Relation) -> list[Claim]:
-        """Those of the item's scheme that speak of its place."""
+    def rivals_of(self, item: Finding | Relation, overlap: float = SAME_PLACE) -> list[Claim]:
+        """Those of the item's scheme that overlap it by more than that."""
         if not self._near:
             return []
         claim = Claim.of(item)
         near = dict.fromkeys(other for key in _keys(claim) for other in self._near.get(key, ()))
-        return list(filter(claim.rivals, near))
+        return [other for other in near if claim.overlap(other) > overlap]
 
 
 def _keys(claim: Claim) -> set[tuple[str, int]]:
@@ -118,14 +120,15 @@ def _edited(doc: Doc, before: Sequence[T], after: Iterable[T] | None) -> list[T]
         return None
     items = list(after)
     predicted = dict.fromkeys(Claim.of(item) for item in before if item.source == "model")
-    if not predicted:
+    if not predicted or items == before:
         return items
+    store(doc, annotated=True)
     claims = list(map(Claim.of, items))
     remaining = set(claims)
     gone = [claim for claim in predicted if claim not in remaining]
     add_deleted(doc, gone)
     replaced = Claims(gone)
     return [
-        replace(item, source="person") if claim not in predicted and replaced.rivals_of(item) else item
+        replace(item, source="person") if claim not in predicted and replaced.rivals_of(item, 0) else item
         for item, claim in zip(items, claims, strict=True)
     ]

@@ -69,10 +69,12 @@ def marked(doc: Doc) -> list[Finding]:
 
 
 def schemes_to_use(docs: Iterable[Doc], wanted: str) -> set[str]:
-    """All that the Docs have, unless one has several. Then the wanted one, or else those that are not the parser's."""
+    """All that the Docs have. If one, or a table, has several: the wanted one, or else those not of the parser."""
+    docs = list(docs)
     by_doc = [{record["scheme"] for record in _records(doc)} for doc in docs]
+    of_rows = {record["scheme"] for doc in docs if stored(doc)["rows"] for record in _records(doc)}
     schemes: set[str] = set().union(*by_doc)
-    if all(len(own) < 2 for own in by_doc):
+    if all(len(own) < 2 for own in (*by_doc, of_rows - {"custom"})):
         return schemes
     return schemes & {wanted} or schemes.difference(TREE_SCHEMES) or schemes
 

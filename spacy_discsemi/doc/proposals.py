@@ -7,6 +7,7 @@ from spacy.tokens import Doc
 from ..store import store, stored
 from . import annotations as ann
 from .annotations import Pair, Range, Relation, Unit
+from .corrections import links_around
 from .edits import Claim, Claims, not_deleted
 from .findings import Finding, add_findings, get_findings, set_findings
 from .roles import TREE_SCHEMES
@@ -55,6 +56,16 @@ def propose_pairs(doc: Doc, pairs: Sequence[Pair]) -> None:
 def propose_connectives(doc: Doc, connectives: Iterable[Unit]) -> None:
     ann.set_connectives(doc, connectives)
     store(doc, proposed_connectives=True)
+
+
+def propose_links(doc: Doc, scheme: str, labels: Collection[str], found: Sequence[Relation]) -> None:
+    """Replace the relations of a parser's scheme. In a model's output, a person's edits stay; gold is replaced."""
+    relations = ann.get_relations(doc)
+    others = [relation for relation in relations if relation.scheme != scheme]
+    if stored(doc)["annotated"]:
+        kept = [r for r in relations if r.scheme == scheme and (r.source == "person" or r.label not in labels)]
+        found = kept + links_around(kept, list(not_deleted(doc, found)))
+    ann.set_relations(doc, [*others, *found])
 
 
 def propose_findings(doc: Doc, scheme: str, labels: Collection[str], found: Iterable[Finding | Relation]) -> None:

@@ -54,26 +54,33 @@ def place(quotable: Quotable, arg1: Argument, arg2: Argument) -> tuple[Ranges, R
 
 
 def place_roles(
-    quotable: Quotable, roles: Mapping[str, Sequence[Argument]], head: str, *, sure: bool = True
+    quotable: Quotable, roles: Mapping[str, Sequence[Argument]], head: str, lay: Mapping[str, Sequence[int]] = {}
 ) -> dict[str, Ranges]:
     """The offsets of a finding's roles, each of which may be filled several times.
 
     Of several occurrences of the head, the one clearly nearest the other roles is meant. They lie nearest to it.
-    Unless the place must be `sure`, the first of equal ones will do.
+    If it is known where the fillers `lay` in another text, they lie as far from each other as they did there.
     """
-    fillers = [(name, filler) for name in dict.fromkeys([head, *roles]) for filler in roles[name]]
-    places = [quotable.find(filler) if isinstance(filler, str) else [filler] for _, filler in fillers]
-    if missing := [repr(name) for (name, _), found in zip(fillers, places, strict=True) if not found]:
+    fillers = [(name, at, filler) for name in dict.fromkeys([head, *roles]) for at, filler in enumerate(roles[name])]
+    places = [quotable.find(filler) if isinstance(filler, str) else [filler] for *_, filler in fillers]
+    if missing := [repr(name) for (name, *_), found in zip(fillers, places, strict=True) if not found]:
         raise UnplacedError(f"the text does not have the words of {' or '.join(missing)}")
+    origin, *starts = (lay[name][at] if len(lay.get(name, ())) == len(roles[name]) else None for name, at, _ in fillers)
+
+    def best(anchor: Ranges, found: Sequence[Ranges], start: int | None) -> tuple[int, Ranges]:
+        if origin is None or start is None:
+            return _nearest(quotable, anchor, found)
+        return min((abs(place[0][0] - anchor[0][0] - (start - origin)), place) for place in found)
+
     readings = []
     for anchor in places[0]:
-        nearest = [_nearest(quotable, anchor, found) for found in places[1:]]
+        nearest = [best(anchor, found, start) for found, start in zip(places[1:], starts, strict=True)]
         readings.append((sum(distance for distance, _ in nearest), [anchor, *(found for _, found in nearest)]))
     (distance, chosen), *others = sorted(readings)
-    if sure and others and not clearly_nearer(distance, others[0][0]):
+    if origin is None and others and not clearly_nearer(distance, others[0][0]):
         raise UnplacedError(f"{head!r} occurs {len(readings)} times in the text, so quote more of it")
     pieces: dict[str, list[Range]] = {name: [] for name in roles}
-    for (name, _), found in zip(fillers, chosen, strict=True):
+    for (name, *_), found in zip(fillers, chosen, strict=True):
         pieces[name] += found
     return {name: tuple(merged(found, -1)) for name, found in pieces.items()}
 

@@ -15,7 +15,7 @@ from . import tables
 from .documents import docbin, json_list, jsonl, rows, whole
 from .labels import brat, label_studio
 from .single import write_each
-from .tables import rels, sheets, writing
+from .tables import findings, rels, sheets, writing
 from .tables.pair_files import RelsPairs, rels_gold, table_gold, table_pairs
 from .treebanks import dis, disrpt, gum, pdtb, rs3, scidtb, tokens
 
@@ -48,7 +48,7 @@ def discsemi_formats() -> dict[str, Format]:
     lines = Format(jsonl.read, raw=True, sources=jsonl.sources, lines=True, extras=True)
     lines = replace(lines, prepare=jsonl.to_line, assemble=jsonl.write_lines)
     table = Format(tables.read, raw=True, sources=rows.sources, pairs=table_pairs, gold=table_gold)
-    table = replace(table, prepare=writing.prepare, assemble=writing.assemble)
+    table = replace(table, has_labels=findings.tables_in, prepare=writing.prepare, assemble=writing.assemble)
     words = (".", ".conllu"), (".", ".tok")
     html = replace(_document("html"), sources=_web_page, annotated=False, is_view=page.is_page)
     html = replace(html, prepare=listing.prepare, assemble=page.assemble)

@@ -58,7 +58,8 @@ class Inputs:
 
     def docs(self, nlp: Language) -> Iterator[Doc]:
         for path in self.files:
-            if (found := self._raw_sources(path)) is None:
+            has_labels = input_format(path).has_labels if self.text_column == "text" else None
+            if (has_labels and has_labels(path)) or (found := self._raw_sources(path)) is None:
                 yield from self._read(path, nlp)
             else:
                 yield from without_faults(path, jsonl.documents(path, nlp, map(_opened, found)))

@@ -12,6 +12,7 @@ from thinc.api import Model
 
 from ..doc import annotations as ann
 from ..doc.annotations import Pair, Relation, Side, pair_of
+from ..doc.proposals import propose_links
 from ..doc.siblings import Sibling, lists, siblings
 from ..errors import AnnotationError, PipelineError
 from ..layout import Outline, outline
@@ -66,7 +67,7 @@ class Classifier(DiscoursePipe):
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[list[Relation]]) -> None:
         for doc, relations in zip(docs, predictions, strict=True):
-            ann.set_relations(doc, [r for r in ann.get_relations(doc) if r.scheme != self.scheme] + relations)
+            propose_links(doc, self.scheme, self.labels, relations)
 
     @property
     def reads_nesting(self) -> bool:

@@ -42,7 +42,9 @@ class ConnectiveFinder(DiscoursePipe):
             if not has_given_connectives(doc):
                 propose_connectives(doc, connectives)
             if relations := ann.get_relations(doc):
-                ann.set_relations(doc, self.tie(connectives, relations))
+                tied = zip(relations, self.tie(connectives, relations), strict=True)
+                is_edited = ann.stored(doc)["annotated"]
+                ann.set_relations(doc, [old if is_edited and old.source == "person" else new for old, new in tied])
 
     def find(self, doc: Doc) -> list[Unit]:
         layout = outline(doc)

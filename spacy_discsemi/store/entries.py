@@ -30,7 +30,7 @@ class Entries(TypedDict, total=False):
     proposed_sentences: bool | None
     proposed_connectives: bool | None
     foreign: str | None  # the language of a text that an English model left alone
-    annotated: bool | None  # whether its file says that a model has read it
+    annotated: bool | None  # whether it is a model's output, in which a person's edits are kept
 
     extra: str | None  # the other keys of its line of JSONL, as JSON
     remarks: str | None  # the other keys of its units and relations, likewise

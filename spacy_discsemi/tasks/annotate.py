@@ -14,11 +14,12 @@ from .. import formats
 from ..analysis.central import central
 from ..analysis.chunks import chunks
 from ..doc.annotations import doc_id
-from ..doc.selection import Selection
-from ..errors import DiscsemiError, FileError, LanguageError, PipelineError
+from ..errors import BadLabelsError, DiscsemiError, FileError, LanguageError, PipelineError
 from ..formats.documents.jsonl.keys import add_passages
+from ..formats.documents.jsonl.stale import check_coverage
 from ..formats.inputs import Inputs, size_of, to_doc
 from ..formats.losses import tallying
+from ..formats.selection import Selection
 from ..layout import ruled_outline
 from ..pipeline.classifier import Classifier
 from ..pipeline.language_filter import check_language
@@ -26,9 +27,9 @@ from ..pipeline.languages import is_english_only
 from ..pipeline.loading import fingerprint, load_pipeline
 from ..pipeline.schemes import classifier_of, labels_by_scheme, run_only
 from ..plugins import Source
+from ..store import store
 from ..views.terminal import Line, show_doc, show_uses, to_line
 from ..workers import collecting_warnings, in_shards
-from .merging import annotate_around
 
 
 class Results(NamedTuple):
@@ -37,6 +38,7 @@ class Results(NamedTuple):
     skipped: list[str]  # the documents in a language that the model does not read
     warnings: list[str]
     losses: dict[str, int]  # what the output cannot hold
+    lost_labels: int = 0  # documents that were left out for a bad finding or relation
 
 
 class ModelChoice(NamedTuple):
@@ -59,6 +61,7 @@ class Job:
 
     def __call__(self, shard: list[Source]) -> Results:
         nlp, results = self.nlp, Results([], [], [], [], {})
+        lost_labels = 0
         with nlp.memory_zone(), collecting_warnings(results.warnings), tallying() as losses:
             for source in shard:
                 try:
@@ -69,10 +72,11 @@ class Job:
                     results.skipped.append(str(error))
                 except FileError as error:
                     results.faults.append(str(error))
+                    lost_labels += isinstance(error, BadLabelsError)
                 except Exception as error:  # one document must not end a run over millions
                     cause = error if isinstance(error, DiscsemiError) else repr(error)
                     results.faults.append(str(FileError(source.path, f"cannot be annotated. {cause}", source.line)))
-        return results._replace(losses=dict(losses))
+        return results._replace(losses=dict(losses), lost_labels=lost_labels)
 
     @property
     def nlp(self) -> Language:
@@ -82,7 +86,9 @@ class Job:
         doc = to_doc(source, nlp)
         if is_english_only(nlp):
             check_language(ruled_outline(doc).text, source.path, source.line, doc_id(doc))
-        doc = annotate_around(doc, nlp)
+        check_coverage(doc)
+        store(doc, annotated=True)
+        doc = nlp(doc)
         if self.central:
             summary = [{"text": unit.text, "spans": unit.offsets} for unit in central(doc, self.central)]
             add_passages(doc, "central", summary)

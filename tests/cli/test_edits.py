@@ -110,3 +110,23 @@ def test_an_edited_output_in_the_input_folder_is_not_replaced(again, cli):
     (record,) = map(json.loads, Path("in/out.jsonl").read_text().splitlines())
     Path("in/out.jsonl").write_text(json.dumps(record | {"findings": record["findings"][1:]}))
     assert "may hold labels" in cli("annotate", "in", "-o", "in/out.jsonl", "--force").stderr
+
+
+@pytest.mark.parametrize("edit", ["delete", "confirm"])
+def test_an_edit_leaves_a_finding_that_only_touches_it(again, edit):
+    record = again({"text": "Smoking causes cancer and heart disease, which leads to early death."})
+    first, second = record["findings"]
+    record["findings"] = [second] if edit == "delete" else [first | {"source": "person"}, second]
+    assert again(record)["findings"][-1]["roles"] == second["roles"]
+
+
+def test_an_added_finding_joins_the_scheme_of_its_line(again, cli):
+    record = again({"text": TEXT})
+    record["findings"] += [
+        {"label": "cause", "roles": {"effect": "We left", "cause": "a bad config"}},
+        {"label": "place", "roles": {"where": "The site"}},
+    ]
+    Path("edited.jsonl").write_text(json.dumps(record))
+    result = cli("annotate", "edited.jsonl", "--only", "causal", "-o", "out.jsonl")
+    assert ("a bad config", "person") in causes(json.loads(Path("out.jsonl").read_text()))
+    assert "of other schemes: 1" in result.stderr

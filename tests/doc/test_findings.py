@@ -118,6 +118,16 @@ def test_a_finder_leaves_a_persons_edits(causal):
     assert causal(doc)._.findings == [first, second]
 
 
+def test_the_parser_leaves_a_persons_edits(nlp):
+    doc = nlp("We left because it rained. If it snows, we stay.")
+    cause, *others = doc._.relations
+    doc._.relations = [replace(cause, label="purpose-goal"), others[0]]
+    assert [(r.label, r.source) for r in nlp(doc)._.relations] == [
+        ("purpose-goal", "person"),
+        (others[0].label, "model"),
+    ]
+
+
 def test_a_score_of_one_does_not_make_a_person(causal):
     doc = causal.make_doc(CAUSES)
     roles = {"effect": unit(doc, "The site"), "cause": unit(doc, "config")}

@@ -77,6 +77,14 @@ def test_a_bad_finding_is_named_and_nothing_is_written_over(cli, change, message
     assert "in.jsonl" in result.stderr and "line 2, finding 2: " in result.stderr and message in result.stderr
 
 
+@pytest.mark.parametrize("bad", [{"roles": {"action": ""}}, {"role": PAY}])
+def test_annotate_writes_over_nothing_after_a_bad_finding(cli, bad):
+    save({"text": TEXT}, {"text": TEXT, "findings": [{"label": "x"} | bad]})
+    Path("out.jsonl").write_text("mine")
+    result = cli("annotate", "in.jsonl", "-o", "out.jsonl", "--force")
+    assert "line 2: finding 1" in result.stderr and Path("out.jsonl").read_text() == "mine"
+
+
 @pytest.mark.parametrize("own", ["No fracture.", ["a", "b"], [{"label": "nodule"}], {"lungs": "clear"}, None])
 def test_a_users_own_findings_pass_through(cli, own):
     save({"text": "It failed due to a leak.", "findings": own})

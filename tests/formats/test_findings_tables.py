@@ -7,6 +7,7 @@ import pytest
 
 import spacy_discsemi
 from spacy_discsemi import DiscsemiError, Finding, formats, records
+from spacy_discsemi.doc.examples import is_whole
 
 TEXT = "# 5.2 Disputes\n\nIf it is **late**, the Buyer must pay within ten days, if asked. We may stop."
 FINDINGS = [
@@ -122,6 +123,51 @@ def test_a_typed_table(blank, table):
 def test_a_table_of_documents_is_none_of_findings(blank):
     Path("news.csv").write_text("text,label,title,author\nRain fell on Leeds.,weather,Rain,desk\n")
     assert said(formats.read("news.csv", blank)) == []
+
+
+def test_annotate_takes_a_text_column_for_documents(cli):
+    Path("a.csv").write_text("text,label,product,keyword\nThe kettle broke.,bad,kettle,broke\nFine.,,,\n")
+    first, second = map(json.loads, cli("annotate", "a.csv", "-o", "-").stdout.splitlines())
+    assert (first["product"], second["text"], "findings" in first) == ("kettle", "Fine.", False)
+
+
+def test_offsets_tell_equal_words_apart(blank):
+    doc = blank("Note. The Buyer must pay the Seller, and the Seller must pay the Buyer.")
+    doc._.findings = [
+        Finding("x", {"action": doc[verb : verb + 2], "subject": doc[verb - 2 : verb]}, "rules") for verb in (4, 12)
+    ]
+    formats.write([doc], "out.csv")
+    (back,) = formats.read("out.csv", blank)
+    assert [[unit.start_char + 6 for unit in f.roles.values()] for f in back._.findings] == [[16, 6], [52, 41]]
+
+
+def test_columns_that_are_no_roles_are_kept_and_named(blank, caplog):
+    header = "label,when,source,who,note,due,context\n"
+    Path("a.csv").write_text(
+        f"{header}x,if late,Ann,Bob,Bob,in 10 days,Ann pays Bob if late.\nx,,Bob,Ann,,,Bob pays Ann.\n"
+    )
+    first, second = docs = list(formats.read("a.csv", blank))
+    assert [(head, list(roles)) for *_, head, roles in said(docs)] == [
+        ("source", ["source", "when", "who"]),
+        ("source", ["source", "who"]),
+    ]
+    assert "not read as roles: due." in caplog.text and records(first)[0]["due"] == "in 10 days"
+    assert records(second)[0]["note"] == ""
+
+
+def test_none_without_a_role_is_a_context_without_findings(blank):
+    Path("a.csv").write_text("label,subject,action,context\nx,We,may stop,We may stop.\nnone,,,Nothing here.\n")
+    assert [(len(doc._.findings), is_whole(doc)) for doc in formats.read("a.csv", blank)] == [(1, False), (0, True)]
+
+
+def test_a_workbook_of_two_parsers_is_read_again(cli, blank):
+    Path("a.txt").write_text("We left because it rained.")
+    cli("annotate", "a.txt", "--scheme", "pdtb", "-o", "out.xlsx")
+    assert cli("convert", "out.xlsx", "-o", "out.jsonl").returncode == 0
+    assert [doc._.relations[0].label for doc in formats.read("out.jsonl", blank)] == [
+        "causal-cause",
+        "contingency.cause",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -17,9 +17,9 @@ import pytest
 
 import spacy_discsemi
 from spacy_discsemi import DiscsemiError, workers
-from spacy_discsemi.doc.selection import Selection
 from spacy_discsemi.formats.documents import jsonl
 from spacy_discsemi.formats.inputs import Inputs
+from spacy_discsemi.formats.selection import Selection
 from spacy_discsemi.tasks import annotate as annotating
 from spacy_discsemi.tasks.journal import journal_of
 from spacy_discsemi.training.assembly import Recipe

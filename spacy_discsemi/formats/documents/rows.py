@@ -23,20 +23,28 @@ def sources(path: Path, text_column: str) -> Iterator[Source] | None:
         return wanted in map(column_name, cells) or "arg1" in column_names(cells)
 
     tables = sheets.read_tables(path, lambda cells: has_texts(cells) or "label" in map(column_name, cells))
-    if wanted == "text" and findings.among(path, tables):
+    of_texts = [table for table in tables if has_texts(table.lines[0][1])]
+    has_documents = wanted != "text" or any(_has_text_column(table.lines[0][1]) for table in of_texts)
+    if not has_documents and (of_texts or findings.among(path, tables)):
         return None
-    sheet = sheets.sole_table(path, [table for table in tables if has_texts(table.lines[0][1])])
+    sheet = sheets.sole_table(path, of_texts)
     if sheet is None:
         found = ", ".join(tidy(cell)[:30] for cell in sheets.first_row(path)[:20])
         others = f" (there are {found})" if found else ""
         raise NoTextError(path, f"no column is called {text_column}{others}. Name the texts' one with --text-column.")
     (header_line, header), *rows = sheet.lines
     names = [column_name(cell) for cell in header]
-    if wanted not in names or (wanted == "text" and "arg1" in names):
+    if wanted not in names:
         return None
     if names.count(wanted) > 1:
         raise FileError(path, f"two columns are called {text_column}. Rename one.", header_line)
     return _documents(path, header, rows, names.index(wanted))
+
+
+def _has_text_column(header: list[str]) -> bool:
+    """In a table of pairs or a written one, a column of that name is only the user's own."""
+    names = set(map(column_name, header))
+    return "text" in names and names.isdisjoint(("arg1", "headrole"))
 
 
 def _documents(path: Path, header: list[str], rows: list[Line], text_at: int) -> Iterator[Source]:

@@ -1,32 +1,36 @@
 """Reading tables with a row a finding and a column a role."""
 
+import logging
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...analysis import guards
-from ...analysis.rows import FINDING_COLUMNS, PREFIX, SPANS, column_name
+from ...analysis.guards import unguarded
+from ...analysis.rows import SPANS, column_name
 from ...doc import annotations as ann
 from ...doc.context import GAP
 from ...doc.findings import Finding, set_findings, tabulate
-from ...doc.roles import SCHEME_HEADS, SCHEME_ROLES
+from ...doc.rows import NONE
 from ...doc.units import Unit
-from ...errors import AnnotationError, FileError
+from ...errors import AnnotationError, FileError, name_of
 from ...files import extension
-from ...layout.quotations import Quotable, letters
+from ...layout.quotations import Quotable
 from ..arguments import Faults, place_roles, without_faults
+from ..documents.jsonl.keys import LAYERS
 from ..documents.text import make_doc
+from ..json_text import to_json
 from ..losses import left_out
 from . import sheets
-from .columns import column_names
 from .grid import Sheet
 from .labels import SPREADSHEET_ERROR, placeholder, read_labels, tidy
+from .role_columns import RoleColumns
+from .table import read_spans
 
-CONTEXTS = ("context", "text", "sentence", "passage")
-_NO_ROLES = {*map(column_name, FINDING_COLUMNS), "id", "note", "notes", "comment", "comments", "head"}
+logger = logging.getLogger("spacy_discsemi")
 
 
 class _Row(NamedTuple):
@@ -36,7 +40,14 @@ class _Row(NamedTuple):
     scheme: str
     labels: tuple[str, ...]
     head: str
-    roles: dict[str, str]
+    roles: dict[str, str]  # the words of those that are filled
+    starts: dict[str, list[int]]  # of each role's pieces in the original document
+    others: dict[str, str]
+
+    @property
+    def is_negative(self) -> bool:
+        """Whether it says that its context holds no finding."""
+        return self.labels == (NONE,) and not self.roles
 
 
 def tables_in(path: Path, label_column: str = "label") -> list["FindingsTable"]:
@@ -49,119 +60,100 @@ def tables_in(path: Path, label_column: str = "label") -> list["FindingsTable"]:
 def among(path: Path, tables: Sequence[Sheet], label_column: str = "label") -> list["FindingsTable"]:
     """Those of a file's tables that have columns for roles."""
     candidates = (FindingsTable(path, sheet, label_column) for sheet in tables)
-    return [table for table in candidates if table.roles]
+    return [table for table in candidates if table.columns.roles]
 
 
 def read(tables: Sequence["FindingsTable"], nlp: Language) -> Iterator[Doc]:
     """A document for each context. A person hands a table back, so its findings are that person's."""
-    path = tables[0].path
-    return without_faults(path, (document for table in tables for document in table.documents(nlp)))
+    return without_faults(tables[0].path, (document for table in tables for document in table.documents(nlp)))
 
 
 class FindingsTable:
     def __init__(self, path: Path, sheet: Sheet, label_column: str) -> None:
-        self.path, self.sheet, self.label_name = path, sheet, column_name(label_column)
+        self.path, self.sheet = path, sheet
         self.is_separated = extension(path) != ".xlsx"
-        (_, header), *lines = sheet.lines
-        self.titles, self.names = list(map(tidy, header)), column_names(header)
-        self.lines = [(line, cells) for line, cells in lines if list(map(tidy, cells)) != self.titles]
-        self.context_name = next((name for name in CONTEXTS if self._filled(name)), "")
-        self.roles = self._role_columns() if self.label_name in self.names else {}  # by column
-
-    def _role_columns(self) -> dict[int, str]:
-        """In a written table, those with offsets. Otherwise those that quote the context, or a bundled scheme's."""
-        names = dict(enumerate(self.names))
-        if marked := [at for at, name in names.items() if column_name(name + SPANS) in self.names]:
-            added = range(marked[0], self.names.index("context")) if "context" in self.names else ()
-            return {at: self.titles[at].removeprefix(PREFIX) for at in sorted({*marked, *added})}
-        if "arg1" in self.names:
-            return {}
-        others = [at for at, name in names.items() if name and name not in (*_NO_ROLES, *CONTEXTS, self.label_name)]
-        bundled = ([at for at in others if names[at] in roles] for roles in SCHEME_ROLES.values())
-        quoting = list(filter(self._quotes_context, others)) if self.context_name else max(bundled, key=len)
-        if self.context_name != "context" and len(quoting) < 2:
-            return {}
-        unexplained = [at for at in others if at not in quoting and self._filled(names[at])]
-        if self.context_name == "text" and unexplained:  # a table of documents, with their titles and the like
-            return {}
-        return {at: self.titles[at].lower() for at in quoting}
-
-    def _filled(self, name: str) -> list[list[str]]:
-        """The rows that have something in that column."""
-        column = self.names.index(name) if name in self.names else None
-        return [cells for _, cells in self.lines if column is not None and "".join(cells[column : column + 1]).strip()]
-
-    def _quotes_context(self, column: int) -> bool:
-        """Whether most of its first cells do. An empty column counts if a bundled scheme has such a role."""
-        name, context = self.names[column], self.names.index(self.context_name)
-        rows = [cells for cells in self._filled(name)[:50] if context < len(cells)]
-        if not rows:
-            return any(name in roles for roles in SCHEME_ROLES.values())
-        return 2 * sum(bool(Quotable(cells[context]).find(cells[column])) for cells in rows) >= len(rows)
+        (self.header_line, header), *lines = sheet.lines
+        self.lines = [(line, cells) for line, cells in lines if cells != header]  # pasted tables repeat their header
+        self.columns = RoleColumns(header, [cells for _, cells in self.lines], column_name(label_column))
 
     def documents(self, nlp: Language) -> Iterator[tuple[Doc, Faults]]:
-        if repeated := [
-            name for name in (self.label_name, *map(column_name, self.roles.values())) if self.names.count(name) > 1
-        ]:
-            raise FileError(self.path, f"two columns are called {repeated[0]}. Rename one.", self.sheet.lines[0][0])
-        by_context: dict[tuple[str, str], list[_Row]] = {}
+        self._check_header()
+        usual_head = self.columns.head
+        others = self.columns.others
+        by_context: dict[tuple[str, ...], list[_Row]] = {}
         for line, cells in self.lines:
-            if row := self._row(line, cells):
-                by_context.setdefault((row.doc, _text(row)), []).append(row)
-        for (name, text), rows in by_context.items():
-            doc = make_doc(nlp, text, name or f"{self.path.name}:{rows[0].line}", self.path, rows[0].line)
-            quotable, findings, faults = Quotable(text), [], []
-            for row in rows:
-                try:
-                    findings += _findings(row, doc, quotable)
-                except AnnotationError as error:
-                    where = "" if self.is_separated else f"sheet {self.sheet.where}, "
-                    faults.append(f"{where}row {row.line}: {str(error).removesuffix('.')}")
-            ann.store(doc, rows=True)
-            set_findings(doc, findings)
-            for scheme in dict.fromkeys(row.scheme for row in rows):
-                tabulate(doc, scheme)
-            yield doc, faults
+            if row := self._row(line, self._named(line, cells), usual_head, others):
+                by_context.setdefault((row.doc, _text(row), *row.others.values()), []).append(row)
+        return (self._document(rows, text, nlp) for (_, text, *_), rows in by_context.items())
 
-    def _row(self, line: int, cells: list[str]) -> _Row | None:
-        if self.is_separated and any(cell.strip() for cell in cells[len(self.names) :]):
-            problem = f"the header has {len(self.names)} columns, but this row has {len(cells)}."
+    def _check_header(self) -> None:
+        columns = self.columns
+        for name in (columns.label, *columns.roles):
+            if columns.names.count(name) > 1:
+                raise FileError(self.path, f"two columns are called {name}. Rename one.", self.header_line)
+        if doubtful := ", ".join(columns.titles[name] for name in columns.doubtful):
+            advice = "Put a role before the column context." if columns.is_written else "A role must quote the context."
+            logger.warning("%s: these columns are not read as roles: %s. %s", name_of(self.path), doubtful, advice)
+
+    def _named(self, line: int, cells: list[str]) -> dict[str, str]:
+        names = self.columns.names
+        if self.is_separated and any(cell.strip() for cell in cells[len(names) :]):
+            problem = f"the header has {len(names)} columns, but this row has {len(cells)}."
             raise FileError(self.path, f"{problem} Put quotation marks around a cell with {self.sheet.where!r}.", line)
-        texts = [tidy(guards.unguarded(cell) if self.is_separated else cell) for cell in cells]
-        named = dict(zip(self.names, texts, strict=False))
-        roles = {role: texts[at] for at, role in self.roles.items() if at < len(texts) and texts[at]}
-        labels = read_labels(named.get(self.label_name, "").lower())
+        texts = (tidy(unguarded(cell) if self.is_separated else cell) for cell in cells)
+        return dict.fromkeys(names, "") | dict(zip(names, texts, strict=False))
+
+    def _row(self, line: int, cells: dict[str, str], usual_head: str, others: list[str]) -> _Row | None:
+        columns = self.columns
+        roles = {role: cells[name] for name, role in columns.roles.items() if cells[name]}
+        labels = read_labels(cells[columns.label].lower())
         if spoilt := placeholder(labels) or next(filter(SPREADSHEET_ERROR.fullmatch, roles.values()), None):
             raise FileError(self.path, f"{spoilt!r} stands for a missing value. Type the cell again.", line)
-        is_link = bool(named.get("arg1")) and not roles
+        is_link = bool(cells.get("arg1")) and not roles
         left_out("rows without a label", not labels)
         left_out("rows of links beside findings", is_link)
         if is_link or not labels:
             return None
-        scheme = named.get("scheme") or "custom"
-        head = self._head(
-            named.get("headrole") or ("" if "head" in roles or "arg1" in named else named.get("head", "")), roles
-        )
+        head = cells.get("headrole" if columns.is_written else "head") or usual_head
+        spans = {role: read_spans(cells.get(column_name(name + SPANS), "")) for name, role in columns.roles.items()}
         return _Row(
-            line, named.get("doc") or named.get("id", ""), named.get(self.context_name, ""), scheme, labels, head, roles
+            line=line,
+            doc=cells.get("doc") or cells.get("id", ""),
+            context=cells.get(columns.context, ""),
+            scheme=cells.get("scheme") or "custom",
+            labels=labels,
+            head=columns.roles.get(column_name(head), head),
+            roles=roles,
+            starts={role: [start for start, _ in pieces] for role, pieces in spans.items()},
+            others={columns.titles[name]: cells[name] for name in others},
         )
 
-    def _head(self, given: str, roles: dict[str, str]) -> str:
-        """Unless the row names one, a bundled scheme's head, or else the first role."""
-        spelt = {column_name(role): role for role in self.roles.values()}
-        usual = [SCHEME_HEADS[scheme] for scheme, known in SCHEME_ROLES.items() if spelt.keys() <= set(known)]
-        head = given or next((role for role in usual if role in spelt), next(iter(roles), ""))
-        return spelt.get(column_name(head), head)
+    def _document(self, rows: list[_Row], text: str, nlp: Language) -> tuple[Doc, Faults]:
+        first = rows[0]
+        doc = make_doc(nlp, text, first.doc or f"{self.path.name}:{first.line}", self.path, first.line)
+        quotable, findings, faults = Quotable(text), [], []
+        for row in (row for row in rows if not row.is_negative):
+            try:
+                findings += _findings(row, doc, quotable)
+            except AnnotationError as error:
+                sheet = "" if self.is_separated else f"sheet {self.sheet.where}, "
+                faults.append(f"{sheet}row {row.line}: {str(error).removesuffix('.')}")
+        others = {f"input_{title}" if title in LAYERS else title: cell for title, cell in first.others.items()}
+        ann.store(doc, rows=not all(row.is_negative for row in rows), extra=to_json(others) if others else None)
+        set_findings(doc, findings)
+        for scheme in dict.fromkeys(row.scheme for row in rows):
+            tabulate(doc, scheme)
+        return doc, faults
 
 
 def _text(row: _Row) -> str:
-    """The context. Where there is none, or it was shortened and lacks a role, the roles stand for it."""
-    if row.context and GAP not in row.context:
-        return row.context
+    """The context. Where there is none, or it was shortened and lacks a role, the role's words are added."""
+    if not row.context:
+        return " ".join(row.roles.values())
     text = row.context
-    for words in sorted(row.roles.values(), key=len, reverse=True) if row.context else row.roles.values():
-        if not (row.context and letters(words) and Quotable(text).find(words)):
-            text = f"{text} {words}".lstrip()
+    for words in sorted(row.roles.values(), key=len, reverse=True) if GAP.strip() in text else ():
+        if not Quotable(text).find(words):
+            text = f"{text} {words}"
     return text
 
 
@@ -169,6 +161,13 @@ def _findings(row: _Row, doc: Doc, quotable: Quotable) -> list[Finding]:
     if row.head not in row.roles:
         raise AnnotationError(f"its head {row.head!r} is empty, or is no column" if row.roles else "it has no role")
     fillers = {role: words.split(GAP) for role, words in row.roles.items()}
-    placed = place_roles(quotable, fillers, row.head, sure=False)
+    starts = row.starts if row.context else _starts_in_turn(row.roles)
+    placed = place_roles(quotable, fillers, row.head, starts)
     roles = {role: Unit(doc, offsets) for role, offsets in placed.items()}
     return [Finding(label, roles, row.scheme, head=row.head) for label in row.labels]
+
+
+def _starts_in_turn(roles: dict[str, str]) -> dict[str, list[int]]:
+    """Where each role begins in a text that is made of them."""
+    starts = accumulate((len(words) + 1 for words in roles.values()), initial=0)
+    return {role: [start] for role, start in zip(roles, starts, strict=False)}

@@ -15,7 +15,7 @@ from ..treebanks.senses import second_level
 from . import findings, read, rels, sheets
 from .labels import split_labels
 from .rels import Rels
-from .table import Row, Table, is_table
+from .table import Row, Table, is_table, sheets_of_links
 
 
 class TablePairs:
@@ -40,7 +40,10 @@ def _alone(row: Row, nlp: Language) -> PairRow:
 
 
 def table_pairs(path: Path, label_column: str) -> TablePairs | None:
-    return TablePairs(path, label_column) if is_table(path) and not findings.tables_in(path, label_column) else None
+    """None for findings, and for several worksheets of links: those are read as documents."""
+    if not is_table(path) or findings.tables_in(path, label_column) or len(sheets_of_links(path)) > 1:
+        return None
+    return TablePairs(path, label_column)
 
 
 class RelsPairs:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ...analysis import guards
 from ...analysis.rows import column_name
 from ...doc.annotations import Ranges, Side
+from ...doc.roles import TREE_SCHEMES
 from ...errors import FileError
 from ...files import extension, replacing
 from . import sheets
@@ -39,13 +40,19 @@ def is_table(path: Path) -> bool:
     return "arg1" in map(column_name, keys) or (is_header(keys) and "text" not in keys)
 
 
+def sheets_of_links(path: Path) -> list[Sheet]:
+    """The worksheets in which a written workbook has the parser's schemes."""
+    found = sheets.read_tables(path, is_header) if extension(path) == ".xlsx" else []
+    return [sheet for sheet in found if sheet.where in TREE_SCHEMES]
+
+
 class Table:
     """The rows of a table. Labels are put in lower case."""
 
-    def __init__(self, path: Path, label_column: str = "label") -> None:
+    def __init__(self, path: Path, label_column: str = "label", sheet: Sheet | None = None) -> None:
         self.path, self.label_column = path, label_column
         self.is_separated = extension(path) in (".csv", ".tsv")
-        self.sheet = self._read_sheet()
+        self.sheet = sheet or self._read_sheet()
         (self.header_line, self.header), *lines = self.sheet.lines
         self.names, self.label_name = column_names(self.header), column_name(label_column)
         self._check_header()
@@ -115,7 +122,7 @@ class Table:
         if max(map(len, texts)) > LONGEST_ARGUMENT:
             raise FileError(self.path, f"an argument has more than {LONGEST_ARGUMENT:,} characters.", line)
         head = _HEADS.get(self._head_cell(line)) if arg2 else None
-        spans = tuple(_spans(self._text(line, name)) for name in ("spans1", "spans2")[: len(texts)])
+        spans = tuple(read_spans(self._text(line, name)) for name in ("spans1", "spans2")[: len(texts)])
         return Row(line, texts, read_labels(label.lower()), doc, head, spans if all(spans) else ())
 
     def _head_cell(self, line: int) -> str:
@@ -206,7 +213,7 @@ def _listed(cells: list[str]) -> str:
     return ", ".join(tidy(cell)[:40] for cell in cells[:30] if cell.strip())
 
 
-def _spans(cell: str) -> Ranges:
+def read_spans(cell: str) -> Ranges:
     """Offsets such as `[[0, 24], [31, 40]]`. They only help to find a row, so a spoilt cell counts as empty."""
     numbers = [int(number) for number in re.findall(r"\d{1,12}", cell)]
     spans = tuple(zip(numbers[::2], numbers[1::2], strict=False))

@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ....doc import annotations as ann
-from ....errors import AnnotationError, FileError, name_of
+from ....errors import AnnotationError, BadLabelsError, FileError, name_of
 from ....files import STDIN, extension, read_text, stream_lines
 from ....plugins import Source
 from ...arguments import Faults, without_faults
@@ -68,7 +68,7 @@ def with_text(value: Any, column: str) -> Record | None:
 def to_doc(source: Source, nlp: Language) -> Doc:
     doc, faults = _document(record_of(source), nlp, source, units=False)
     if faults:
-        raise FileError(source.path, _place(source, doc) + "; ".join(faults) + ".", source.line)
+        raise BadLabelsError(source.path, _place(source, doc) + "; ".join(faults) + ".", source.line)
     return doc
 
 

@@ -14,7 +14,11 @@ LAYERS = ("edus", "pairs", "relations", "connectives", "nesting", "sentence_star
 def holds_findings(record: Record) -> bool:
     """`findings` may be a user's own field, such as the text of a radiology report."""
     items = record.get("findings")
-    return isinstance(items, list | tuple) and (not items or any(isinstance(f, dict) and "roles" in f for f in items))
+    return isinstance(items, list | tuple) and (not items or any(map(_is_meant_as_finding, items)))
+
+
+def _is_meant_as_finding(item: object) -> bool:
+    return isinstance(item, dict) and ("roles" in item or {"label", "role"} <= item.keys())
 
 
 def own_keys(record: Record) -> Record:

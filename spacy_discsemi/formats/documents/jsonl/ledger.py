@@ -71,7 +71,7 @@ class Layer(Generic[T]):
     def _without_outdated_roles(self, item: T) -> T:
         """The roles that a model gave a relation follow from its label, and in a tree from its nucleus too."""
         if isinstance(item, Relation) and item.sides:
-            for claim in self._claims.rivals_of(item):
+            for claim in self._claims.rivals_of(item, 0):
                 names = [name for name, _ in sorted(claim.roles, key=lambda role: role[1])]
                 if names == list(item.role_sides) and (claim.label != item.label or item.scheme in TREE_SCHEMES):
                     return replace(item, sides=None)

@@ -58,7 +58,7 @@ def _set_labels(doc: Doc, record: Record, quotable: Quotable, remarks: Remarks) 
             keep_extents(doc, _written_extents(doc, record["relations"], relations.items))
     if holds_findings(record):
         findings = Layer(ledger.get("findings"))
-        faults += _read_findings(doc, record["findings"], findings, quotable, remarks)
+        faults += _read_findings(doc, _with_schemes(record["findings"], ledger), findings, quotable, remarks)
     settle(doc, ledger, relations, findings)
     if (relations or findings) and (ledger.get("annotated") if ledger else format2.is_output(record)):
         ann.store(doc, annotated=True)
@@ -79,6 +79,22 @@ def _read_relations(doc: Doc, items: object, layer: Layer[Relation], quotable: Q
         else:
             layer.add(relation, has_remarks=remarks.has(relation))
     return faults
+
+
+def _with_schemes(items: Sequence[Record], ledger: Record) -> list[Record]:
+    """A finding that names no scheme joins the only one of its line that has all its roles."""
+    roles = {scheme: set(names) for scheme, names in ledger.get("columns", {}).items()}
+    for item in items:
+        if isinstance(item, dict) and isinstance(item.get("scheme"), str) and isinstance(item.get("roles"), dict):
+            roles.setdefault(item["scheme"], set()).update(item["roles"])
+
+    def with_scheme(item: Record) -> Record:
+        if not isinstance(item, dict) or item.get("scheme") or not isinstance(item.get("roles"), dict):
+            return item
+        fitting = [scheme for scheme, names in roles.items() if item["roles"].keys() <= names]
+        return item | {"scheme": fitting[0]} if len(fitting) == 1 else item
+
+    return list(map(with_scheme, items))
 
 
 def _read_findings(

@@ -6,9 +6,13 @@ from collections.abc import Sequence
 from spacy.tokens import Doc
 
 from ....doc.annotations import Range, Ranges, edu_offsets
+from ....doc.proposals import has_given_edus
 from ....errors import AnnotationError
 from ....layout import ruled_outline
 from ....layout.quotations import Quotable, letters
+from ....store import store, stored
+from ...json_text import to_json
+from .keys import extra_keys
 
 _ADVICE = "If the text was edited, remove its annotations or fix their offsets."
 
@@ -35,7 +39,18 @@ def check_edus(edus: Sequence[Range], text: str) -> None:
             raise AnnotationError(f"an EDU begins or ends inside a word, at {edge}: {around!r}. {_ADVICE}")
 
 
-def prose_outside_edus(doc: Doc) -> int | None:
+def check_coverage(doc: Doc) -> None:
+    """A model's EDUs hold all prose, so any other was added later. A person's may leave some out, which is noted."""
+    if not has_given_edus(doc) or extra_keys(doc).get("partial_edus") is True:
+        return
+    if (at := _prose_outside_edus(doc)) is None:
+        return
+    if stored(doc)["annotated"]:
+        raise AnnotationError(f"No EDU holds {doc.text[at : at + 40]!r}, at {at}. {_ADVICE}")
+    store(doc, extra=to_json(extra_keys(doc) | {"partial_edus": True}))
+
+
+def _prose_outside_edus(doc: Doc) -> int | None:
     """The offset of the first word of prose that no EDU touches."""
     layout, edus = ruled_outline(doc), edu_offsets(doc)
     for form, start, end in zip(layout.forms, layout.starts.tolist(), layout.ends.tolist(), strict=True):
@@ -43,10 +58,6 @@ def prose_outside_edus(doc: Doc) -> int | None:
         if (not at or edus[at - 1][1] <= start) and any(map(str.isalnum, form)):
             return start
     return None
-
-
-def added_prose(text: str, at: int) -> AnnotationError:
-    return AnnotationError(f"No EDU holds {text[at : at + 40]!r}, at {at}. {_ADVICE}")
 
 
 def _is_cased(letter: str) -> bool:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from spacy.tokens import Doc
 
+from ..doc import annotations as ann
+from ..doc.annotations import Relation
+from ..doc.extents import extents, keep_extents
+from ..doc.findings import Finding, fields_of, tabulate, unpaired_findings
+from ..doc.roles import TREE_SCHEMES
 from ..errors import PipelineError
-from . import annotations as ann
-from .annotations import Relation
-from .extents import extents, keep_extents
-from .findings import Finding, fields_of, tabulate, unpaired_findings
-from .roles import TREE_SCHEMES
+from .losses import left_out
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,16 @@ class Selection:
         """Remove the rest from the Doc. The links that stay keep the extents that the whole tree gave them."""
         if self == Selection():
             return doc
-        relations = ann.get_relations(doc)
+        relations, findings = ann.get_relations(doc), unpaired_findings(doc)
+        items: list[Finding | Relation] = [*relations, *findings]
+        others = [item for item in items if item.source == "person" and self.only not in (None, item.scheme)]
+        left_out("a person's findings and relations of other schemes", len(others))
         kept = list(filter(self.admits, relations))
         if len(kept) < len(relations):
             keep_extents(doc, {relation: extents(relation) for relation in kept})
             ann.set_relations(doc, kept)
             ann.store(doc, nesting=None, pairs=None)
-        if findings := unpaired_findings(doc):
+        if findings:
             ann.store(doc, findings=[fields_of(finding) for finding in findings if self.admits(finding)])
         if self.only:
             columns = ann.stored(doc)["columns"] or {}
