@@ -25,15 +25,17 @@ def read(tmp_path, blank):
 @pytest.mark.parametrize(
     ("event", "roles", "is_relation"),
     [
-        ("Why:T4 Cause:T2 Effect:T1", {"Effect": PORT, "Cause": WIND}, True),
-        ("Why:T4 Cause:T2 Cause2:T3 Effect:T1", {"Effect": PORT, "Cause": f"{WIND} {RADAR}"}, True),
-        ("Why:T4 Arg1:T2 Arg2:T1", {"Arg2": PORT, "Arg1": WIND}, True),
+        ("Why:T4 Cause:T2 Effect:T1", {"effect": PORT, "cause": WIND}, True),
+        ("Why:T4 Cause:T2 Cause2:T3 Effect:T1", {"effect": PORT, "cause": f"{WIND} {RADAR}"}, True),
+        ("Why:T4 Arg1:T2 Arg2:T1", {"arg2": PORT, "arg1": WIND}, True),
         (
             "Why:T4 Cause:T2 Effect:T1 Also:T3",
-            {"trigger": "because", "Cause": WIND, "Effect": PORT, "Also": RADAR},
+            {"trigger": "because", "cause": WIND, "effect": PORT, "also": RADAR},
             False,
         ),
-        ("Why:T4 Cause:T2 Cause2:T3", {"trigger": "because", "Cause": f"{WIND} {RADAR}"}, False),
+        ("Why:T4 Cause:T2 Cause2:T3", {"trigger": "because", "cause": f"{WIND} {RADAR}"}, False),
+        ("Why:T4 Trigger:T2", {"head": "because", "trigger": WIND}, False),
+        ("Why:T4 Who:T2 who2:T3", {"trigger": "because", "who": f"{WIND} {RADAR}"}, False),
         ("Why:T4", {"trigger": "because"}, False),
         ("obligation:T1 subject:T2 condition:T3", {"action": PORT, "subject": WIND, "condition": RADAR}, False),
     ],
@@ -43,6 +45,23 @@ def test_an_event_is_one_finding(read, event, roles, is_relation):
     (finding,) = doc._.findings
     assert [(name, unit.text) for name, unit in finding.roles.items()] == list(roles.items())
     assert [relation.connective for relation in doc._.relations] == ["because"] * is_relation
+
+
+@pytest.mark.parametrize("other", ["Who:T2", "Who:T2 When:T3 If:T4", "Who:T2 If:T3", ""])
+def test_events_of_a_type_have_the_same_head(read, other):
+    doc = read(f"E1\tDuty:T1 Who:T2 When:T3\nE2\tDuty:T1 {other}\nE3\tWhy:T4 From:T2 To:T1")
+    assert [(f.head, f.roles[f.head].text) for f in doc._.findings] == [*[("trigger", PORT)] * 2, ("to", PORT)]
+    assert [relation.label for relation in doc._.relations] == ["Why"]
+
+
+def test_a_type_is_a_rule_in_all_its_events_or_in_none(read):
+    doc = read("E1\tObligation:T1 Subject:T2\nE2\tObligation:T1 Subject:T2 Place:T3")
+    assert [finding.head for finding in doc._.findings] == ["trigger"] * 2
+
+
+def test_a_missing_side_leaves_the_other_events_relations(read):
+    doc = read("E1\tWhy:T4 Cause:T2 Effect:T1\nE2\tWhy:T4 Effect:T3")
+    assert [relation.sides for relation in doc._.relations] == [("cause", "effect")]
 
 
 def test_a_symmetric_relation(read):

@@ -93,7 +93,9 @@ def test_an_arrow_needs_a_label_only_where_others_have_one(found, tmp_path, blan
     with pytest.raises(DiscsemiError, match="task 8, relation 1: it has no label"):
         found("a.json", [task(*REGIONS, arrow()), bare | {"id": 8}])
     examples, notes = read_examples([tmp_path / "a.json"], blank)
-    assert (sum(len(e.pairs) for e in examples), sum(e.whole for e in examples), len(notes)) == (1, 1, 1)
+    assert (sum(len(e.pairs) for e in examples), sum(e.whole for e in examples)) == (1, 1)
+    assert "it has no label" in notes[0]
+    assert notes[1:] == ["Not used: labels of spans: 4."]
 
 
 @pytest.mark.parametrize(
@@ -131,7 +133,7 @@ def test_prodigys_accepted_tasks_are_read_and_converted(found, blank, tmp_path):
     tasks = [answer(relations=[]), *(answer(verdict, relations=[LINK]) for verdict in ("accept", "reject", "ignore"))]
     assert found("a.jsonl", tasks) == [[], [("rule", "If the pump fails", "call us", "arg2")]]
     losses = formats.write(formats.read(tmp_path / "a.jsonl", blank), tmp_path / "b.jsonl")
-    assert losses == {"tasks that were rejected or ignored": 2, "spans in no relation": 2}
+    assert losses == {"tasks that were rejected or ignored": 2, "spans in no relation": 2, "labels of spans": 2}
     examples, _ = read_examples([tmp_path / "b.jsonl"], blank)
     assert ([pair.head for e in examples for pair in e.pairs], sum(e.whole for e in examples)) == (["arg2"], 2)
 

@@ -103,6 +103,47 @@ def test_labels_of_ones_own(export, blank, has_labels):
     ]
 
 
+@pytest.mark.parametrize("turned", [(), (IF,), (IF, TENANT, WHEN)])
+@pytest.mark.parametrize(
+    ("labels", "roles", "unread"),
+    [
+        ("Duty Party Trigger Time", "who if when", 3),
+        ("Action Subject Condition Deadline", "subject condition deadline", 0),
+        ("Action Subject Condition Deadline", "Who If When", 3),
+        ("Action Subject Condition Deadline", "", 0),
+        ("Action Party Occasion Time", "who if when", 3),
+        ("Action Argument Argument Argument", "who if when", 0),
+        ("Rule Party Trigger Time", "who if when", 3),
+        ("Duty SUBJECT Trigger Time", "", 0),
+    ],
+)
+def test_one_shared_head_is_enough(export, blank, tmp_path, labels, roles, unread, turned):
+    label, *others = labels.split()
+    ends = TENANT, IF, WHEN
+    named = zip(ends, roles.split() or [""] * 3, strict=True)
+    arrows = [(CALL, end, name) if end in turned else (end, CALL, name) for end, name in named]
+    path = export(({CALL: label} | dict(zip(ends, others, strict=True)), arrows))
+    expected = {"head": CALL} | dict(zip(map(str.lower, roles.split() or others), ends, strict=True))
+    assert findings(formats.read(path, blank)) == [[(label, "head", expected)]]
+    losses = formats.write(formats.read(path, blank), tmp_path / "b.jsonl")
+    assert losses == ({"labels of spans": unread} if unread else {})
+
+
+def test_a_span_that_plays_two_roles_is_no_head(export, blank):
+    spans = {CALL: "order", LEAVE: "offer", TENANT: "Subject"}
+    assert findings(formats.read(export((spans, [(TENANT, CALL, "who"), (TENANT, LEAVE, "whom")])), blank)) == [
+        [("order", "head", {"head": CALL, "who": TENANT}), ("offer", "head", {"head": LEAVE, "whom": TENANT})]
+    ]
+
+
+def test_roles_that_differ_in_case_are_one(export, blank):
+    spans = {CALL: "OBLIGATION", IF: "Argument", WHEN: "Argument"}
+    path = export((spans, [(IF, CALL, "CONDITION"), (WHEN, CALL, "Condition")]))
+    assert findings(formats.read(path, blank)) == [
+        [("OBLIGATION", "action", {"action": CALL, "condition": f"{IF} {WHEN}"})]
+    ]
+
+
 @pytest.mark.parametrize("labels", [("condition", "exception"), ("rule", "rule"), ("", "")])
 @pytest.mark.parametrize(
     ("dependent", "head"),

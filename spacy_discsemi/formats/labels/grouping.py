@@ -11,7 +11,7 @@ from ...doc.findings import Finding, get_findings, set_findings, tabulate
 from ..arguments import Faults, UnplacedError, in_text_order
 from ..losses import left_out
 from .drawings import Arrow, Drawing, Mark
-from .projects import Project, lowered
+from .projects import STRETCHES, Project, lowered
 
 SCHEME = "custom"
 UNNAMED = "related"  # the label of arrows in a project that has no labels for them
@@ -26,7 +26,18 @@ def put_on(doc: Doc, drawing: Drawing, project: Project) -> Faults:
         tabulate(doc, SCHEME)
     else:
         ann.set_relations(doc, _relations(doc, drawing, project, faults))
+    left_out("labels of spans", _count_unread_labels(drawing, project))
     return faults
+
+
+def _count_unread_labels(drawing: Drawing, project: Project) -> int:
+    """Those at the ends of arrows that name no finding and no role. One such as `Argument` is no loss."""
+    read: dict[Mark, set[str]] = defaultdict(set)
+    for arrow in drawing.arrows:
+        for mark in (arrow.arg1, arrow.arg2):
+            roles = (arrow.labels or mark.labels) if project.heads else ()
+            read[mark].update(role.lower() for role in roles)
+    return sum(len(lowered(mark) - roles - project.heads - STRETCHES) for mark, roles in read.items())
 
 
 def _relations(doc: Doc, drawing: Drawing, project: Project, faults: Faults) -> list[Relation]:
@@ -59,7 +70,7 @@ def _findings(doc: Doc, drawing: Drawing, project: Project, faults: Faults) -> l
             faults.append(f"{arrow.place}: {error}")
             continue
         for role in arrow.labels or other.labels:
-            pieces[head][role].append(other.offsets)
+            pieces[head][role.lower()].append(other.offsets)
     left_out("spans in no relation", sum(mark not in pieces for mark in drawing.loose()))
     findings = []
     for head, others in pieces.items():

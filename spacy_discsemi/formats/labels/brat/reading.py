@@ -22,7 +22,7 @@ from ...documents.text import make_doc
 from ...json_text import Record
 from ...losses import left_out
 from ..grouping import SCHEME
-from ..projects import is_rule
+from ..projects import are_sides, is_rule
 from .notes import LEDGER, parse_note, stamp
 from .standoff import CONNECTIVE, EDU, Line, lines_of, rejoined, text_of, type_name
 
@@ -50,8 +50,9 @@ class _Reader:
         self.usual = {(name[0], type_name(note["label"])): _of_its_type(note) for name, note in self.notes.items()}
         event_notes = [note for name, note in self.notes.items() if name in events]
         self.any_event = _of_its_type(event_notes[0]) if event_notes else {}
-        self.roles = {role for line in events.values() for role, _ in line.arguments}
+        self.roles = {role.lower() for line in events.values() for role, _ in line.arguments}
         self.renamed: dict[str, str] = {}
+        self.shapes: dict[str, set[frozenset[str]]] = defaultdict(set)  # the sets of roles that each type's events have
         self.scheme = SCHEME if events and not self.notes else "rst"
         self.connectives: set[Unit] = set()
         self.untouched: set[str] = set()  # the stamps of the model's annotations that nobody changed
@@ -74,6 +75,8 @@ class _Reader:
         for name in self._lines("E").keys() & self.notes.keys():
             with self._at(name):
                 self.renamed |= self.notes[name].get("roles", {})
+        for event in self._lines("E").values():
+            self.shapes[event.kind.lower()].add(frozenset(self._role(name) for name, _ in event.arguments))
         ledger: Record = {}
         for name in self.ledgers:
             with self._at(name) as line:
@@ -154,31 +157,40 @@ class _Reader:
         return [Relation(first, second, line.kind, self.scheme) for first, second in pairwise(units)]
 
     def _event(self, name: str, line: Line) -> Finding | Relation:
+        """Its head follows from all the events of its type, not from how many roles this one happens to have."""
         trigger, roles = self._unit(line.trigger), self._roles(line)
+        shapes = self.shapes[line.kind.lower()]
         note = self.any_event | self._note(name, line)
-        if "head" not in note and is_rule(line.kind, roles):
+        if "head" not in note and all(is_rule(line.kind, shape) for shape in shapes):
             was_searched = "rules" in (ann.stored(self.doc)["columns"] or ())
             note |= {"head": "action", "scheme": "rules" if was_searched else SCHEME}
         if "head" not in note:
             self.connectives.add(trigger)
-            if len(roles) == 2:
+            if len(roles) == 2 and (len(shapes) == 1 or are_sides(roles)):
                 sides = sorted(roles)
                 relation = _relation(roles[sides[0]], roles[sides[1]], {"scheme": SCHEME, **note}, trigger)
                 return replace(relation, sides=(sides[0], sides[1]))
-        head = note.get("head", "trigger")
+        head = note.get("head", "head" if "trigger" in self.roles else "trigger")
         if head in roles:
             raise AnnotationError(f"its trigger plays the role {head!r}, so give its argument another name.")
         scheme, score = note.get("scheme", SCHEME), note.get("score", 1.0)
         return Finding(note["label"], {head: trigger} | roles, scheme, score, head, note.get("source", "person"))
 
     def _roles(self, line: Line) -> dict[str, Unit]:
-        """`Cause2` fills `Cause` again, but `Arg2` is a role of its own where nothing is called `Arg`."""
         pieces: dict[str, list[Range]] = defaultdict(list)
         for name, target in line.arguments:
-            bare = name.rstrip(digits)
-            role = bare if bare in self.roles or self.any_event else name
-            pieces[self.renamed.get(role, role)] += self._unit(target).offsets
+            pieces[self._role(name)] += self._unit(target).offsets
         return {role: Unit(self.doc, tuple(merged(ranges, -1))) for role, ranges in pieces.items()}
+
+    def _role(self, argument: str) -> str:
+        """`Cause2` fills `cause` again, but `Arg2` is a role of its own where nothing is called `Arg`.
+
+        A file whose events the package wrote keeps its spelling.
+        """
+        bare = argument.rstrip(digits)
+        if self.any_event:
+            return self.renamed.get(bare, bare)
+        return (bare if bare.lower() in self.roles else argument).lower()
 
 
 def _of_its_type(note: Record) -> Record:
