@@ -16,6 +16,7 @@ from ..metrics.findings import match, match_relations
 from ..metrics.outcomes import Outcome, figures, score_outcomes
 from ..pipeline.finder.component import Finder
 from ..progress import Track
+from ..training.examples import role_spelling, with_roles_respelt
 
 Matcher = Callable[[list[Finding], list[Finding]], list[int | None]]
 
@@ -42,6 +43,7 @@ def score_findings(
         texts.append(_Text(name, truths, found))
         if finder and are_relations:
             covered += finder.covers(doc, ann.on_doc(map(as_pair, truths), doc))
+    texts = _with_one_spelling(texts)
     alike = _with_same_names(texts) if are_relations else texts
     roles = dict.fromkeys(role for text in alike for finding in text.gold + text.found for role in finding.roles)
     return score_outcomes(*_outcomes(texts, _match_as_relations if are_relations else match), len(texts)) | {
@@ -73,6 +75,14 @@ def _score_role(texts: Sequence[_Text], role: str) -> dict[str, float]:
     found = sum(role in finding.roles for text in texts for finding in text.found)
     gold = sum(role in finding.roles for text in texts for finding in text.gold)
     return prf(right, found, gold) | {"count": gold}
+
+
+def _with_one_spelling(texts: list[_Text]) -> list[_Text]:
+    """Roles that differ in case alone are one, as the model spells it."""
+    spelling = role_spelling(finding for text in texts for finding in text.gold)
+    spelling |= role_spelling(finding for text in texts for finding in text.found)
+    respelt = partial(with_roles_respelt, spelling=spelling)
+    return [_Text(name, list(map(respelt, gold)), list(map(respelt, found))) for name, gold, found in texts]
 
 
 def _with_same_names(texts: list[_Text]) -> list[_Text]:

@@ -16,6 +16,8 @@ from spacy.tokens import Doc
 
 from .. import formats
 from ..doc import annotations as ann
+from ..doc.annotations import Range, Unit
+from ..doc.context import merged
 from ..doc.examples import Example, finding_of, is_annotated, is_whole, marked, names_of, schemes_to_use
 from ..doc.findings import Finding
 from ..doc.rows import NONE, SEPARATOR, isolated, texts_of
@@ -84,7 +86,7 @@ def read_examples(
         docs = dict.fromkeys(example.doc for example in examples)
         kept = set(readable.docs(docs, reader.files[0] if len(reader.files) == 1 else Path("the examples")))
         examples = [example for example in examples if example.doc in kept]
-    return _one_spelling(_lists_split(examples)), reader.notes
+    return _one_role_spelling(_one_spelling(_lists_split(examples))), reader.notes
 
 
 class _Reader:
@@ -217,6 +219,28 @@ def _one_spelling(examples: list[Example]) -> list[Example]:
     spelling = {label.lower(): label for label, _ in reversed(counts.most_common())} | {NONE: NONE}
     respelt = {label: [spelling[label.lower()]] for label in counts}
     return [_relabelled(example, respelt) for example in examples]
+
+
+def _one_role_spelling(examples: list[Example]) -> list[Example]:
+    spelling = role_spelling(finding for example in examples for finding in example.findings)
+    return [replace(e, findings=[with_roles_respelt(f, spelling) for f in e.findings]) for e in examples]
+
+
+def role_spelling(findings: Iterable[Finding]) -> dict[str, str]:
+    """The commonest spelling of each role, by its name in lower case."""
+    counts = Counter(role for finding in findings for role in finding.roles)
+    return {role.lower(): role for role, _ in reversed(counts.most_common())}
+
+
+def with_roles_respelt(finding: Finding, spelling: Mapping[str, str]) -> Finding:
+    """Two of its roles that differ in case alone become one that is filled twice."""
+    if all(spelling[role.lower()] == role for role in finding.roles):
+        return finding
+    pieces: dict[str, list[Range]] = defaultdict(list)
+    for role, unit in finding.roles.items():
+        pieces[spelling[role.lower()]] += unit.offsets
+    roles = {role: Unit(finding.doc, tuple(merged(ranges, -1))) for role, ranges in pieces.items()}
+    return replace(finding, roles=roles, head=spelling[finding.head.lower()])
 
 
 def check(examples: Sequence[Example]) -> list[str]:

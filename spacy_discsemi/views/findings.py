@@ -47,7 +47,8 @@ def show_outcomes(scores: dict[str, Any]) -> Iterator[Table | Text]:
         overall.add_row(name, value, f"{low} to {high}")
     yield overall
     by_head = scores.get("matched_by") == "head"
-    counts = f"{scores['found']:,} findings for {scores['relations']:,} {'gold ones' if by_head else 'relations'}"
+    gold = _counted(scores["relations"], "gold one" if by_head else "relation")
+    counts = f"{_counted(scores['found'], 'finding')} for {gold}"
     if scores["uncovered"] is not None:
         counts += f", of which no candidate covers {percent(scores['uncovered'])}%"
     yield Text(
@@ -66,6 +67,10 @@ def show_outcomes(scores: dict[str, Any]) -> Iterator[Table | Text]:
             for role, text in example.get("roles", {}).items():
                 yield Text(printable(f"      {role}: {_shortened(text)}"), "dim")
     yield Text()
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
 
 
 def _show_roles(scores: dict[str, Any]) -> Iterator[Table | Text]:

@@ -68,6 +68,20 @@ def test_any_number_of_roles_by_hand(norms):
     assert all(part in console.export_text(clear=False) for part in ("half of its head", "deadline", "subject: We"))
 
 
+def test_the_case_of_a_role_does_not_matter(tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("toy_duties", config={"declared": True})
+    roles = {"Action": "must stay", "SUBJECT": "you", "Condition": "If it", "condition": "rains"}
+    gold = write(tmp_path / "gold.jsonl", {"text": TEXT, "findings": [{"label": "duty", "roles": roles}]})
+    scores = evaluate(nlp, gold)
+    findings = scores["findings"]
+    assert findings["complete"]["r"]["value"] == 1
+    assert {role: own["r"] for role, own in findings["roles"].items()} == {"action": 1, "subject": 1, "condition": 1}
+    console = Console(record=True, width=100)
+    console.print(*show_scores(json.loads(json.dumps(scores))))
+    assert "2 findings for 1 gold one." in console.export_text()
+
+
 def test_a_component_need_not_declare_its_scheme(norms):
     nlp = spacy.blank("en")
     nlp.add_pipe("toy_duties", config={"declared": False})

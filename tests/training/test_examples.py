@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from spacy_discsemi import DiscsemiError, Finding, formats
+from spacy_discsemi.pipeline.finder.roles import learnable_roles, with_heads
 from spacy_discsemi.store import store
 from spacy_discsemi.training.examples import check, read_examples
 from spacy_discsemi.training.locating import locate
@@ -20,6 +21,17 @@ def table(tmp_path):
         return tmp_path / "a.csv"
 
     return table
+
+
+def test_roles_that_differ_in_case_are_one(blank):
+    capitals = CAUSE | {"roles": {"Cause": "the pump fails", "EFFECT": "call us"}}
+    examples, _ = read_examples([{"text": TEXT, "findings": [item]} for item in (capitals, CAUSE, CAUSE)], blank)
+    assert [list(example.findings[0].roles) for example in examples] == [
+        ["cause", "effect"],
+        *[["effect", "cause"]] * 2,
+    ]
+    assert learnable_roles(examples) == {"cause": ["cause", "effect"]}
+    assert with_heads(examples[0], {"cause": ["Cause", "Effect"]}).findings[0].head == "effect"
 
 
 def test_what_is_annotated_whole(blank):

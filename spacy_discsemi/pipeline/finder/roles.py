@@ -33,7 +33,8 @@ def with_heads(example: Example, roles: Mapping[str, Sequence[str]]) -> Example:
     """The finder knows a role by whether it is the head, so all findings of a label must be headed by the same."""
 
     def headed(finding: Finding) -> Finding:
-        names = roles.get(finding.label, ())
-        return replace(finding, head=names[-1]) if set(names) == set(finding.roles) else finding
+        names = [name.lower() for name in roles.get(finding.label, ())]
+        own = {name.lower(): name for name in finding.roles}
+        return replace(finding, head=own[names[-1]]) if set(names) == set(own) else finding
 
     return replace(example, findings=list(map(headed, example.findings))) if roles else example
