@@ -79,6 +79,7 @@ def test_a_workbook_has_a_sheet_a_scheme(cli, doc):
     sheet = book["rules"]
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:T3")
     assert sheet["G2"].value == "must pay within ten days" and sheet["G2"].alignment.wrap_text
+    assert sheet.row_dimensions[2].height > sheet.row_dimensions[3].height
 
 
 @pytest.mark.parametrize("text", ["=1+1", "<r><t>x</t></r>", "https://a.example/b", "007"])

@@ -6,9 +6,11 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from itertools import count
+from itertools import chain, count, islice
+from math import ceil
 from pathlib import Path
 
+from rich.cells import cell_len
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
@@ -16,7 +18,9 @@ from ...analysis.rows import Cell
 from ...errors import FileError
 from .grid import LONGEST_CELL, MOST_ROWS, storable
 
-NARROWEST, WIDEST, CONTEXT = 6, 50, 70  # columns, in characters
+NARROWEST, WIDEST, CONTEXT = 6, 45, 90  # columns, in characters
+LINE, PADDING, HIGHEST = 15, 3, 409  # rows, in points
+SAMPLE = 500  # rows that set the widths
 LONGEST_TITLE = 31
 
 _NOT_IN_TITLES = re.compile(r"[\[\]:*?/\\'\x00-\x1f]")
@@ -40,23 +44,24 @@ class NewWorkbook:
     ) -> None:
         """A worksheet with a frozen header and filters. `choices` are offered in a drop-down in the column `label`."""
         sheet = self.book.add_worksheet(self._free_title(name))
+        rows = iter(rows)
+        first = list(islice(rows, SAMPLE))
         styles = [self.offsets if _OFFSETS.fullmatch(title) else self.text for title in header]
-        lengths: list[list[int]] = [[] for _ in header]
+        widths = [_width(title, [*(row[at] for row in first), *choices]) for at, title in enumerate(header)]
         for column, title in enumerate(header):
+            sheet.set_column(column, column, widths[column], styles[column])
             sheet.write_string(0, column, _plain(title), self.title)
         last = 0
-        for last, row in enumerate(rows, 1):
+        for last, row in enumerate(chain(first, rows), 1):
             if last >= MOST_ROWS or any(isinstance(cell, str) and len(cell) >= LONGEST_CELL for cell in row):
                 problem = "a workbook cannot hold so many rows or so long a cell. Write CSV."
                 raise FileError(Path(self.path.name), problem, last + 1)
+            sheet.set_row(last, _height(row, widths))
             for column, cell in enumerate(row):
                 if isinstance(cell, int | float):
                     sheet.write_number(last, column, cell, self.score if header[column] == "score" else self.number)
                 elif cell:
                     sheet.write_string(last, column, _plain(cell), styles[column])
-                    lengths[column].append(len(cell))
-        for column, title in enumerate(header):
-            sheet.set_column(column, column, _width(title, [*lengths[column], *map(len, choices)]), styles[column])
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, last, len(header) - 1)
         if choices and last:
@@ -95,8 +100,16 @@ def _plain(text: str) -> str:
     return storable(text) + " " * (text.startswith("<r>") and text.endswith("</r>"))
 
 
-def _width(title: str, lengths: list[int]) -> int:
+def _width(title: str, cells: Sequence[Cell]) -> int:
     """Room for the title with its filter's button, and for most cells on one line or, if they are long, a few."""
-    usual = sorted(lengths)[len(lengths) * 9 // 10] if lengths else 0
-    wrapped = usual if usual <= 20 else 20 + (usual - 20) // 4
+    lengths = sorted(len(cell) for cell in cells if isinstance(cell, str) and cell)
+    usual = lengths[len(lengths) * 9 // 10] if lengths else 0
+    wrapped = usual if usual <= 20 else 20 + (usual - 20) // 6
     return max(NARROWEST, min(max(len(title) + 4, wrapped + 2), CONTEXT if title == "context" else WIDEST))
+
+
+def _height(row: Sequence[Cell], widths: Sequence[int]) -> int:
+    """Room for the longest cell. Excel would work that out, but LibreOffice does not."""
+    texts = ((cell, width) for cell, width in zip(row, widths, strict=False) if isinstance(cell, str))
+    lines = (ceil(cell_len(text) / (width - 1)) for text, width in texts)
+    return min(LINE * max([1, *lines]) + PADDING, HIGHEST)

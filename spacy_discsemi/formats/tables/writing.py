@@ -20,7 +20,7 @@ from .new_workbooks import new_workbook
 def prepare(doc: Doc) -> DocRows:
     keys = extra_keys(doc)
     cells = own_cells(keys)
-    left_out("documents' whole texts and lists of EDUs", not ann.stored(doc)["columns"])
+    left_out("documents' whole texts and lists of EDUs", ann.stored(doc)["findings"] is None)
     left_out("documents' other JSONL keys", len(cells) < len(keys))
     left_out_extras(doc, columns=True)
     return doc_rows(doc, ann.doc_id(doc), cells)
