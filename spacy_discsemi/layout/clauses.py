@@ -37,6 +37,8 @@ _CONTENTS = re.compile(
     r"[^\n]{0,150}?(?:(?:\. ?){4}|…{2}|\]\(#)|[^.\n]{1,110}?\.?(?:[ \t\xa0]{2}|\t| \| )\s*\d{1,3}\s*\Z"
 )
 _LEGAL = re.compile(r"\b(?:shall|agrees?|agreement|hereby|part(?:y|ies)|these terms)\b", re.IGNORECASE)
+_MODAL = re.compile(r"\b(?:must|may)\b")
+_AFTER_ITEM = re.compile(r"(?:[:;]|[;,] (?:and|or)|\n[ \t\r]*)[ \t\r]*\n[ \t>]*\Z")
 PREAMBLE = re.compile(
     r"\b(?:(?:parties|it is)\b[^.]{0,60}\bagreed?|agree)\b[^.]{0,30}\b(?:as follows|following terms[\w ]{0,20})\W*\Z",
     re.IGNORECASE,
@@ -124,12 +126,15 @@ def _is_set_off(before: str, line: re.Match[str] | None) -> bool:
 
 
 def _opening(text: str, match: re.Match[str], *, opens_line: bool, is_set_off: bool) -> Clause | None:
-    is_named, words = bool(match["name"] or match["attachment"]), match.end()
+    is_named, (start, words) = bool(match["name"] or match["attachment"]), match.span()
     first = text[words : words + 5].lstrip('*_"“')[0]
     number = _parts(match["number"] or "")
     is_alone, stop = "\n" in match["gap"], match["stop"].strip("*_\\:")
-    if first.islower() or (number and not number[0]) or (is_alone and not is_named and len(number) < 2):
+    if (number and not number[0]) or (is_alone and not is_named and len(number) < 2):
         return None
+    if first.islower():  # only as an item that completes a sentence, as in "shall not: / 5.1 keep pets;"
+        is_item = len(number) > 1 and not is_named and _AFTER_ITEM.search(text, max(start - 30, 0), start)
+        return Clause(start, words, words, match["label"], number, False, True, is_set_off) if is_item else None
     end = title_end(text, words, is_named=is_named or text.startswith("#", match.start() - 2))
     if match["attachment"] and not (opens_line and (is_alone or end > words)):
         return None
@@ -142,7 +147,7 @@ def _opening(text: str, match: re.Match[str], *, opens_line: bool, is_set_off: b
     if stop == ")" and (is_named or end == words):
         return None
     label = " ".join(match["label"].split()) + stop * (not is_named and len(number) == 1)
-    return Clause(match.start(), words, end, label, number, is_named, opens_line, is_set_off)
+    return Clause(start, words, end, label, number, is_named, opens_line, is_set_off)
 
 
 def _parts(number: str) -> Number:
@@ -200,7 +205,9 @@ def _are_clauses(text: str, run: list[Clause], ends: dict[int, int]) -> bool:
     if (len(run) > 2 and entries > 0.8 * (len(run) - 1)) or 2 * len(set(titles)) < len(titles) - 2:
         return False
     if not all(clause.is_plain for clause in run):
-        return bool(titles) or is_legal or (not entries and all(clause.opens_line for clause in run))
+        are_rules = 2 * sum(bool(_MODAL.search(body)) for body in bodies) > len(run)
+        are_text = are_rules or not entries
+        return bool(titles) or is_legal or (are_text and all(clause.opens_line for clause in run))
     lead_in = text[max(run[0].start - 200, 0) : run[0].start].rstrip(" \t\r\n*_")
     is_list = lead_in.endswith(":") and not PREAMBLE.search(lead_in)
     is_long = sum(map(len, bodies)) >= SHORTEST_CLAUSE * len(run)
@@ -221,7 +228,7 @@ def _is_entry(gap: str) -> bool:
 
 def _stands_alone(text: str, clause: Clause, body: str, *, is_legal: bool) -> bool:
     """Whether a number that counts on from none is a clause all the same."""
-    has_text = len(body.split()) > 2
+    has_text = len(body.split()) > 2 and not text[clause.words].islower()
     if clause.is_plain:
         is_sure = text[clause.start] in "*_" or (is_legal and clause.number > (1,))
         return has_text and is_sure and clause.opens_line and clause.is_titled and clause.label[-1] == "."

@@ -98,7 +98,7 @@ def is_title(lines: Sequence[str], at: int) -> bool:
     if (
         len(line) > LONGEST_TITLE
         or line[0].islower()
-        or is_closed(line)
+        or is_listing(line)
         or line[-1] in ",-–—，、"
         or _LABEL.match(line)
     ):

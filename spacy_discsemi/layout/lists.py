@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from .block import TextBlock
@@ -14,12 +15,21 @@ from .sections import marked_level
 from .sentences import is_ended
 
 DEEPEST = 20  # lists inside one another
+REACH = 5  # sentences that may stand between a lead-in and its list
+LONGEST_ASIDE = 200  # characters of a paragraph that does so
 ANNOUNCING = re.compile(r"\b(?:the following|as follows|these steps|of these|do this|here are)\b", re.IGNORECASE)
 
 _POINTS_AHEAD = re.compile(r"\b(?:following|follows|below|these)\b", re.IGNORECASE)
+_NAMES_LIST = re.compile(
+    r"\b(?:the following(?! (?:\w+ )?(?:day|week|month|quarter|year|morning)\b)|as follows|these steps"
+    r"|(?:any|none) of these|below(?=\s*(?:[.,:)]|(?:is|are|must|shall|may)\b)))"
+    r"(?![^:]{0,200}:[*_]*\s+\S)",  # a sentence that goes on after a colon holds its own list
+    re.IGNORECASE,
+)
 _COLON = re.compile(r"[:：—][*_\s]{0,4}\Z")
 _MARKER = re.compile(r"(?P<symbol>\d+(?:\.\d+)*|[a-z]+|[A-Z]+)(?=[.)\s*]|\Z)|<li\b|[^\w\s(>#]")
 _CLAUSE = re.compile(rf"[*_]*{NAME}\s*[\dIVX]")
+_SUBCLAUSE = re.compile(rf"[*_]*(?:{NAME}\s*)?(\d{{1,4}}(?:\.\d{{1,3}})+)\b")
 
 Range = tuple[int, int]
 LeadIns = tuple[Range, ...]  # outermost first
@@ -38,9 +48,23 @@ class _Marker(NamedTuple):
     indent: int
     style: tuple[str, int]  # its form, and its way of counting
     place: int | None  # in that counting, from 0
+    number: tuple[int, ...] = ()  # (5, 2) for "5.2", and (5,) for "5."
+
+    @property
+    def is_subclause(self) -> bool:
+        return len(self.number) > 1
+
+    def is_part_of(self, other: "_Marker") -> bool:
+        return bool(other.number) and self.number[:-1][: len(other.number)] == other.number
+
+    def _counts_like(self, other: "_Marker") -> bool:
+        return self.style == other.style and self.number[:-1] == other.number[:-1]
+
+    def looks_like(self, other: "_Marker") -> bool:
+        return self.indent == other.indent and self._counts_like(other)
 
     def follows(self, other: "_Marker") -> bool:
-        return self.style == other.style and other.place is not None and self.place == other.place + 1
+        return self._counts_like(other) and other.place is not None and self.place == other.place + 1
 
 
 class _Level(NamedTuple):
@@ -65,16 +89,33 @@ class Lists:
         self.markers: list[Range] = []
         self._levels: list[_Level] = []
         self._open = 0  # how many of the levels hold the latest block. An item that counts on opens the others again
+        self._settled = 0  # how many of the scopes there were after the latest item
+        self._passed_on: LeadIns = ()  # what was announced before the latest block, if that is a mere aside
         before: TextBlock | None = None
         for block, margin in zip(layout.blocks_and_code, margins, strict=True):
             self._read(block, margin, before)
             before = block if any(map(str.isalpha, self._text[block.start : block.end])) else before
 
     def introduction(self, block: TextBlock | None) -> LeadIns:
-        """The end of a block, if it announces something."""
+        """The sentences of a block that announce something: an earlier one that names a list, and the last."""
         if block is None or block.kind in ("code", "row"):
             return ()
-        lead_in = self._last_sentence(block, block.end)
+        last = self._last_sentence(block, block.end)
+        return self._announcement(block.start, last[0]) + self._open_end(block, last)
+
+    def _announcement(self, start: int, end: int) -> LeadIns:
+        """The last sentence of a stretch that names a list to come, as "The following are banned." does."""
+        stop = bisect_right(self._sentences, end, key=lambda sentence: sentence[1])
+        for first, last in reversed(self._sentences[max(stop - REACH, 0) : stop]):
+            if last <= start:
+                break
+            words = self._text[max(first, start) : last]
+            if _NAMES_LIST.search(words) and not PREAMBLE.search(words[-150:]):
+                return ((max(first, start), last),)
+        return ()
+
+    def _open_end(self, block: TextBlock, lead_in: Range) -> LeadIns:
+        """A block's last sentence, if it is unfinished or points ahead."""
         words = self._text[slice(*lead_in)].rstrip("*_")
         if _COLON.search(words[-5:]):
             return () if PREAMBLE.search(words[-150:]) else (lead_in,)
@@ -99,35 +140,67 @@ class Lists:
         prefix = self._text[margin : block.start].expandtabs(4)
         marker = prefix.lstrip(" >")
         indent = len(prefix) - len(marker)
-        if _CLAUSE.match(self._text, block.start) or (block.kind == "heading" and marked_level(self._text, block)):
-            self._levels, self._open = [], 0
-        elif block.kind == "item" or (block.kind != "row" and marker.lstrip("*_")[:1].isdigit()):
+        is_named = bool(_CLAUSE.match(self._text, block.start))
+        if not marker and (is_named or block.kind == "heading") and (own := _SUBCLAUSE.match(self._text, block.start)):
+            marker, is_named = own[1], False  # such a block holds its number
+        is_item = block.kind == "item" or (block.kind != "row" and marker.lstrip("*_")[:1].isdigit())
+        if is_named or (block.kind == "heading" and marked_level(self._text, block)):
+            self._levels, self._open, self._passed_on = [], 0, ()
+        elif is_item:
             self._add_block(block, _readings(marker, indent), before)
+            self._passed_on = ()
         elif any(map(str.isalpha, self._text[block.start : block.end])):  # a page's number closes no list
             holding = self._levels[: self._open]
             self._open = sum(level.marker.indent < indent and not level.is_inline for level in holding)
+            self._passed_on = self._announced_before(block, before)
         for level in self._levels[: self._open]:
             if level.items and before and level.items.end >= before.end:
                 level.items.end = block.end
         self.scopes[margin] = self._lead_ins()
         if block.kind in ("paragraph", "item"):
             self._add_inline(block, indent)
+        if is_item:
+            self._settled = len(self.scopes)
+
+    def _announced_before(self, aside: TextBlock, before: TextBlock | None) -> LeadIns:
+        """The lead-in of a list that is still to come after a short paragraph, such as a note or a page's footer."""
+        if not before or before.kind != "paragraph" or aside.kind != "paragraph":
+            return ()
+        if aside.end - aside.start > LONGEST_ASIDE or self._ends_in_colon(aside.end):
+            return ()
+        if self._ends_in_colon(before.end):
+            return self.introduction(before)
+        return self._announcement(before.start, before.end)
+
+    def _ends_in_colon(self, end: int) -> bool:
+        return bool(_COLON.search(self._text, max(end - 5, 0), end))
 
     def _add_block(self, block: TextBlock, readings: list[_Marker], before: TextBlock | None) -> None:
         lead_in = self.introduction(before)
         inner = self._levels[self._open - 1] if self._open else None
-        is_announced = bool(lead_in) and bool(_COLON.search(self._text, lead_in[0][1] - 5, lead_in[0][1]))
+        is_announced = bool(lead_in) and self._ends_in_colon(lead_in[-1][1])
         if self._goes_on(readings, is_announced):
+            self._take_in_paragraphs()
             return
-        items = Items(block.start, block.end, block.end) if lead_in and self._is_completed(lead_in[0]) else None
+        if readings[0].is_subclause and readings[0].place and not is_announced:  # "5.4" is no first item
+            self._begin(_Level(readings[0], ()))
+            return
+        is_completed = before and lead_in and lead_in[-1][1] == before.end and self._is_completed(lead_in[-1])
+        items = Items(block.start, block.end, block.end) if is_completed else None
         if before and inner and before.kind == "item":
             if readings[0].indent > inner.marker.indent:
-                lead_in = (self._last_sentence(before, before.end),)
+                lead_in = lead_in or (self._last_sentence(before, before.end),)
             elif readings[0].indent < inner.marker.indent and not is_announced:
                 lead_in, items = (), None
-        if before and items:
-            self.items[before.end] = items
-        self._begin(_Level(readings[-1], lead_in, items))
+        if items:
+            self.items[lead_in[-1][1]] = items
+        self._begin(_Level(readings[-1], self._passed_on + lead_in, items))
+
+    def _take_in_paragraphs(self) -> None:
+        """What stands between two items of a list is part of the first, even if it is not indented."""
+        lead_ins = self._lead_ins()
+        for position in list(islice(reversed(self.scopes), len(self.scopes) - self._settled)):
+            self.scopes[position] = tuple(dict.fromkeys(lead_ins + self.scopes[position]))
 
     def _is_completed(self, lead_in: Range) -> bool:
         """Whether the items are part of what the lead-in says. A mere "below" only points at them."""
@@ -138,31 +211,38 @@ class Lists:
         """Add an item to the list that it belongs to, and close those inside that. False if it begins a list."""
         if is_announced and readings[-1].place == 0:
             return False
-        counted = [
-            (reading.indent == level.marker.indent, depth, reading)
-            for depth, level in enumerate(self._levels)
-            for reading in readings
-            if reading.follows(level.marker)
-        ]
-        alike = [
-            (True, depth, reading)
-            for depth, level in enumerate(self._levels[: self._open])
-            for reading in readings[-1:]
-            if reading[:2] == level.marker[:2] and not (level.is_inline and reading.place == 0)
-        ]
-        if not counted and not alike:
+        found = self._list_counted_on(readings) or self._list_alike(readings[-1])
+        if not found:
             return False
-        _, depth, marker = max(counted or alike)
+        depth, marker = found
         self._levels[depth:] = [self._levels[depth]._replace(marker=marker)]
         self._open = depth + 1
         return True
 
+    def _list_counted_on(self, readings: list[_Marker]) -> tuple[int, _Marker] | None:
+        """The depth of the innermost list whose next marker this is, by preference at the same indentation."""
+        found = [
+            (depth, reading)
+            for depth, level in enumerate(self._levels)
+            for reading in readings
+            if reading.follows(level.marker)
+        ]
+        aligned = [(depth, reading) for depth, reading in found if reading.indent == self._levels[depth].marker.indent]
+        return (aligned or found)[-1] if found else None
+
+    def _list_alike(self, marker: _Marker) -> tuple[int, _Marker] | None:
+        """The depth of the innermost open list with such markers. A first marker never joins one inside a paragraph."""
+        for depth in reversed(range(self._open)):
+            level = self._levels[depth]
+            if marker.looks_like(level.marker) and not (level.is_inline and marker.place == 0):
+                return depth, marker
+        return None
+
     def _begin(self, level: _Level) -> None:
         """Open a list inside those that are no further indented. Of two lists that look alike, the earlier ends."""
         marker, outer = level.marker, self._levels[: self._open]
-        is_clause = marker.style[0].startswith("1.1")
         for depth, other in enumerate(outer):
-            is_beside = other.marker[:2] == marker[:2] or (is_clause and not other.marker.style[0].startswith("1"))
+            is_beside = marker.looks_like(other.marker) or (marker.is_subclause and not marker.is_part_of(other.marker))
             if is_beside or (other.marker.indent > marker.indent and not level.lead_ins):
                 del outer[depth:]
                 break
@@ -173,6 +253,7 @@ class Lists:
     def _add_inline(self, block: TextBlock, indent: int) -> None:
         """An item in a paragraph runs to the next one of its list, and the last to the end of its sentence."""
         outer, holding, item_start, list_end = self._lead_ins(), self._open, block.start, block.start
+        closed = self._levels[holding:]
         for start, end in inline_markers(self._text, block.start, block.end):
             self.markers.append((start, end))
             words = self._text[item_start:start].rstrip()
@@ -186,13 +267,17 @@ class Lists:
                 first, last = self._last_sentence(block, item_start + len(words))
                 lead_in = (max(first, item_start), last)
                 leads_in = bool(words) and (not is_ended(words) or _POINTS_AHEAD.search(self._text, *lead_in))
-                self._begin(_Level(readings[-1], (lead_in,) if leads_in else (), is_inline=True))
+                lead_ins = self._announcement(item_start, lead_in[0]) + ((lead_in,) if leads_in else ())
+                self._begin(_Level(readings[-1], lead_ins, is_inline=True))
             if is_inside:
                 del self.scopes[list_end]
             item_start, list_end = end, min(max(self._sentence_at(end)[1], end), block.end)
             self.scopes[start], self.scopes[list_end] = self._lead_ins(), outer
         if item_start > block.start:
             self._open = min(self._open, holding)
+        is_displaced = any(level.is_inline for level in self._levels[holding : holding + 1])
+        if is_displaced and closed and not closed[0].is_inline:  # a list of blocks may go on after this paragraph
+            self._levels[holding:] = closed
 
 
 def _readings(marker: str, indent: int) -> list[_Marker]:
@@ -201,9 +286,10 @@ def _readings(marker: str, indent: int) -> list[_Marker]:
     if not match or not match["symbol"]:
         return [_Marker(indent, (match[0] if match else "", 0), None)]
     symbol = match["symbol"]
-    if "." in symbol:
-        return [_Marker(indent, (re.sub(r"\d+", "1", symbol), 0), int(symbol.rpartition(".")[2]) - 1)]
+    number = tuple(int(part[:9]) for part in re.findall(r"\d+", symbol))
+    if len(number) > 1:
+        return [_Marker(indent, ("1.1", 0), number[-1] - 1, number)]
     form = "(" if marker.startswith("(") else ")" if ")" in marker else "1" if symbol.isdigit() else "."
-    return [_Marker(indent, (form, counting), place) for counting, place in places_of(symbol)] or [
-        _Marker(indent, (form, -1), None)
+    return [_Marker(indent, (form, counting), place, number) for counting, place in places_of(symbol)] or [
+        _Marker(indent, (form, -1), None, number)
     ]

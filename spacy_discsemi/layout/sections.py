@@ -76,6 +76,7 @@ class Sections:
                 yield self._display.line(opening.start - len(number[0]), opening.end) if number else heading
                 continue
             above = {number: title for number, title in above.items() if opening.number[:-1][: len(number)] == number}
+            heading = heading if opening.number else ""  # an exhibit is no part of what stands before it
             if title := self._title(opening):
                 above[opening.number], heading = title, ""
             yield f"{opening.label} {title or (above[max(above)] if above else heading)}".strip()

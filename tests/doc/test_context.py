@@ -104,6 +104,12 @@ SECTIONS = [
         "Basil",
     ),
     ("We left @ early.", None),
+    ("5.3 You must never\n\n- leak data\n\n5.4 Staff may do this. Ask first.\n\n1. Smoke.\n2. Park @ here.", "5.4"),
+    ("5. You shall not:\n\n5.1 keep pets;\n\n5.2 paint.\n\n6. You may:\n\n6.1 sublet;\n\n6.2 move @ out.", "6.2"),
+    ("5. You shall not:\n5.1 keep pets; or\n5.2 paint @ walls.", "5.2"),
+    ("Add:\n\n1.5 cups of flour,\n\n1.6 litres of milk,\n\nYou may @ stir.", None),
+    ("5.1 Fees. You shall pay:\n\n2.5 percent of all that the parties @ earn.", "5.1 Fees"),
+    ("# Jo Ames\n\nShe signed.\n\n# Annex A\n\nThe shares are not @ registered, and shall not be sold.", "Annex A"),
 ]
 
 
@@ -138,6 +144,28 @@ LEAD_INS = [
     ("<p>Do not:</p> <ul><li>run</li> <li>@hide</li></ul>", "Do not: […] @hide"),
     ("| Who | Must not |\n| --- | --- |\n| Al | run |\n| Bo | @hide |", "Who | Must not […] Bo | @hide"),
     ("Do not @hide or:\n\n- run;\n- sit.\n\nAll is well.", "Do not @hide or: • run; • sit."),
+    ("You shall not:\n\n6.1 Run;\n\n6.2 Go and @hide; and\n\n6.3 Sit.", "You shall not: […] Go and @hide; and"),
+    ("You shall not:\n\n6.1 Run;\n\n6.2 Sit down; and\n\n6.3 Go @hide.", "You shall not: […] Go @hide."),
+    ("You shall not:\n\n6.1 Run away\n\n6.2 Sit down\n\n6.3 Go @hide.", "You shall not: […] Go @hide."),
+    ("Do not:\n\nSection 5.1 Run;\n\nSection 5.2 Go @hide;", "Do not: […] Section 5.2 Go @hide;"),
+    ("5. You shall not:\n\n5.1 run;\n\n5.2 sit.\n\n6. You may:\n\n6.1 lie;\n\n6.2 go @hide.", "You may: […] go @hide."),
+    ("5. You shall not:\n\n5.1 Run.\n\n5.2 Sit.\n\n6.1 You may @hide.", "You may @hide."),
+    ("Do none of the following. It is final.\n\n(a) Run.\n\n(b) @hide.", "Do none of the following. […] @hide."),
+    ("The following are banned. Tell HR.\n\n- run\n- @hide", "The following are banned. […] @hide"),
+    ("The following are banned.\n\nTell HR.\n\n- run\n- @hide", "The following are banned. […] @hide"),
+    ("The acts below are banned. Tell HR. (a) Run. (b) Go @hide.", "The acts below are banned. […] Go @hide."),
+    ("Avoid the following. These are final.\n\n- @hide", "Avoid the following. […] These are final. […] @hide"),
+    ("- Avoid the following. Ask.\n  - run\n  - @hide", "Avoid the following. […] @hide"),
+    ("We left the following day. It rained.\n\n- run\n- @hide", "@hide"),
+    ("We sell the following: tea and milk. It is cheap.\n\n- run\n- @hide", "@hide"),
+    (
+        "5.3 You must never\n\n- leak\n- skip it\n\n5.4 Staff may do the following. Ask.\n\n1. Run.\n2. @hide.",
+        "Staff may do the following. […] @hide.",
+    ),
+    ("You must never\n\n- leak data\n- skip backups\n\n5.4 You may @hide.\n\n5.5 We shall pay.", "You may @hide."),
+    ("Do not:\n\n(a) Run.\n\nOr @hide.\n\n(b) Sit.", "Do not: […] Or @hide."),
+    ("Do not:\n\n(a) Run.\n\nThat is: (1) jog; or (2) dash.\n\n(b) Go @hide.", "Do not: […] Go @hide."),
+    ("Do not:\n\n(a) Run.\n\n(b) Sit.\n\nYou may @hide.", "You may @hide."),
 ]
 
 
