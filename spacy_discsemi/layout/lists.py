@@ -22,7 +22,7 @@ ANNOUNCING = re.compile(r"\b(?:the following|as follows|these steps|of these|do 
 _POINTS_AHEAD = re.compile(r"\b(?:following|follows|below|these)\b", re.IGNORECASE)
 _NAMES_LIST = re.compile(
     r"\b(?:the following(?! (?:\w+ )?(?:day|week|month|quarter|year|morning)\b)|as follows|these steps"
-    r"|(?:any|none) of these|below(?=\s*(?:[.,:)]|(?:is|are|must|shall|may)\b)))"
+    r"|(?:any|none) of these|below(?=\s*(?:[.:]|(?:is|are|must|shall|may not)\b)))"
     r"(?![^:]{0,200}:[*_]*\s+\S)",  # a sentence that goes on after a colon holds its own list
     re.IGNORECASE,
 )

@@ -156,6 +156,7 @@ LEAD_INS = [
     ("The acts below are banned. Tell HR. (a) Run. (b) Go @hide.", "The acts below are banned. […] Go @hide."),
     ("Avoid the following. These are final.\n\n- @hide", "Avoid the following. […] These are final. […] @hide"),
     ("- Avoid the following. Ask.\n  - run\n  - @hide", "Avoid the following. […] @hide"),
+    ("By signing below, you agree. It is final.\n\n- run\n- @hide", "@hide"),
     ("We left the following day. It rained.\n\n- run\n- @hide", "@hide"),
     ("We sell the following: tea and milk. It is cheap.\n\n- run\n- @hide", "@hide"),
     (
