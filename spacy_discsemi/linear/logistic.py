@@ -7,9 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, sparse
 from scipy.special import expit, log_softmax, softmax
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.utils.extmath import randomized_svd
 
 from .matrices import Matrices, Matrix, Weights, apply, count, stack, take, used_columns
 from .mixing import choose_shares, compact, kernel, prior_shares, scales_for
@@ -162,6 +159,8 @@ def _in_features(
     sources: Matrices, Y: np.ndarray, weights: np.ndarray, C: float, multi: bool
 ) -> tuple[Matrices, np.ndarray]:
     """For many rows: the commoner sparse features, and the leading directions of the dense ones."""
+    from sklearn.utils.extmath import randomized_svd  # late, because it is slow to import
+
     bases, parts = {}, []
     dense = sum(not sparse.issparse(X) for X in sources.values())
     for name, X in sources.items():
@@ -179,6 +178,8 @@ def _in_features(
 
 def _logistic(X: Matrix, Y: np.ndarray, weights: np.ndarray, C: float, multi: bool) -> tuple[np.ndarray, np.ndarray]:
     """Coefficients and a bias for every column of Y, whether or not a row has that label."""
+    from sklearn.exceptions import ConvergenceWarning  # late, because it is slow to import
+    from sklearn.linear_model import LogisticRegression
 
     solver, tolerance = ("newton-cg", 2e-3) if sparse.issparse(X) else ("lbfgs", min(1e-3, 0.1 / len(Y)))
 

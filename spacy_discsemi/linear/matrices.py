@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
+from murmurhash import hash as murmurhash3
 from scipy import sparse
-from sklearn.utils import murmurhash3_32
 
 HASHES = 1 << 31
 
@@ -22,7 +22,7 @@ def hashed(rows: Iterable[Mapping[str, float]]) -> Sparse:
     values: list[float] = []
     ends = [0]
     for row in rows:
-        columns += [murmurhash3_32(name, positive=True) >> 1 for name in row]
+        columns += [murmurhash3(name) % (2 * HASHES) >> 1 for name in row]
         values += row.values()
         ends.append(len(columns))
     arrays = np.array(values, dtype="float32"), np.array(columns, dtype=int), np.array(ends)

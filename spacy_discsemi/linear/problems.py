@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import linalg, sparse
-from sklearn.utils.extmath import randomized_svd
 
 from .matrices import Matrix, Sparse, narrow, used_columns
 
@@ -16,6 +15,8 @@ STEPS = 15
 
 def solve_together(X: Sparse, answers: Matrix) -> np.ndarray:
     """One ridge regression onto all answers, which are scaled to a total variance of one."""
+    from sklearn.utils.extmath import randomized_svd  # late, because it is slow to import
+
     if sparse.issparse(answers):
         answers = narrow(answers, used_columns(answers, FEWEST_POSITIVES, MOST_ANSWERS)).toarray()
         answers = answers / np.abs(answers).mean(axis=0) ** 0.25

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
 from .matrices import Matrices, Matrix, Weights, apply, count, narrow, used_columns
 from .problems import solve_sampled, solve_together
@@ -60,6 +59,8 @@ def _solve(X: Matrix, task: AuxiliaryTask, visible: np.ndarray) -> Matrix:
 
 def _leading(W: Matrix, size: int, *, scaled: bool) -> np.ndarray:
     """`size` columns: the leading left singular vectors, then zeros if there are too few."""
+    from sklearn.utils.extmath import randomized_svd  # late, because it is slow to import
+
     U, strengths, _ = randomized_svd(W, size, n_iter=3, random_state=0)
     U = U * (strengths if scaled else strengths > 1e-4 * strengths[0])
     return np.pad(U, ((0, 0), (0, size - U.shape[1]))).astype("float32")

@@ -1,7 +1,6 @@
 """Intervals of 95%, from a bootstrap over groups such as documents."""
 
 import numpy as np
-from scipy.stats import binomtest
 
 RESAMPLES = 1000
 
@@ -19,6 +18,8 @@ def interval(values: np.ndarray, decisions: int = 0) -> Interval:
 
     A few groups that agree resample to no spread at all, so a share of that many `decisions` gets at least Wilson's.
     """
+    from scipy.stats import binomtest  # late, because it is slow to import
+
     bounds = [values[0], *np.quantile(values[1:], [0.025, 0.975])]
     if decisions:
         bounds += binomtest(round(values[0] * decisions), decisions).proportion_ci(method="wilson")

@@ -128,3 +128,8 @@ def test_documented_modules_need_no_import_of_their_own():
         "d.features.Block, d.plugins.Format"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_annotating_does_not_wait_for_the_libraries_of_training():
+    code = "import sys, spacy_discsemi.tasks.annotate; assert 'sklearn' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import compress
 
 import numpy as np
-from sklearn.model_selection import GroupKFold
 from spacy.tokens import Doc
 
 from ...doc import annotations as ann
@@ -135,6 +134,8 @@ def _pairs_on(doc: Doc, examples: Sequence[Example], labeller: Labeller) -> list
 
 def _folds(groups: np.ndarray, count: int) -> np.ndarray:
     """A fold for each of `count` groups, given the group of each example. Groups without one are dealt round."""
+    from sklearn.model_selection import GroupKFold  # late, because it is slow to import
+
     shuffled = np.random.default_rng(0).permutation(count)
     has_examples = np.isin(shuffled, groups)
     splits = min(FOLDS, int(has_examples.sum()))
