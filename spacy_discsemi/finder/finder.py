@@ -1,0 +1,107 @@
+"""The network behind `fit`, `predict` and `save`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import srsly
+from spacy.tokens import Doc
+from thinc.api import Model, fix_random_seed
+
+from ..doc.examples import Example
+from ..doc.findings import Finding
+from ..errors import PipelineError
+from ..files import replacing
+from ..layout import ruled_outline
+from ..metrics.findings import match
+from ..ml.layers import get_param
+from .calibration import Calibration, calibrate
+from .decoding import decode
+from .learning import Schedule, learn
+from .loss import lesson
+from .network import Network
+from .scheme import Scheme, scheme_of
+
+
+class NetworkFinder:
+    """It owns `encoder`, which must have weights by the time of `fit`, and tunes it."""
+
+    def __init__(self, encoder: Model) -> None:
+        self.encoder = encoder
+        self.calibration = Calibration()
+        self._learned: tuple[Network, Scheme] | None = None
+
+    @property
+    def scheme(self) -> Scheme:
+        return self._trained()[1]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """No labels until it has learned."""
+        return tuple(self._learned[1].labels) if self._learned else ()
+
+    def fit(self, examples: Sequence[Example], schedule: Schedule | None = None) -> Self:
+        """Learn from the examples. A finder that has learned before goes on from there."""
+        schedule, scheme = schedule or Schedule(), scheme_of(examples)
+        fix_random_seed(schedule.seed)
+        if self._learned is None:
+            if not scheme.labels:
+                raise PipelineError("The examples have no finding to learn from. Mark some, and train again.")
+            self._learned = Network(self.encoder, scheme), scheme
+            self._learned[0].initialize()
+        network, known = self._learned = self._learned[0], self._learned[1].widened(scheme)
+        learn(network, [lesson(example, known) for example in examples if ruled_outline(example.doc).forms], schedule)
+        self.calibration = Calibration()
+        return self
+
+    def calibrate(self, examples: Sequence[Example]) -> Self:
+        """Set the scores and the threshold on whole documents that were not learned from."""
+        chances, right = [], []
+        for example in examples:
+            found = sorted(decode(*self._trained(), example.doc), key=lambda finding: -finding.score)
+            chances += [finding.score for finding in found]
+            right += [number is not None for number in match(example.findings, found)]
+        self.calibration = calibrate(chances, right, sum(len(example.findings) for example in examples))
+        return self
+
+    def predict(self, docs: Iterable[Doc], *, threshold: float | None = None) -> list[list[Finding]]:
+        """Each Doc's findings in text order. Without a `threshold`, the calibrated one is used."""
+        least = self.calibration.threshold if threshold is None else threshold
+        return [[finding for finding in self._scored(doc) if finding.score >= least] for doc in docs]
+
+    def save(self, path: Path) -> None:
+        """Write the file that `from_bytes` reads."""
+        with replacing(path) as scratch:
+            scratch.write_bytes(self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        """The scheme, the calibration and the weights, which are rounded to 16 bits."""
+        network, scheme = self._trained()
+        weights = [node.ops.to_numpy(get_param(node, name)).astype("float16") for node, name in _params(network)]
+        return srsly.msgpack_dumps({"scheme": asdict(scheme), "calibration": self.calibration, "weights": weights})
+
+    def from_bytes(self, data: bytes) -> Self:
+        saved = srsly.msgpack_loads(data)
+        scheme = Scheme(**saved["scheme"])
+        network = Network(self.encoder, scheme)
+        if len(params := _params(network)) != len(saved["weights"]):
+            raise PipelineError("These weights are those of a finder over another encoder. Use its config.")
+        for (node, name), weights in zip(params, saved["weights"], strict=True):
+            node.set_param(name, node.ops.xp.asarray(np.array(weights, dtype="float32")))
+        self._learned, self.calibration = (network, scheme), Calibration(*saved["calibration"])
+        return self
+
+    def _scored(self, doc: Doc) -> Iterator[Finding]:
+        for finding in decode(*self._trained(), doc):
+            yield replace(finding, score=round(self.calibration(finding.score), 4))
+
+    def _trained(self) -> tuple[Network, Scheme]:
+        if self._learned is None:
+            raise PipelineError("This finder has learned nothing yet. Call fit, or load a trained one.")
+        return self._learned
+
+
+def _params(network: Network) -> list[tuple[Model, str]]:
+    return [(node, name) for node in network.model.walk() for name in node.param_names]

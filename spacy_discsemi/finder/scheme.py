@@ -1,0 +1,52 @@
+"""The labels and roles that a finder knows."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..doc.examples import Example
+from ..doc.findings import Finding
+from ..doc.rows import NONE
+from ..errors import PipelineError
+
+
+@dataclass(frozen=True)
+class Scheme:
+    labels: dict[str, list[str]]  # each label's roles, the head first
+    optional: list[str]  # the roles that a finding may lack
+    apart: list[str]  # the roles of which a second filler makes a second finding, as a second cause of an effect does
+
+    @property
+    def roles(self) -> list[str]:
+        """The roles that are pointed at. The first stands for the head, whatever its name."""
+        return ["", *sorted({role for roles in self.labels.values() for role in roles[1:]})]
+
+    def widened(self, other: "Scheme") -> "Scheme":
+        """With each role that the other gives a label. A network has no weights for a label or role that is new."""
+        labels = {
+            label: list(dict.fromkeys(roles + other.labels.get(label, []))) for label, roles in self.labels.items()
+        }
+        wider = Scheme(labels, sorted({*self.optional, *other.optional}), self.apart)
+        if new := sorted({*other.labels, *wider.roles} - {*self.labels, *self.roles}):
+            raise PipelineError(f"This finder has not learned {', '.join(map(repr, new))}. Train a new one for that.")
+        return wider
+
+
+def scheme_of(examples: Iterable[Example]) -> Scheme:
+    labels: dict[str, dict[str, None]] = {}
+    shapes: set[tuple[str, frozenset[str]]] = set()
+    apart: Counter[str] = Counter()
+    for example in examples:
+        by_anchor: dict[int, Finding] = {}
+        for finding in (finding for finding in example.findings if finding.label != NONE):
+            labels.setdefault(finding.label, {}).update(dict.fromkeys(finding.roles))
+            shapes.add((finding.label, frozenset(finding.roles)))
+            first = by_anchor.setdefault(finding.roles[finding.head].start_char, finding)
+            for role, unit in list(finding.roles.items())[1:]:
+                apart[role] += (first.roles.get(role, unit) != unit) - (len(unit.offsets) > 1)
+    optional = {role for label, present in shapes for role in labels[label] if role not in present}
+    return Scheme(
+        {label: list(labels[label]) for label in sorted(labels)},
+        sorted(optional),
+        sorted(role for role, votes in apart.items() if votes > 0),
+    )

@@ -1,0 +1,197 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from thinc.api import fix_random_seed
+
+from spacy_discsemi import Finding, Unit
+from spacy_discsemi.doc.examples import Example
+from spacy_discsemi.errors import PipelineError
+from spacy_discsemi.finder import NetworkFinder, Schedule, decoding
+from spacy_discsemi.finder.calibration import calibrate
+from spacy_discsemi.finder.loss import backpropagate, lesson
+from spacy_discsemi.finder.network import Network
+from spacy_discsemi.finder.reading import read
+from spacy_discsemi.finder.scheme import scheme_of
+from spacy_discsemi.layout import ruled_outline
+from spacy_discsemi.pipeline.encoder import build_encoder
+
+QUICK = Schedule(epochs=120, rate=0.01, dropout=0.0)
+# A text, and its findings: a label, then each role's name and quotations, with the head first.
+RULES = {
+    "If it rains, the crew must stop and may leave, unless the roof holds.": [
+        ("duty", {"action": ["must stop"], "who": ["the crew"], "if": ["If it rains"]}),
+        (
+            "right",
+            {"action": ["may leave"], "who": ["the crew"], "if": ["If it rains"], "but": ["unless the roof holds"]},
+        ),
+    ],
+    "When it snows, drivers must wait if the pass is shut.": [
+        ("duty", {"action": ["must wait"], "who": ["drivers"], "if": ["When it snows", "if the pass is shut"]}),
+    ],
+    "The tenant shall:\n\n(a) pay the rent; and\n\n(b) mow the lawn.\n\nThis does not hold in May. Birds sing.": [
+        (
+            "duty",
+            {
+                "action": ["shall:\n\n(a) pay the rent; and\n\n(b) mow the lawn"],
+                "who": ["The tenant"],
+                "but": ["This does not hold in May"],
+            },
+        ),
+    ],
+    "Turn the key, as we said, to the left.": [("step", {"move": ["Turn the key", "to the left"]})],
+    "Nothing is asked of anyone here.": [],
+}
+CAUSES = {
+    "Because of the ice, he fell, owing to his haste too.": [
+        ("cause", {"effect": ["he fell"], "cause": ["the ice"]}),
+        ("cause", {"effect": ["he fell"], "cause": ["his haste"]}),
+    ],
+    "Rain caused floods.": [("cause", {"effect": ["floods"], "cause": ["Rain"]})],
+}
+
+
+def examples(nlp, marked):
+    def finding(doc, label, roles):
+        spans = {role: [re.search(re.escape(words), doc.text).span() for words in roles[role]] for role in roles}
+        return Finding(label, {role: Unit(doc, offsets) for role, offsets in spans.items()})
+
+    return [Example(doc, [finding(doc, *found) for found in marked[doc.text]]) for doc in map(nlp, marked)]
+
+
+def encoder():
+    fix_random_seed(0)
+    return build_encoder(32, 1, 500, None).initialize()
+
+
+def unscored(findings):
+    return [replace(finding, score=1.0, source="person") for finding in findings]
+
+
+@pytest.fixture(scope="module")
+def finder(blank):
+    return NetworkFinder(encoder()).fit(examples(blank, RULES), QUICK)
+
+
+def test_it_learns_shared_repeated_and_distant_roles(blank, finder):
+    for example in examples(blank, RULES):
+        assert unscored(finder.predict([example.doc])[0]) == example.findings
+
+
+def test_two_causes_of_one_effect_are_two_findings(blank):
+    taught = examples(blank, CAUSES)
+    finder = NetworkFinder(encoder()).fit(taught, QUICK)
+    assert [unscored(found) for found in finder.predict(e.doc for e in taught)] == [e.findings for e in taught]
+
+
+def test_a_cause_is_not_also_read_backwards(blank):
+    forwards, backwards = ({"effect": [a], "cause": [b]} for a, b in (("floods", "Rain"), ("Rain", "floods")))
+    (example,) = examples(blank, {"Rain caused floods.": [("cause", forwards), ("cause", backwards)]})
+    finder = NetworkFinder(encoder()).fit([replace(example, weights=[0.9, 0.7])], QUICK)
+    assert unscored(finder.predict([example.doc])[0]) == example.findings[:1]
+
+
+def test_nothing_causes_itself(blank):
+    taught = examples(blank, {"Rain caused floods.": [("cause", {"effect": ["floods"], "cause": ["floods"]})]})
+    assert NetworkFinder(encoder()).fit(taught, QUICK).predict([taught[0].doc]) == [[]]
+
+
+def test_several_far_ends_outvote_one_near_one():
+    ends = np.zeros(100)
+    ends[[9, 69, 89, 99]] = 0.35, 0.2, 0.25, 0.2
+    assert decoding._likeliest_length(ends) == 90
+    ends[[9, 69]] = 0.55, 0
+    assert decoding._likeliest_length(ends) == 10
+
+
+def test_the_gradient_meets_finite_differences(blank):
+    taught = examples(blank, RULES)
+    taught[:2] = replace(taught[0], weights=[0.6, 1.0]), replace(taught[1], whole=False)
+    scheme = scheme_of(taught)
+    network, lessons = Network(encoder(), scheme), [lesson(example, scheme) for example in taught]
+    network.initialize()
+    backpropagate(network, lessons)
+    params = [(node, name) for node in network.model.walk() for name in node.param_names]
+    for weights, gradient in [(node.get_param(name), node.get_grad(name).copy()) for node, name in params]:
+        size, original, losses = np.linalg.norm(gradient), weights.copy(), []
+        for step in (0.01, -0.01):
+            weights[...] = original + step * gradient / size
+            losses.append(backpropagate(network, lessons))
+        weights[...] = original
+        assert (losses[0] - losses[1]) / 0.02 == pytest.approx(size, rel=0.03, abs=1e-5)
+
+
+def test_a_row_speaks_for_itself_alone(blank):
+    (example,) = examples(blank, {text: RULES[text] for text in list(RULES)[:1]})
+    duty, right = example.findings
+    row = Example(example.doc, [duty, replace(right, label="none")], whole=False)
+    taught = lesson(row, scheme_of([row]))
+    words = ruled_outline(example.doc).forms
+    assert {words[i]: chances.tolist() for i, chances in enumerate(taught.labels) if chances.any()} == {
+        "must": [0, 1],
+        "may": [1, 0],
+    }
+    assert {words[query.anchor] for query in taught.queries} == {"must"}
+
+
+def test_a_label_may_later_gain_a_known_role(blank):
+    taught = examples(blank, RULES)
+    finder = NetworkFinder(encoder()).fit(taught[:2], Schedule(epochs=1))
+    assert "but" not in finder.scheme.labels["duty"]
+    assert "but" in finder.fit(taught[:3], Schedule(epochs=1)).scheme.labels["duty"]
+
+
+def test_slices_lose_nothing(blank, finder, monkeypatch):
+    doc = blank("\n\n".join(list(RULES) * 20))
+    (whole,) = finder.predict([doc])
+    monkeypatch.setattr(decoding, "SLICE", 30)
+    monkeypatch.setattr(decoding, "QUERIES", 3)
+    (sliced,) = finder.predict([doc])
+    assert len(whole) == 100 and unscored(sliced) == unscored(whole)
+
+
+def test_a_finding_may_span_a_sentence_of_500_words_or_a_list(blank):
+    long = "The crew must load " + "crates, " * 250 + "and sails."
+    layout = ruled_outline(blank(f"We came. They saw. {long} We left. They slept."))
+    first, end = read(layout).window[layout.forms.index("must")]
+    assert (layout.forms[first], layout.forms[end - 2]) == ("They", "left")
+    layout = ruled_outline(blank("If it rains:\n\n- Stop. Rest.\n- Wait. Sit.\n- Leave.\n\nThen go. Later on."))
+    first, end = read(layout).window[layout.forms.index("Leave")]
+    assert (layout.forms[first], layout.forms[end - 2]) == ("If", "go")
+
+
+def test_texts_without_words(blank, finder):
+    assert finder.predict(map(blank, ["", " \n", "```\ncode\n```"])) == [[], [], []]
+    NetworkFinder(encoder()).fit([*examples(blank, CAUSES), Example(blank(""), [])], Schedule(epochs=1))
+
+
+def test_saving_keeps_findings_and_calibration(blank, finder):
+    taught = examples(blank, RULES)
+    calibrated = NetworkFinder(encoder()).from_bytes(finder.to_bytes()).calibrate(taught)
+    loaded = NetworkFinder(build_encoder(32, 1, 500, None)).from_bytes(calibrated.to_bytes())
+    assert loaded.calibration == calibrated.calibration != finder.calibration
+    docs = [example.doc for example in taught]
+    assert loaded.predict(docs) == calibrated.predict(docs)
+    assert [unscored(found) for found in loaded.predict(docs)] == [example.findings for example in taught]
+
+
+def test_misuse_is_explained(blank, finder):
+    with pytest.raises(PipelineError, match="learned nothing"):
+        NetworkFinder(encoder()).predict([blank("A text.")])
+    with pytest.raises(PipelineError, match="another encoder"):
+        NetworkFinder(build_encoder(32, 2, 500, None)).from_bytes(finder.to_bytes())
+    with pytest.raises(PipelineError, match="no finding"):
+        NetworkFinder(encoder()).fit([Example(blank("A text."), [])])
+    with pytest.raises(PipelineError, match="has not learned 'cause'"):
+        finder.fit(examples(blank, CAUSES))
+
+
+def test_calibration_recovers_the_true_chances():
+    random = np.random.default_rng(0)
+    true = random.uniform(0.05, 0.95, 5000)
+    too_sure = true**2 / (true**2 + (1 - true) ** 2)
+    right = random.random(5000) < true
+    calibration = calibrate(too_sure.tolist(), right.tolist(), int(right.sum()))
+    assert [calibration(chance) for chance in too_sure[:50]] == pytest.approx(true[:50], abs=0.03)
+    assert 0.3 < calibration.threshold < 0.45
