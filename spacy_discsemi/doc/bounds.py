@@ -1,11 +1,15 @@
 """The bounds of an extent: a sentence, with the list that it leads in."""
 
+import re
 from bisect import bisect_left, bisect_right
 
 from ..layout import Outline
 from ..layout.cues import ENGLISH
 from ..layout.structure import Structure
 from .units import Range
+
+# "It" and "they" inside a sentence mostly stand for something in that sentence.
+_POINTS_BACK = re.compile(r"(?i:this|that|these|those)|It|They")
 
 
 class Bounds:
@@ -49,6 +53,11 @@ class Bounds:
         list_ends = [self.lists[number].end for number in (first, last) if first <= last and number in self.lists]
         start, end = self.sentences_around(start, end)
         return start, max([end, *list_ends])
+
+    def antecedent(self, start: int, end: int) -> Range | None:
+        """The sentence before a stretch that is only a pronoun which points back."""
+        number = self.sentence_of(start, end)
+        return self.sentences[number - 1] if number and _POINTS_BACK.fullmatch(self.text, start, end) else None
 
     def lead_ins(self, start: int, end: int) -> list[Range]:
         """Those of the lists that a stretch begins or ends in, and the header of its table."""

@@ -70,13 +70,15 @@ def context(doc: Doc, units: Sequence[Unit]) -> Span:
 def sentences(doc: Doc, units: Sequence[Unit], near: int = 0) -> list[Range]:
     """The sentences that hold the units, in text order. A gap of more than `near` characters is left out.
 
-    An item comes with the lead-ins of its lists, a row with its header, and a lead-in with its list.
+    An item comes with the lead-ins of its lists, a row with its header, a lead-in with its list, and a unit that is
+    only "this" with the sentence before.
     """
     bounds = bounds_of(doc)
     pieces = [piece for unit in units for piece in unit.offsets]
     leading = lead_ins(doc, units)
     own = [bounds.sentences_around(*piece) for piece in pieces]
-    whole = merged([*leading, *(bounds.around(*piece) for piece in pieces)], near)
+    meant = [sentence for piece in pieces if (sentence := bounds.antecedent(*piece))]
+    whole = merged([*leading, *meant, *(bounds.around(*piece) for piece in pieces)], near)
     return Passage(whole, [merged(leading + own), merged(leading + pieces)])
 
 
