@@ -9,7 +9,7 @@ vars:
   work: "."  # where the corpus, checkpoints and packages go
   gpu: -1
   train_options: ""  # further arguments of `spacy train` for the commands `train` and `parser-xx`
-  model: "en"  # which bundled pipeline the workflows `bundled` and `finders` change
+  model: "en"  # which bundled pipeline the workflow `bundled` and the command `syntax` change
   corpus: "corpus"  # the folder in `work` for converted GUM
   excerpts: 5700  # of raw text, of about 750 words each
   encoder_steps: 7500
@@ -21,9 +21,8 @@ vars:
   student_mix: "ssgsnssgsr"
   student_steps: 7500
   scorer_options: ""  # further arguments of scripts/scorer.py
-  cnc: ""  # the train split of the Causal News Corpus as JSONL, for the workflow `finders`
+  cnc: ""  # the train split of the Causal News Corpus as JSONL, for the command `causal`
   syntax_options: ""  # further arguments of scripts/syntax.py
-  causal_options: ""  # further arguments of scripts/causal.py
   pdtb_train: "corpus/train.spacy"  # PDTB-style relations for the workflow `coherence`
   pdtb_dev: "corpus/dev.spacy"
   syntax: "en_core_web_sm"  # the pipeline that parses for the workflow `structural`
@@ -35,7 +34,6 @@ workflows:
   all: [fetch, convert, train, evaluate, package]
   bundled: [fetch, convert, states, pretrain, teacher, label, student, scorer, bundle]
   coherence: [fetch, convert, cliques, implicit]
-  finders: [fetch, syntax, causal]
   multilingual: [fetch, fetch-disrpt, convert, convert-xx, parser-xx]
   smoke: [try]
   structural: [fetch, figures]
@@ -151,11 +149,11 @@ commands:
       - "python scripts/unquote.py scripts/syntax.py spacy_discsemi/models/${vars.model} '${vars.work}/assets/gum' spacy_discsemi/models/${vars.model} --genres ${vars.genres} ${vars.syntax_options}"
 
   - name: causal
-    help: "Give it the finder `causal`."
+    help: "Give xx_trf its linear finder `causal`."
     script:
-      - "python scripts/unquote.py scripts/causal_corpus.py '${vars.cnc}' '${vars.work}/assets/gum' '${vars.work}/${vars.corpus}/causal.jsonl' --genres ${vars.genres}"
+      - "python scripts/unquote.py scripts/causal_corpus.py '${vars.cnc}' '${vars.work}/assets/gum' '${vars.work}/${vars.corpus}/causal.jsonl'"
       - "python scripts/unquote.py scripts/causal_sentences.py '${vars.work}/${vars.corpus}/verbs.jsonl' '${vars.raw}/health.jsonl.gz' '${vars.raw}/wikipedia.jsonl.gz'"
-      - "python scripts/unquote.py scripts/causal.py spacy_discsemi/models/${vars.model} spacy_discsemi/models/${vars.model} '${vars.work}/${vars.corpus}/causal.jsonl' '${vars.work}/${vars.corpus}/verbs.jsonl' --genres ${vars.genres} ${vars.causal_options}"
+      - "python scripts/unquote.py scripts/causal.py spacy_discsemi/models/xx_trf spacy_discsemi/models/xx_trf '${vars.work}/${vars.corpus}/causal.jsonl' '${vars.work}/${vars.corpus}/verbs.jsonl'"
 
   - name: cliques
     help: "Pretrain encoders of the paper's sizes: each kind of negative on a small and a large corpus."

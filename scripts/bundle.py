@@ -13,6 +13,7 @@ from thinc.api import Model
 import spacy_discsemi
 from spacy_discsemi.layout.tokenizing import split_glued
 from spacy_discsemi.pipeline.loading import BUNDLED
+from spacy_discsemi.pipeline.network import NetworkPipe
 
 LICENCES = {"all": "CC BY-NC-SA 4.0", "open": "CC BY-SA 4.0"}
 GUM = {"name": "GUM V11.1.0", "url": "https://github.com/amir-zeldes/gum", "license": "CC BY 4.0 (annotations)"}
@@ -43,7 +44,6 @@ RAW_TEXT = [
     {"name": "OneStopEnglish", "license": "CC BY-SA 4.0"},
     {"name": "GitHub's site policies", "url": "https://github.com/github/site-policy", "license": "CC0"},
 ]
-CAUSAL_NEWS = {"name": "Causal News Corpus", "url": "https://github.com/tanfiona/CausalNewsCorpus", "license": "CC0"}
 FURTHER_RATE = 0.0003  # the learning rate for training a finished pipeline further
 
 
@@ -72,13 +72,14 @@ def check_licence(nlp: Language, *others: str) -> None:
 
 
 def save(nlp: Language, output: Path) -> None:
-    if "causal" in nlp.component_names and CAUSAL_NEWS not in nlp.meta.setdefault("sources", []):
-        nlp.meta["sources"].append(CAUSAL_NEWS)
     if (output / "config.cfg").exists():
         shutil.rmtree(output)
     output.mkdir(parents=True, exist_ok=True)
     nlp.to_disk(output)
     StringStore().to_disk(output / "vocab" / "strings.json")  # the words of the corpus, which no component needs
+    for name, pipe in nlp.components:
+        if isinstance(pipe, NetworkPipe) and output.resolve().parent == BUNDLED.resolve():
+            shutil.rmtree(output / name)  # the bundled pipelines share its weights
     if output.resolve() == (BUNDLED / "en").resolve():
         shutil.copyfile(output / "meta.json", BUNDLED.parent / "meta.json")  # where `spacy info` looks
 

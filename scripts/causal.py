@@ -1,7 +1,7 @@
-"""Give a pipeline the finder `causal`, which is off by default. See docs/guide/training.md."""
+"""Give `xx_trf` the linear finder `causal`, which is off by default. See docs/guide/training.md."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import spacy
 import typer
@@ -9,9 +9,9 @@ from bundle import LICENCES, check_licence, rounded, save
 
 from spacy_discsemi.pipeline.finder.component import Finder
 from spacy_discsemi.training.examples import read_examples
-from spacy_discsemi.training.raw import sample_text
 
 NAME = "causal"
+CAUSAL_NEWS = {"name": "Causal News Corpus", "url": "https://github.com/tanfiona/CausalNewsCorpus", "license": "CC0"}
 
 
 def round_finder(finder: Finder) -> None:
@@ -20,30 +20,19 @@ def round_finder(finder: Finder) -> None:
             weights.update({name: (columns, rounded(W)) for name, (columns, W) in weights.items()})
 
 
-def main(
-    pipeline: Path,
-    output: Path,
-    corpora: list[Path],
-    teacher: Annotated[Path | None, typer.Option(help="A pipeline that has the finder already.")] = None,
-    raw: Annotated[list[Path] | None, typer.Option(help="Text for the teacher. Each file gives an equal part.")] = None,
-    characters: int = 600_000,
-    genres: Annotated[str, typer.Option(help="Those of GUM that the corpora have.")] = "all",
-) -> None:
-    nlp, larger = spacy.load(pipeline), spacy.load(teacher) if teacher else None
-    check_licence(nlp, LICENCES[genres], (larger or nlp).meta["license"])
+def main(pipeline: Path, output: Path, corpora: list[Path]) -> None:
+    nlp = spacy.load(pipeline)
+    check_licence(nlp, LICENCES["all"])
     if NAME in nlp.component_names:
         nlp.remove_pipe(NAME)
     finder: Any = nlp.add_pipe("discsemi_finder", NAME, config={"scheme": NAME})
     finder.roles = {"cause": ["cause", "effect"]}
     finder.labeller.scheme.vectors = False  # there is one label, so nothing to tell apart
-    examples, _ = read_examples(corpora, nlp)
-    if larger and raw:
-        texts = [passage.text for path in raw for passage in sample_text([path], characters // len(raw))[0]]
-        teachers: Any = larger.get_pipe(NAME)
-        examples += map(teachers.lesson, texts)
-    finder.fit(examples)
+    finder.fit(read_examples(corpora, nlp)[0])
     round_finder(finder)
     nlp.disable_pipe(NAME)
+    if CAUSAL_NEWS not in nlp.meta.setdefault("sources", []):
+        nlp.meta["sources"].append(CAUSAL_NEWS)
     save(nlp, output)
 
 

@@ -1,4 +1,4 @@
-"""Write the training documents of the finder `causal`, from the Causal News Corpus (CNC) and GUM's train split.
+"""Write the training documents of the linear `causal`, from the Causal News Corpus (CNC) and GUM's train split.
 
 CNC sets the manner: purposes and conditions count as causes, and connectives and punctuation lie outside the
 arguments. The effect is the head.
@@ -15,7 +15,7 @@ from typing import NamedTuple
 import conllu
 import spacy
 import typer
-from convert_gum import is_open, read_document, read_splits, unit
+from convert_gum import read_document, read_splits, unit
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -313,13 +313,9 @@ def gum_documents(gum: Path, name: str, nlp: Language) -> Iterator[Doc]:
         yield make_doc(nlp, f"{name}#{number}", text[start:end], ranges)
 
 
-def main(cnc: Path, gum: Path, output: Path, genres: str = "all") -> None:
-    """GUM is its source folder, which has the syntax. `--genres open` keeps its openly licensed documents alone."""
-    if genres not in ("all", "open"):
-        raise SystemExit(f"--genres must be all or open, not {genres!r}.")
+def main(cnc: Path, gum: Path, output: Path) -> None:
+    """GUM is its source folder, which has the syntax."""
     nlp, names = spacy.blank("en"), read_splits(gum)["train"]
-    if genres == "open":
-        names = list(filter(is_open, names))
     news = (respaced(doc, nlp) for doc in formats.read(cnc, nlp))
     formats.write(chain(news, *(gum_documents(gum, name, nlp) for name in names)), output)
 

@@ -187,3 +187,15 @@ def make_finder(
     check_format(nlp.meta)
     nlp.meta["discsemi_format"] = FORMAT  # though the base be older
     return Finder(nlp, name, scheme=scheme, threshold=threshold, parser=parser, syntax=syntax, structural=structural)
+
+
+@Language.factory(
+    "discsemi_network",
+    assigns=["doc._.findings"],
+    default_config={"scheme": "custom", "weights": "", "threshold": None, "encoder": _ENCODER},
+)
+def make_network(nlp: Language, name: str, scheme: str, weights: str, threshold: float | None, encoder: Model) -> Pipe:
+    from .network import NetworkPipe
+
+    check_format(nlp.meta)
+    return NetworkPipe(name, encoder, scheme=scheme, weights=weights, threshold=threshold)

@@ -17,6 +17,7 @@ from .languages import set_language
 from .versions import check_format
 
 BUNDLED = Path(__file__).parents[1] / "models"
+SHARED = BUNDLED / "finders"  # weights that several bundled pipelines use
 
 _DIGESTED = ("config.cfg", "cfg", "model", "theta", "tokenizer", "vectors", "key2row", "lookups.bin")
 
@@ -91,6 +92,8 @@ def fingerprint(model: str) -> str:
     for path in sorted(filter(Path.is_file, folder.rglob("*"))):
         if path.name in _DIGESTED and (folder.parent == BUNDLED or is_inside(path, folder)):
             digest.update(path.read_bytes())
+    for path in sorted(SHARED.iterdir()) if folder.parent == BUNDLED else ():
+        digest.update(path.read_bytes())
     return digest.hexdigest()
 
 

@@ -10,8 +10,11 @@ from .classifier import Classifier
 from .coherence import CoherenceScorer
 from .connectives import ConnectiveFinder
 from .finder.component import Finder
+from .languages import is_english_only
+from .network import NetworkPipe
 
-SchemePipe = Classifier | Finder  # a component that has a scheme
+FinderPipe = Finder | NetworkPipe
+SchemePipe = Classifier | FinderPipe  # a component that has a scheme
 
 
 def classifier_of(nlp: Language, scheme: str | None = None) -> SchemePipe:
@@ -38,10 +41,13 @@ def run_only(nlp: Language, scheme: str) -> Language:
     for name, pipe in nlp.pipeline:
         is_other_scheme = isinstance(pipe, SchemePipe) and pipe is not chosen
         marks_links = isinstance(pipe, ConnectiveFinder) and isinstance(chosen, Finder)
-        if is_other_scheme or marks_links or isinstance(pipe, CoherenceScorer):
+        stands_alone = isinstance(chosen, NetworkPipe) and pipe is not chosen
+        if stands_alone or is_other_scheme or marks_links or isinstance(pipe, CoherenceScorer):
             nlp.disable_pipe(name)
-    if isinstance(chosen, Finder):
+    if isinstance(chosen, FinderPipe):
         chosen.tabulated = True
+    if isinstance(chosen, NetworkPipe):
+        chosen.english_only = is_english_only(nlp)
     return nlp
 
 

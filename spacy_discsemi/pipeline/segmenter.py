@@ -28,6 +28,20 @@ class Segments(NamedTuple):
     foreign: str | None = None  # the language of a text that an English model left alone
 
 
+def declined_language(doc: Doc) -> str | None:
+    """The language of a text that is clearly not English, of which it warns."""
+    layout = ruled_outline(doc)
+    language = None if layout.cues is ENGLISH else language_of(layout.text)
+    if language:
+        warnings.warn(
+            f"This text is in {language}, and the model reads only English, so it finds no relations. "
+            'Use the model "xx_trf". To read it as English, load the model with lang="en".',
+            LanguageWarning,
+            stacklevel=3,
+        )
+    return language
+
+
 class Segmenter(DiscoursePipe):
     """Sets `doc._.edus` and the sentences that later components see, unless a user gave them.
 
@@ -47,18 +61,8 @@ class Segmenter(DiscoursePipe):
         return [self._declined(doc) or self.segment(doc) for doc in docs]
 
     def _declined(self, doc: Doc) -> Segments | None:
-        layout = ruled_outline(doc)
-        is_suspect = self.english_only and layout.cues is not ENGLISH
-        language = language_of(layout.text) if is_suspect else None
-        if language is None:
-            return None
-        warnings.warn(
-            f"This text is in {language}, and the model reads only English, so it finds no relations. "
-            'Use the model "xx_trf". To read it as English, load the model with lang="en".',
-            LanguageWarning,
-            stacklevel=2,
-        )
-        return Segments([], [], None, language)
+        language = declined_language(doc) if self.english_only else None
+        return Segments([], [], None, language) if language else None
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Segments]) -> None:
         for doc, segments in zip(docs, predictions, strict=True):

@@ -95,7 +95,7 @@ def test_a_relation_without_names_gets_plain_roles(blank, head, second, roles):
 
 
 def test_only_runs_what_the_scheme_needs(causal):
-    assert causal.pipe_names == ["tok2vec", "discsemi_segmenter", "discsemi_pairs", "causal"]
+    assert causal.pipe_names == ["causal"]
     whole = spacy_discsemi.load()
     whole.enable_pipe("causal")
     doc = causal(CAUSES)

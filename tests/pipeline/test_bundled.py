@@ -79,7 +79,7 @@ def test_a_plain_sentence(nlp):
 @pytest.mark.parametrize("name", ["en", "en_open"])
 def test_connectives_senses_and_coherence(name):
     nlp = spacy_discsemi.load(name)
-    assert nlp.disabled == ["pdtb", "discsemi_coherence", "discsemi_syntax", "causal"]
+    assert nlp.disabled == ["pdtb", "discsemi_coherence", "discsemi_syntax", "causal", "rules"]
     assert ("NC" in nlp.meta["license"]) == (name == "en")
     for component in nlp.disabled:
         nlp.enable_pipe(component)

@@ -55,13 +55,15 @@ def test_corpus(tmp_path, tiny_gum, blank):
     text = "Then , the city ’ s staff struck over pay ( again ) ."
     relation = {"label": "cause", "head": "arg1", "arg1": {"spans": [[7, 32]]}, "arg2": {"spans": [[38, 51]]}}
     (tmp_path / "cnc.jsonl").write_text(json.dumps({"id": "cnc_1", "text": text, "relations": [relation]}))
-    causal_corpus.main(tmp_path / "cnc.jsonl", tiny_gum, tmp_path / "causal.jsonl", "open")
+    causal_corpus.main(tmp_path / "cnc.jsonl", tiny_gum, tmp_path / "causal.jsonl")
 
     docs = list(formats.read(tmp_path / "causal.jsonl", blank))
-    assert {doc_id(doc).split("#")[0] for doc in docs} == {"cnc_1", "GUM_news_ferry"}
+    assert {doc_id(doc).split("#")[0] for doc in docs} == {"cnc_1", "GUM_news_ferry", "GUM_whow_bread"}
     assert [cause for doc in docs for cause in causes(doc)] == [
         ("pay (again)", "the city’s staff struck"),
         ("the wind rose", "The ferry stayed in port"),
         ("the sea calms", "the boat will sail at noon"),
+        ("cold water slows the yeast", "Warm the water"),
+        ("the dough sticks", "dust the table"),
     ]
     assert {(r.scheme, r.label) for doc in docs for r in doc._.relations} == {("causal", "cause")}
