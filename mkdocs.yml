@@ -84,6 +84,7 @@ nav:
       - Data and reproduction: results/data.md
       - The parser: results/parser.md
       - Noisy text and file formats: results/robustness.md
+      - Rules and causes: results/bundled-finders.md
       - Finding your relations: results/finder.md
       - Classifying given pairs: results/pairs.md
       - Other languages: results/languages.md
