@@ -1,6 +1,6 @@
 """What a second process gains on a folder of PDFs, for each kind of output. Start-up is included.
 
-Usage: python benchmarks/jobs.py PDFS [--copies 40]
+Usage: python benchmarks/jobs.py PDFS [--copies 20]
 """
 
 import shutil
@@ -14,7 +14,7 @@ from tables import print_table
 RUNS = [("out.jsonl",), ("out.csv",), ("out.xlsx", "--only", "causal")]
 
 
-def main(pdfs: Path, copies: int = 40):
+def main(pdfs: Path, copies: int = 20):
     with tempfile.TemporaryDirectory() as scratch:
         folder, rows = Path(scratch, "pdfs"), []
         for number in range(copies):

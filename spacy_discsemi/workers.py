@@ -8,8 +8,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ProcessPoolExecutor
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
+from importlib import import_module
 from multiprocessing import get_context, parent_process
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -41,24 +42,40 @@ class Workers:
 
     jobs: int = 1
     scheduler: str | None = None
+    running: tuple[Submit, int] | None = None  # processes that were started ahead, and how many shards they take
 
     def __post_init__(self) -> None:
         if self.jobs < 1 or (self.jobs > 1 and self.scheduler):
             raise DiscsemiError("Give either --jobs, 1 or more, or --scheduler, whose cluster has its own workers.")
 
+    @contextmanager
+    def started(self, module: str) -> Iterator["Workers"]:
+        """Have the processes start now and import the module, while this one is still importing its own."""
+        if self.jobs == 1:
+            yield self
+            return
+        with _processes(self.jobs) as (submit, ahead):
+            for _ in range(self.jobs):
+                submit(_preload, module)
+            yield replace(self, running=(submit, ahead))
+
     def map(
         self, function: Callable[[T], R], shards: Iterable[T], known: Callable[[T], R | None] = lambda shard: None
     ) -> Iterator[tuple[T, R]]:
         """Each shard with its result. Few are held at a time, and one whose result is `known` is not run."""
-        place = _cluster(self.scheduler) if self.scheduler else _processes(self.jobs) if self.jobs > 1 else _here()
         waiting: deque[tuple[T, Pending]] = deque()
-        with place as (submit, ahead):
+        with self._place() as (submit, ahead):
             for shard in shards:
                 result = known(shard)
                 waiting.append((shard, submit(_run, function, shard) if result is None else _done(result)))
                 while len(waiting) > ahead:
                     yield waiting[0][0], waiting.popleft()[1].result()
             yield from ((shard, future.result()) for shard, future in waiting)
+
+    def _place(self) -> AbstractContextManager[tuple[Submit, int]]:
+        if self.running:
+            return nullcontext(self.running)
+        return _cluster(self.scheduler) if self.scheduler else _processes(self.jobs) if self.jobs > 1 else _here()
 
 
 def in_shards(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
@@ -87,6 +104,10 @@ def collecting_warnings(messages: list[str]) -> Iterator[None]:
         yield
     finally:
         logger.removeFilter(is_passed_on)
+
+
+def _preload(module: str) -> None:
+    import_module(module)
 
 
 def _run(function: Callable[[T], R], shard: T) -> R:

@@ -5,7 +5,7 @@ import re
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?![\d.,]*$))")
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}+"
 _VALUE = re.compile(
-    rf"'*\s*(?:true|false|(?=\D*\d)(?:{_MONTH}|[ap]m|[\d\s.,:/%$€£¥()et+-])++)\s*$|'*[+-]", re.IGNORECASE
+    rf"'*\s*(?:(?:true|false)\s*$|(?=(?:{_MONTH}|[ap]m|[\d\s.,:/%$€£¥()et+-])++$)\D*\d)|'*[+-]", re.IGNORECASE
 )
 
 

@@ -60,30 +60,34 @@ def annotate(
     force: Force = False,
 ) -> None:
     """Find what documents say: their findings, units and relations."""
-    from ..files import STDIN
-    from ..formats.registry import output_format
-    from ..pipeline.languages import default_model
-    from ..pipeline.loading import fingerprint, portable
-    from ..tasks.annotate import Job, ModelChoice
     from ..workers import Workers
 
     if only and set(scheme or ()) - {only}:
         raise DiscsemiError("--only runs one scheme alone. Leave out --scheme, or name each scheme with it.")
-    documents = raw_inputs(inputs, text_column)
-    check_output(output, documents.files, force, documents.skipped)
-    file = None if output == STDIN else output
-    if file and not output_format(file).extras and (central or chunks):
-        raise FileError(file, "cannot hold a summary or chunks. Write .jsonl, or leave out -o.")
-    model = model or default_model(lang)
-    choice = ModelChoice(portable(model), fingerprint(model), tuple(scheme or ()), lang)
-    ending = file.suffix.lower() if file else ".jsonl" if output else None
-    job = Job(choice, ending, read_selection(only, label, min_score), central, chunks, 0 if ending else console().width)
-    workers, tally = Workers(jobs, scheduler), Tally()
-    if file:
-        _write(job, workers, documents, file, tally)
-    else:
-        shards = (results for _, results in workers.map(job, job.shards(documents)))
-        _print(job, progress(tally.count(_documents(shards, tally)), "Annotating", quiet=sys.stdout.isatty()))
+    tally = Tally()
+    with Workers(jobs, scheduler).started("spacy_discsemi.tasks.annotate") as workers:
+        from ..files import STDIN
+        from ..formats.registry import output_format
+        from ..pipeline.languages import default_model
+        from ..pipeline.loading import fingerprint, portable
+        from ..tasks.annotate import Job, ModelChoice
+
+        documents = raw_inputs(inputs, text_column)
+        check_output(output, documents.files, force, documents.skipped)
+        file = None if output == STDIN else output
+        if file and not output_format(file).extras and (central or chunks):
+            raise FileError(file, "cannot hold a summary or chunks. Write .jsonl, or leave out -o.")
+        model = model or default_model(lang)
+        choice = ModelChoice(portable(model), fingerprint(model), tuple(scheme or ()), lang)
+        ending = file.suffix.lower() if file else ".jsonl" if output else None
+        job = Job(
+            choice, ending, read_selection(only, label, min_score), central, chunks, 0 if ending else console().width
+        )
+        if file:
+            _write(job, workers, documents, file, tally)
+        else:
+            shards = (results for _, results in workers.map(job, job.shards(documents)))
+            _print(job, progress(tally.count(_documents(shards, tally)), "Annotating", quiet=sys.stdout.isatty()))
     tally.finish("annotated")
 
 
