@@ -38,20 +38,20 @@ class _Draft:
         return self.fillers[0][0]
 
 
-def decode(network: Network, scheme: Scheme, doc: Doc) -> list[Finding]:
+def decode(network: Network, doc: Doc) -> list[Finding]:
     """Every likely finding in text order, with the network's own chance that its label and head are right."""
-    layout = ruled_outline(doc)
+    layout, scheme = ruled_outline(doc), network.scheme
     if not layout.forms:
         return []
-    decoder = _Decoder(network, scheme, doc)
+    decoder = _Decoder(network, doc)
     drafts = _merged(decoder.heads())
     decoder.fill(drafts)
     return [finding for draft in _without_mirrored(drafts, scheme) for finding in _findings(draft, scheme, doc, layout)]
 
 
 class _Decoder:
-    def __init__(self, network: Network, scheme: Scheme, doc: Doc) -> None:
-        layout, ops = ruled_outline(doc), network.model.ops
+    def __init__(self, network: Network, doc: Doc) -> None:
+        layout, ops, scheme = ruled_outline(doc), network.model.ops, network.scheme
         self.network, self.scheme, self.reading = network, scheme, read(layout)
         self.states = network.encoder.predict([doc])[0][layout.tokens]
         self.labels = np.empty((len(self.states), 1 + len(scheme.labels)), dtype="float32")

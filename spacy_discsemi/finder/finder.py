@@ -31,28 +31,30 @@ class NetworkFinder:
     def __init__(self, encoder: Model) -> None:
         self.encoder = encoder
         self.calibration = Calibration()
-        self._learned: tuple[Network, Scheme] | None = None
+        self._network: Network | None = None
 
     @property
     def scheme(self) -> Scheme:
-        return self._trained()[1]
+        return self._trained().scheme
 
     @property
     def labels(self) -> tuple[str, ...]:
         """No labels until it has learned."""
-        return tuple(self._learned[1].labels) if self._learned else ()
+        return tuple(self.scheme.labels) if self._network else ()
 
     def fit(self, examples: Sequence[Example], schedule: Schedule | None = None) -> Self:
-        """Learn from the examples. A finder that has learned before goes on from there."""
+        """Learn from the examples. A finder that has learned before goes on from there, even with other labels."""
         schedule, scheme = schedule or Schedule(), scheme_of(examples)
         fix_random_seed(schedule.seed)
-        if self._learned is None:
-            if not scheme.labels:
-                raise PipelineError("The examples have no finding to learn from. Mark some, and train again.")
-            self._learned = Network(self.encoder, scheme), scheme
-            self._learned[0].initialize()
-        network, known = self._learned = self._learned[0], self._learned[1].widened(scheme)
-        learn(network, [lesson(example, known) for example in examples if ruled_outline(example.doc).forms], schedule)
+        if self._network:
+            self._network = self._network.for_scheme(self.scheme.followed_by(scheme))
+        elif scheme.labels:
+            self._network = Network(self.encoder, scheme)
+            self._network.initialize()
+        else:
+            raise PipelineError("The examples have no finding to learn from. Mark some, and train again.")
+        lessons = [lesson(example, self.scheme) for example in examples if ruled_outline(example.doc).forms]
+        learn(self._network, lessons, schedule)
         self.calibration = Calibration()
         return self
 
@@ -60,7 +62,7 @@ class NetworkFinder:
         """Set the scores and the threshold on whole documents that were not learned from."""
         chances, right = [], []
         for example in examples:
-            found = sorted(decode(*self._trained(), example.doc), key=lambda finding: -finding.score)
+            found = sorted(decode(self._trained(), example.doc), key=lambda finding: -finding.score)
             chances += [finding.score for finding in found]
             right += [number is not None for number in match(example.findings, found)]
         self.calibration = calibrate(chances, right, sum(len(example.findings) for example in examples))
@@ -78,30 +80,26 @@ class NetworkFinder:
 
     def to_bytes(self) -> bytes:
         """The scheme, the calibration and the weights, which are rounded to 16 bits."""
-        network, scheme = self._trained()
-        weights = [node.ops.to_numpy(get_param(node, name)).astype("float16") for node, name in _params(network)]
-        return srsly.msgpack_dumps({"scheme": asdict(scheme), "calibration": self.calibration, "weights": weights})
+        network = self._trained()
+        weights = [node.ops.to_numpy(get_param(node, name)).astype("float16") for node, name in network.params()]
+        scheme = asdict(network.scheme)
+        return srsly.msgpack_dumps({"scheme": scheme, "calibration": self.calibration, "weights": weights})
 
     def from_bytes(self, data: bytes) -> Self:
         saved = srsly.msgpack_loads(data)
-        scheme = Scheme(**saved["scheme"])
-        network = Network(self.encoder, scheme)
-        if len(params := _params(network)) != len(saved["weights"]):
+        network = Network(self.encoder, Scheme(**saved["scheme"]))
+        if len(params := network.params()) != len(saved["weights"]):
             raise PipelineError("These weights are those of a finder over another encoder. Use its config.")
         for (node, name), weights in zip(params, saved["weights"], strict=True):
             node.set_param(name, node.ops.xp.asarray(np.array(weights, dtype="float32")))
-        self._learned, self.calibration = (network, scheme), Calibration(*saved["calibration"])
+        self._network, self.calibration = network, Calibration(*saved["calibration"])
         return self
 
     def _scored(self, doc: Doc) -> Iterator[Finding]:
-        for finding in decode(*self._trained(), doc):
+        for finding in decode(self._trained(), doc):
             yield replace(finding, score=round(self.calibration(finding.score), 4))
 
-    def _trained(self) -> tuple[Network, Scheme]:
-        if self._learned is None:
+    def _trained(self) -> Network:
+        if self._network is None:
             raise PipelineError("This finder has learned nothing yet. Call fit, or load a trained one.")
-        return self._learned
-
-
-def _params(network: Network) -> list[tuple[Model, str]]:
-    return [(node, name) for node in network.model.walk() for name in node.param_names]
+        return self._network

@@ -1,8 +1,9 @@
 """The finder's layers: an encoder, a BiLSTM over each passage, a label for each word, and a pointer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from scipy.linalg import block_diag
 from thinc.api import Model, chain
 
 from ..ml.layers import Array, Dense, get_param, look_up
@@ -20,7 +21,7 @@ class Network:
 
     def __init__(self, encoder: Model, scheme: Scheme) -> None:
         roles = len(scheme.roles)
-        self.encoder = encoder
+        self.encoder, self.scheme = encoder, scheme
         self.context = Context(encoder.get_dim("nO"))
         self.labeller: Model = chain(Dense(HIDDEN, relu=True), Dense(1 + len(scheme.labels)))  # column 0 is no finding
         self.pointer = Pointer(3 * roles, HIDDEN, feature_rows(roles))
@@ -35,6 +36,36 @@ class Network:
         self.labeller.initialize(X=X)
         get_param(self.labeller.layers[-1], "b")[0] = 5  # few words anchor a finding
         self.pointer.initialize(X=X)
+
+    def for_scheme(self, scheme: Scheme) -> "Network":
+        """A network with these weights. A new label or role starts from the mean of the known ones."""
+        network = Network(self.encoder, scheme)
+        for (node, name), (known, _) in zip(network.params(), self.params(), strict=True):
+            node.set_param(name, known.get_param(name))
+        labels = _mixture([*scheme.labels], [*self.scheme.labels])
+        roles = _mixture(scheme.roles[1:], self.scheme.roles[1:])
+        for layer, mixture in (
+            (network.labeller.layers[-1], labels),
+            (network.pointer.layers[-1], np.kron(roles, np.eye(3))),
+        ):
+            for name in layer.param_names:
+                layer.set_param(name, get_param(layer, name) @ layer.ops.asarray2f(mixture.T))
+        rows = block_diag(np.eye(feature_rows(0)), np.kron(roles, np.eye(2)))
+        network.pointer.set_param("E", self.model.ops.asarray2f(rows) @ get_param(self.pointer, "E"))
+        return network
+
+    def params(self) -> list[tuple[Model, str]]:
+        return [(node, name) for node in self.model.walk() for name in node.param_names]
+
+
+def _mixture(names: Sequence[str], known: Sequence[str]) -> np.ndarray:
+    """For each name, the share of each known one in its weights. Row and column 0 are for no label, or for the head."""
+    mixture = np.zeros((1 + len(names), 1 + len(known)))
+    mixture[0, 0] = 1
+    for row, name in zip(mixture[1:], names, strict=True):
+        like = [1 + known.index(name)] if name in known else range(1, len(row)) or [0]
+        row[like] = 1 / len(like)
+    return mixture
 
 
 def _never(model: Model, X: object, is_train: bool) -> tuple[None, Callable]:

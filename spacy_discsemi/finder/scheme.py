@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from ..doc.examples import Example
 from ..doc.findings import Finding
 from ..doc.rows import NONE
-from ..errors import PipelineError
 
 
 @dataclass(frozen=True)
@@ -21,15 +20,16 @@ class Scheme:
         """The roles that are pointed at. The first stands for the head, whatever its name."""
         return ["", *sorted({role for roles in self.labels.values() for role in roles[1:]})]
 
-    def widened(self, other: "Scheme") -> "Scheme":
-        """With each role that the other gives a label. A network has no weights for a label or role that is new."""
-        labels = {
-            label: list(dict.fromkeys(roles + other.labels.get(label, []))) for label, roles in self.labels.items()
+    def followed_by(self, other: "Scheme") -> "Scheme":
+        """What a finder knows after it has learned the other too. A scheme that shares no label takes its place."""
+        if other.labels and not self.labels.keys() & other.labels:
+            return other
+        labels = self.labels | {
+            label: list(dict.fromkeys([roles[0], *self.labels.get(label, [])[1:], *roles[1:]]))
+            for label, roles in other.labels.items()
         }
-        wider = Scheme(labels, sorted({*self.optional, *other.optional}), self.apart)
-        if new := sorted({*other.labels, *wider.roles} - {*self.labels, *self.roles}):
-            raise PipelineError(f"This finder has not learned {', '.join(map(repr, new))}. Train a new one for that.")
-        return wider
+        apart = {*self.apart, *(role for role in other.apart if role not in self.roles)}
+        return Scheme(labels, sorted({*self.optional, *other.optional}), sorted(apart))
 
 
 def scheme_of(examples: Iterable[Example]) -> Scheme:

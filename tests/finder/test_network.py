@@ -112,8 +112,7 @@ def test_the_gradient_meets_finite_differences(blank):
     network, lessons = Network(encoder(), scheme), [lesson(example, scheme) for example in taught]
     network.initialize()
     backpropagate(network, lessons)
-    params = [(node, name) for node in network.model.walk() for name in node.param_names]
-    for weights, gradient in [(node.get_param(name), node.get_grad(name).copy()) for node, name in params]:
+    for weights, gradient in [(node.get_param(name), node.get_grad(name).copy()) for node, name in network.params()]:
         size, original, losses = np.linalg.norm(gradient), weights.copy(), []
         for step in (0.01, -0.01):
             weights[...] = original + step * gradient / size
@@ -140,6 +139,25 @@ def test_a_label_may_later_gain_a_known_role(blank):
     finder = NetworkFinder(encoder()).fit(taught[:2], Schedule(epochs=1))
     assert "but" not in finder.scheme.labels["duty"]
     assert "but" in finder.fit(taught[:3], Schedule(epochs=1)).scheme.labels["duty"]
+
+
+def test_a_new_label_and_role_leave_what_is_known(blank, finder):
+    marked = {"Ann must ask why.": [("duty", {"action": ["must ask"], "about": ["why"]}), ("aside", {"a": ["why"]})]}
+    wider = NetworkFinder(encoder()).from_bytes(finder.to_bytes()).fit(examples(blank, marked), Schedule(epochs=0))
+    assert set(wider.labels) == {*finder.labels, "aside"} and "about" in wider.scheme.labels["duty"]
+    for example in examples(blank, RULES):
+        found = [
+            replace(f, roles={r: u for r, u in f.roles.items() if r != "about"})
+            for f in wider.predict([example.doc])[0]
+        ]
+        assert unscored(found) == example.findings
+
+
+def test_a_scheme_with_no_known_label_takes_the_place_of_the_first(blank, finder):
+    taught = examples(blank, CAUSES)
+    other = NetworkFinder(encoder()).from_bytes(finder.to_bytes()).fit(taught, QUICK)
+    assert other.labels == ("cause",)
+    assert [unscored(found) for found in other.predict(e.doc for e in taught)] == [e.findings for e in taught]
 
 
 def test_slices_lose_nothing(blank, finder, monkeypatch):
@@ -183,8 +201,6 @@ def test_misuse_is_explained(blank, finder):
         NetworkFinder(build_encoder(32, 2, 500, None)).from_bytes(finder.to_bytes())
     with pytest.raises(PipelineError, match="no finding"):
         NetworkFinder(encoder()).fit([Example(blank("A text."), [])])
-    with pytest.raises(PipelineError, match="has not learned 'cause'"):
-        finder.fit(examples(blank, CAUSES))
 
 
 def test_calibration_recovers_the_true_chances():
