@@ -1,4 +1,5 @@
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -86,14 +87,17 @@ def annotate(
         if file:
             _write(job, workers, documents, file, tally)
         else:
-            shards = (results for _, results in workers.map(job, job.shards(documents)))
-            _print(job, progress(tally.count(_documents(shards, tally)), "Annotating", quiet=sys.stdout.isatty()))
+            losses: Counter[str] = Counter()
+            done = _documents((results for _, results in workers.map(job, job.shards(documents))), tally, losses)
+            _print(job, progress(tally.count(done), "Annotating", quiet=sys.stdout.isatty()))
+            report_output(None, losses)
     tally.finish("annotated")
 
 
-def _documents(shards: Iterable["Results"], tally: Tally) -> Iterator[object]:
+def _documents(shards: Iterable["Results"], tally: Tally, losses: Counter[str]) -> Iterator[object]:
     """The documents that went through. The others are reported."""
     for results in shards:
+        losses.update(results.losses)
         for message in results.warnings:
             warn(message)
         for fault in results.faults:
@@ -118,12 +122,11 @@ def _write(job: "Job", workers: "Workers", inputs: "Inputs", output: Path, tally
         def kept() -> Iterator["Results"]:
             for shard, results in workers.map(job, job.shards(inputs), lambda shard: journal.get(job.key(shard))):
                 journal.add(job.key(shard), results)
-                losses.update(results.losses)
                 lost_labels.append(results.lost_labels)
                 yield results
 
         try:
-            for _ in progress(tally.count(_documents(kept(), tally)), "Annotating"):
+            for _ in progress(tally.count(_documents(kept(), tally, losses)), "Annotating"):
                 pass
         except BaseException:
             if len(journal.files()) > 1:

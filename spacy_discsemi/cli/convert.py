@@ -48,9 +48,10 @@ def convert(
     tally.finish("converted")
 
 
-def report_output(output: Path, losses: Counter[str]) -> None:
+def report_output(output: Path | None, losses: Counter[str]) -> None:
     """Say on standard error what the output lacks."""
-    if output.is_dir():
+    if output and output.is_dir():
         say(f"{output} is a folder, because this format holds one document a file.")
     if losses:
-        say(f"Left out of {output}:" + "".join(f"\n  {what}: {count:,}" for what, count in losses.items()))
+        title = f"Left out of {output}:" if output else "Left out:"
+        say(title + "".join(f"\n  {what}: {count:,}" for what, count in losses.items()))

@@ -1,5 +1,6 @@
 """A tally of what readers pass over and writers cannot hold."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ from spacy.tokens import Doc
 
 from ..doc import annotations as ann
 from ..errors import FileError
+
+LEFT_OUT = "left_out"  # the key under which a document lists what its reader left out
 
 _TALLY: ContextVar[Counter[str] | None] = ContextVar("tally", default=None)
 _SKIP: ContextVar[Callable[[FileError], None] | None] = ContextVar("skip", default=None)
@@ -22,7 +25,8 @@ def left_out(what: str, count: int = 1) -> None:
 
 def left_out_extras(doc: Doc, *, columns: bool = False) -> None:
     """Note what only JSONL and DocBin hold. A writer with `columns` holds a document's other keys and its pages."""
-    left_out("documents' other JSONL keys", not columns and bool(ann.stored(doc)["extra"]))
+    keys = json.loads(ann.stored(doc)["extra"] or "{}").keys() - {LEFT_OUT}
+    left_out("documents' other JSONL keys", not columns and bool(keys))
     left_out("documents' page breaks", not columns and bool(ann.stored(doc)["pages"]))
     left_out("documents' other keys on units and relations", bool(ann.stored(doc)["remarks"]))
     left_out("pairs without a label", 0 if ann.stored(doc)["relations"] else len(ann.stored(doc)["pairs"] or ()))

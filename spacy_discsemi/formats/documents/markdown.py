@@ -4,10 +4,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, groupby
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from ..json_text import Record
+from ..losses import LEFT_OUT
+from .omissions import Omission, listed
 
 BULLET = "-"
 DEEPEST = 8  # levels of lists that are shown by indentation
@@ -40,6 +42,7 @@ class Element:
     depth: int = 0  # how many lists hold it
     quoted: bool = False
     cells: Sequence[str] = ()
+    opens_table: bool = False  # a row that does not go on with the table before it
     pages: dict[int, int] = field(default_factory=dict)  # each page that it lies on, and where in `text` that begins
 
 
@@ -48,6 +51,7 @@ class Content(NamedTuple):
 
     blocks: Sequence[Element] | str  # a string is Markdown already, and is kept as it is
     pages: int = 0  # how many, if the format has any
+    left_out: Sequence[Omission] = ()
 
 
 def tidy(text: str) -> str:
@@ -83,10 +87,11 @@ def table_row(cells: Sequence[list[Element]]) -> list[Element]:
 
 def to_record(content: Content, name: str) -> Record:
     """The document's keys as in JSONL."""
+    omissions = {LEFT_OUT: listed(content.left_out)} if content.left_out else {}
     if isinstance(content.blocks, str):
-        return {"id": name, "text": content.blocks}
+        return {"id": name, "text": content.blocks, **omissions}
     written = list(_written(content.blocks))
-    record: Record = {"id": name, "text": "".join(written)}
+    record: Record = {"id": name, "text": "".join(written), **omissions}
     if content.pages:
         record["page_starts"] = _page_starts(content.blocks, written, content.pages)
     return record
@@ -98,7 +103,11 @@ def to_markdown(elements: Sequence[Element]) -> str:
 
 def _written(elements: Sequence[Element]) -> Iterator[str]:
     """Each element's Markdown, with the line ends that follow it."""
-    runs = [list(run) for _, run in groupby(elements, key=lambda element: element.kind == "row")]
+    runs: list[list[Element]] = []
+    for element in elements:
+        if not runs or element.opens_table or (element.kind == "row") != (runs[-1][0].kind == "row"):
+            runs.append([])
+        runs[-1].append(element)
     for run in runs:
         is_table = run[0].kind == "row"
         *parts, last = _table(run) if is_table else _blocks(run)

@@ -11,6 +11,7 @@ from ...errors import name_of
 from ...files import ENCODING, encoded_as, read_bytes
 from ...plugins import Source, Unread
 from ..json_text import Record
+from ..losses import left_out
 from . import jsonl
 from .markdown import Content, to_record
 
@@ -28,6 +29,8 @@ def record_of(unread: Unread, path: Path) -> Record:
     reader = import_module(f".{unread.reader}", __package__)
     with encoded_as(unread.encoding):
         content: Content = reader.read(unread.data, path)
+    for omission in content.left_out:
+        left_out(omission.reason)
     return to_record(content, unread.id)
 
 

@@ -11,7 +11,7 @@ from ...analysis.rows import Cell, DocRows, Header, Table, doc_rows, own_cells
 from ...doc import annotations as ann
 from ...files import extension
 from ..documents.jsonl.keys import extra_keys
-from ..losses import left_out, left_out_extras
+from ..losses import LEFT_OUT, left_out, left_out_extras
 from . import sheets
 from .grid import LONGEST_CELL
 from .new_workbooks import new_workbook
@@ -21,7 +21,7 @@ def prepare(doc: Doc) -> DocRows:
     keys = extra_keys(doc)
     cells = own_cells(keys)
     left_out("documents' whole texts and lists of EDUs", ann.stored(doc)["findings"] is None)
-    left_out("documents' other JSONL keys", len(cells) < len(keys))
+    left_out("documents' other JSONL keys", bool(keys.keys() - cells.keys() - {LEFT_OUT}))
     left_out_extras(doc, columns=True)
     return doc_rows(doc, ann.doc_id(doc), cells)
 

@@ -1,0 +1,60 @@
+"""Tables in which every value stands under its own header, whatever cells are merged."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ... import limits
+from ...errors import DiscsemiError
+from .markdown import Element
+
+LONGEST_REPEAT = 200  # characters of a merged cell that are written in each place that it covers
+
+
+class Cell(NamedTuple):
+    text: str
+    columns: int = 1
+    rows: int = 1
+
+
+def table(rows: Sequence[Sequence[Cell]], header_rows: int = 1) -> list[Element]:
+    """The rows of one table. Markdown has one row of headers, so several are joined, column by column."""
+    grid = list(_spread(rows))
+    if 1 < header_rows < len(grid):
+        grid[:header_rows] = [_joined(grid[:header_rows])]
+    elements = [Element(" ".join(cells), "row", cells=cells) for cells in grid if any(cells)]
+    if elements:
+        elements[0].opens_table = True
+    return elements
+
+
+def _spread(rows: Sequence[Sequence[Cell]]) -> Iterator[list[str]]:
+    """A merged cell's text is repeated in each place, unless it is long or has a row to itself."""
+    above: dict[int, tuple[str, int]] = {}  # by column, a text and the row before which it ends
+    size = 0
+    for number, row in enumerate(rows):
+        above = {column: held for column, held in above.items() if held[1] > number}
+        texts = {column: text for column, (text, _) in above.items()}
+        is_alone, column = len(row) == 1 and not above, 0
+        for cell in row:
+            while column in texts:
+                column += 1
+            repeat = "" if is_alone or len(cell.text) > LONGEST_REPEAT else cell.text
+            covered = range(column, column + cell.columns)
+            texts |= dict.fromkeys(covered, repeat) | {column: cell.text}
+            above |= dict.fromkeys(covered, (repeat, number + cell.rows))
+            column += cell.columns
+            _check_size(size + column)
+        cells = [texts.get(column, "") for column in range(max(texts, default=-1) + 1)]
+        size += len(cells) + sum(map(len, cells))
+        _check_size(size)
+        yield cells
+
+
+def _check_size(size: int) -> None:
+    if size > limits.DOCUMENT:
+        raise DiscsemiError(f"A table has more than {limits.DOCUMENT:,} cells and characters. Split it.")
+
+
+def _joined(rows: list[list[str]]) -> list[str]:
+    columns = ([row[column] for row in rows if column < len(row)] for column in range(max(map(len, rows))))
+    return [" ".join(filter(None, dict.fromkeys(texts))) for texts in columns]
