@@ -27,8 +27,8 @@ SHARES = {
         "health": 4, "wikipedia": 3, "news": 1, "fiction": 1, "speeches": 2, "travel_nonfiction": 1, "accidents": 1,
     },
     "causes": {
-        "accidents": 24, "science": 16, "health": 16, "news": 8, "wikipedia": 22, "government": 3, "specifications": 4,
-        "speeches": 3, "policies": 2, "travel_nonfiction": 1, "fiction": 1,
+        "accidents": 20, "science": 16, "health": 16, "news": 5, "wikipedia": 24, "government": 3, "specifications": 4,
+        "speeches": 3, "policies": 2, "travel_nonfiction": 1, "fiction": 1, "contracts": 4, "regulations": 1,
     },
 }  # fmt: skip
 CUES = {
@@ -136,7 +136,6 @@ def split(passages: Iterable[Passage]) -> tuple[list[Passage], list[Passage]]:
 
 def draw(raw: Path, labels: Path, task: str, words: int, seed: int = 0) -> list[Passage]:
     """About that many words of unlabelled passages, in a seeded order. Most of them have one of the task's cues."""
-    shuffler = random.Random(seed)
     tests = [passage for path in labels.glob("*-test.jsonl.gz") for passage in read(path)]
     tested = {source(passage["corpus"], passage["document"]) for passage in tests} | FILERS_OF_NORMS
     test_runs = {run for passage in tests for run in runs(passage["text"])}
@@ -153,12 +152,17 @@ def draw(raw: Path, labels: Path, task: str, words: int, seed: int = 0) -> list[
             for offset, text in cut(document["text"])
             if (document["id"], offset) not in labelled
         ]
-        pool.sort(key=lambda passage: shuffler.random() * (1 if CUES[task].search(passage["text"]) else 4))
+        pool.sort(key=lambda passage: _turn(passage["text"], task, seed))
         for passage in pool:
             if wanted > 0 and _is_prose(passage["text"]) and not repeats(passage["text"], test_runs):
                 drawn.append(passage)
                 wanted -= len(passage["text"].split())
-    return shuffler.sample(drawn, len(drawn))
+    return random.Random(seed).sample(drawn, len(drawn))
+
+
+def _turn(text: str, task: str, seed: int) -> int:
+    """A text's place in a draw, which does not depend on the other texts."""
+    return crc32(text.encode(), seed) * (1 if CUES[task].search(text) else 4)
 
 
 def cut(text: str) -> Iterator[tuple[int, str]]:
