@@ -51,7 +51,7 @@ SOURCES = [
     {"name": "TTS handbook", "license": "CC0"},
     {"name": "Datica's policies", "license": "CC BY-SA 4.0"},
 ]
-VARIED = {"rules": 0.15, "causes": 0.5}  # variants, as a share of the labelled passages
+VARIED = {"rules": 0.1, "causes": 0.2}  # variants, as a share of the labelled passages
 LEAST_SCORE = 0.12  # of a teacher's finding that its student is told of
 
 app = typer.Typer(help=__doc__)
