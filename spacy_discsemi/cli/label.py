@@ -61,8 +61,9 @@ def label(
         if browser:
             threading.Thread(target=_open, args=[address, output.resolve().parent], daemon=True).start()
 
+    tally = Tally()
     serve(
-        Tally().texts(replace(inputs, files=files), base, lang),
+        tally.texts(replace(inputs, files=files), base, lang),
         output,
         split_list(labels),
         seeds=read_seeds(seed),
@@ -72,6 +73,7 @@ def label(
         port=port,
         announce=announce,
     )
+    tally.finish()
 
 
 def _open(address: str, folder: Path) -> None:

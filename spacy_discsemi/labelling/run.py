@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from ..errors import AnnotationError
@@ -32,7 +32,7 @@ def serve(
     port: int,
     announce: Callable[[str], object],
 ) -> None:
-    """Ends only by an exception, such as KeyboardInterrupt. `announce` is given the page's address."""
+    """Serves until Ctrl-C, which is its normal end. `announce` is given the page's address."""
     storage = Storage(output)
     with storage.locked(), ExitStack() as stack:
         session = Session(storage, [*labels, *seeds], roles)
@@ -51,11 +51,12 @@ def serve(
         stack.callback(session.changed.acquire)  # a step that is being saved ends first, and no other begins
         threading.Thread(target=server.serve_forever, daemon=True).start()
         stack.callback(server.shutdown)
-        announce(address)
-        for passages in samples:
-            trainer.offer(passages)
-        while True:
-            time.sleep(60)
+        with suppress(KeyboardInterrupt):
+            announce(address)
+            for passages in samples:
+                trainer.offer(passages)
+            while True:
+                time.sleep(60)
 
 
 def _samples(documents: Iterable[Passage]) -> Iterator[list[Passage]]:

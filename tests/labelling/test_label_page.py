@@ -124,7 +124,7 @@ def test_by_keyboard_and_mouse_and_through_a_kill(label, tmp_path, violations):
     page.wait_for_selector("#document:has-text('reopened')")
     assert page.locator(".finding .label").all_inner_texts() == ["task", "reason", "reason"]
     process.terminate()  # as Ctrl-C does, which a job in the background would ignore
-    assert process.wait(30) == 130
+    assert process.wait(30) == 0
 
 
 def test_the_finder_learns_is_measured_and_is_saved(label, browser, tmp_path):
