@@ -241,6 +241,13 @@ def test_near_candidates_pool_their_probability_and_rivals_give_way(blank):
     assert findings.chances == pytest.approx([0.5, 0.1])
 
 
+@pytest.mark.parametrize(("chance", "last"), [(0.3, 18), (0.1, 3)])
+def test_a_lead_in_is_found_once(blank, chance, last):
+    reading = read(blank("Call us at if:\n- a b c d e f g\n- h i j k l m n"), Seeds({}), [])
+    findings = choose(reading, Findings(np.array([[[3, 3], [0, 2]], [[3, 18], [0, 2]]]), np.array([0.8, chance])))
+    assert (findings.arguments.tolist(), findings.chances.tolist()) == ([[[3, last], [0, 2]]], [0.8])
+
+
 @pytest.mark.parametrize(
     ("punctuated", "texts"),
     [

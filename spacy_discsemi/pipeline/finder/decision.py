@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...features.reading import Reading
+from ...features.reading import Reading, hash_of
 from ...metrics.overlap import HALF, Alike
 from ...ml.layers import expand
 
@@ -71,4 +71,17 @@ def choose(reading: Reading, candidates: Findings) -> Findings:
             free[rivals] = False
             headless[alike.like(dependent)] = False
     kept = [candidate for candidate, chance in found.items() if chance >= FAINTEST]
-    return Findings(arguments[kept], np.minimum([found[candidate] for candidate in kept], 1.0))
+    return _once(reading, Findings(arguments[kept], np.minimum([found[candidate] for candidate in kept], 1.0)))
+
+
+def _once(reading: Reading, found: Findings) -> Findings:
+    """A lead-in may be found with its list and without. The whole one stays, unless it is far less likely."""
+    in_text_order, chances = np.sort(found.arguments, axis=1), found.chances.copy()
+    firsts, lasts = in_text_order[..., 0], in_text_order[..., 1]
+    ends, kept = lasts[:, 1], np.ones(len(chances), dtype=bool)
+    for short in np.flatnonzero(np.roll(reading.form, -1)[ends] == hash_of(":")).tolist():
+        is_overlapping = ((firsts <= lasts[short]) & (lasts >= firsts[short])).all(axis=1)
+        for whole in np.flatnonzero(is_overlapping & (ends > ends[short])).tolist():
+            kept[short if chances[whole] >= RIVAL * chances[short] else whole] = False
+            chances[whole] = max(chances[whole], chances[short])
+    return Findings(found.arguments[kept], chances[kept])
