@@ -11,12 +11,12 @@ from spacy.tokens import Doc
 from ..doc import annotations as ann
 from ..doc.examples import as_pair, finding_of, marked, names_of
 from ..doc.findings import UNDIRECTED, Finding, as_relation
+from ..doc.spelling import role_spelling, with_roles_respelt
 from ..metrics.counts import prf
 from ..metrics.findings import match, match_relations
 from ..metrics.outcomes import Outcome, figures, score_outcomes
 from ..pipeline.finder.component import Finder
 from ..progress import Track
-from ..training.examples import role_spelling, with_roles_respelt
 
 Matcher = Callable[[list[Finding], list[Finding]], list[int | None]]
 

@@ -1,6 +1,7 @@
 """Examples from any file or from Python, and the slips that are worth a warning."""
 
 import hashlib
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -16,11 +17,10 @@ from spacy.tokens import Doc
 
 from .. import formats
 from ..doc import annotations as ann
-from ..doc.annotations import Range, Unit
-from ..doc.context import merged
 from ..doc.examples import Example, finding_of, is_annotated, is_whole, marked, names_of, schemes_to_use
 from ..doc.findings import Finding
 from ..doc.rows import NONE, SEPARATOR, isolated, texts_of
+from ..doc.spelling import role_spelling, with_roles_respelt
 from ..errors import AnnotationError, FileError
 from ..formats.arguments import Faults, excusing
 from ..formats.documents import jsonl
@@ -33,6 +33,10 @@ from ..pipeline.language_filter import LanguageFilter
 from ..plugins import PairFile, PairRow
 
 MOST_LABELS = 200
+
+_LISTS = list | tuple | set | frozenset | np.ndarray
+_DOCUMENT_KEYS = ("text", "texts", "arg1", "label", "labels", "relations", "findings")
+_VECTOR_ENTRY = re.compile(r"[01]|0\.\d+|true|false", re.IGNORECASE)
 
 ExampleSource = str | Path | Doc | dict[str, Any] | Sequence[Any]
 
@@ -69,9 +73,11 @@ def read_examples(
 ) -> tuple[list[Example], list[str]]:
     """The examples in files, folders, annotated Docs, dicts laid out as in JSONL, and `(arg1, arg2, label[, doc])`.
 
+    A dict may also have a list for each label, or for each column.
     With them come warnings about what was passed over, which quote no text.
     """
     reader = _Reader(nlp, label_column, scheme)
+    sources = (item for source in sources for item in _unpacked(source))
     with tallying() as losses:
         for are_documents, run in groupby(enumerate(sources, 1), lambda both: isinstance(both[1], Doc | dict)):
             if are_documents:
@@ -87,6 +93,22 @@ def read_examples(
         kept = set(readable.docs(docs, reader.files[0] if len(reader.files) == 1 else Path("the examples")))
         examples = [example for example in examples if example.doc in kept]
     return _one_role_spelling(_one_spelling(_lists_split(examples))), reader.notes
+
+
+def _unpacked(source: ExampleSource) -> Sequence[ExampleSource]:
+    """A dict of lists as tuples, and any other source as it is. A label's list has texts, or pairs of them."""
+    if not isinstance(source, dict) or not all(isinstance(items, _LISTS) for items in source.values()):
+        return [source]
+    if source.keys().isdisjoint(_DOCUMENT_KEYS):
+        return [_labelled(item, label) for label, items in source.items() for item in items]
+    texts = source.get("arg1", source.get("text"))
+    if texts is None or "label" not in source or len(set(map(len, source.values()))) > 1:
+        raise AnnotationError('A dict of columns needs "text" or "arg1", and "label", in lists of the same length.')
+    return list(zip(texts, source.get("arg2", [None] * len(texts)), source["label"], strict=True))
+
+
+def _labelled(item: object, label: object) -> tuple[object, ...]:
+    return (*item, label) if isinstance(item, tuple | list) and len(item) == 2 else (item, None, label)
 
 
 class _Reader:
@@ -188,7 +210,7 @@ def _from_tuple(example: Any, place: str, nlp: Language) -> Iterator[Example]:
     fields: list[Any] = [*example, None][:4] if is_row else [None] * 4
     fields = ["" if is_missing(value) else value for value in fields]
     arg1, arg2, label, document = fields
-    labels = list(label) if isinstance(label, list | tuple | set | frozenset | np.ndarray) else [label]
+    labels = list(label) if isinstance(label, _LISTS) else [label]
     has_texts = isinstance(arg1, str) and tidy(arg1) and isinstance(arg2 or "", str)
     if not (has_texts and all(isinstance(name, str | Real | np.bool_) for name in labels)):
         raise AnnotationError(
@@ -226,23 +248,6 @@ def _one_role_spelling(examples: list[Example]) -> list[Example]:
     return [replace(e, findings=[with_roles_respelt(f, spelling) for f in e.findings]) for e in examples]
 
 
-def role_spelling(findings: Iterable[Finding]) -> dict[str, str]:
-    """The commonest spelling of each role, by its name in lower case."""
-    counts = Counter(role for finding in findings for role in finding.roles)
-    return {role.lower(): role for role, _ in reversed(counts.most_common())}
-
-
-def with_roles_respelt(finding: Finding, spelling: Mapping[str, str]) -> Finding:
-    """Two of its roles that differ in case alone become one that is filled twice."""
-    if all(spelling[role.lower()] == role for role in finding.roles):
-        return finding
-    pieces: dict[str, list[Range]] = defaultdict(list)
-    for role, unit in finding.roles.items():
-        pieces[spelling[role.lower()]] += unit.offsets
-    roles = {role: Unit(finding.doc, tuple(merged(ranges, -1))) for role, ranges in pieces.items()}
-    return replace(finding, roles=roles, head=spelling[finding.head.lower()])
-
-
 def check(examples: Sequence[Example]) -> list[str]:
     """Refuse examples that cannot train a model, and list what the user should know of those that can."""
     counts = Counter(label for example in examples for labels in example.pairs.values() for label in labels)
@@ -253,11 +258,17 @@ def check(examples: Sequence[Example]) -> list[str]:
             f"There are {len(counts):,} different labels; the limit is {MOST_LABELS}. Check the label column."
         )
     notes = []
+    are_entries = all(map(_VECTOR_ENTRY.fullmatch, counts))
     earlier: dict[object, tuple[tuple[str, ...], str]] = {}
     for example in examples:
         for (pair, labels), place in zip(example.pairs.items(), example.places, strict=True):
             if NONE in labels and len(labels) > 1:
                 raise AnnotationError(f"{place}: {NONE!r} means no relation, so it cannot stand beside another label.")
+            if are_entries and len(labels) > 1:
+                raise AnnotationError(
+                    f"{place}: the labels {', '.join(labels)} look like a vector with an entry for each class. "
+                    "Give the name or the number of the class instead, or a list of names."
+                )
             for label in (label for label in labels if counts[label] == 1):
                 if near := [other for other, count in counts.most_common() if count > 1 and _is_slip(label, other)]:
                     notes.append(f"{place}: the label {label!r} is used only here. Did you mean {near[0]!r}?")

@@ -74,7 +74,8 @@ def train(
 ) -> Language:
     """A pipeline that finds the relations of these examples in raw text. Its report is `nlp.meta["report"]`.
 
-    `labelled` has annotated Docs, dicts, tuples `(arg1, arg2, label)` or files. `raw` has texts, Docs or `Path`s.
+    `labelled` has annotated Docs, dicts, tuples `(arg1, arg2, label)` or files, or is a dict of each label's texts.
+    `raw` has texts, Docs or `Path`s.
     `seeds` has words to expect with a label, and `roles` the names of a label's dependent and head. The other
     keywords are the fields of `Options`.
     """

@@ -140,3 +140,38 @@ def test_a_row_of_a_table_of_findings_is_located_with_its_roles(blank):
         "effect": ((30, 37),),
         "cause": ((14, 28),),
     }
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"duty": ["You must sign in.", ("If it rains,", "wear boots.")], "advice": ("A hat helps.",)},
+        {
+            "arg1": ["You must sign in.", "If it rains,", "A hat helps."],
+            "arg2": [None, "wear boots.", None],
+            "label": ["duty", "duty", "advice"],
+        },
+    ],
+)
+def test_a_dict_has_a_list_for_each_label_or_each_column(blank, given):
+    examples, _ = read_examples([given], blank)
+    assert [(example.doc.text, example.findings[0].label, len(example.findings[0].roles)) for example in examples] == [
+        ("You must sign in.", "duty", 1),
+        ("If it rains, wear boots.", "duty", 2),
+        ("A hat helps.", "advice", 1),
+    ]
+
+
+def test_the_names_of_columns_never_become_labels(blank):
+    with pytest.raises(DiscsemiError, match="dict of columns"):
+        read_examples([{"text": ["You must sign in."], "class": ["duty"]}], blank)
+
+
+@pytest.mark.parametrize(
+    "labels", [([1, 0], [0, 1]), ([1, 1, 1], [0, 0, 1]), ([0.9, 0.1], [0.2, 0.8]), ("[1, 0]", "[0, 1]")]
+)
+def test_vectors_are_not_taken_for_lists_of_labels(blank, labels):
+    rows = zip(["If it fails,", "It stopped"], ["call us.", "because it broke."], labels, strict=True)
+    with pytest.raises(DiscsemiError, match=r"example \d: .* a vector"):
+        check(read_examples(rows, blank)[0])
+    assert not check(read_examples([("It stopped.", None, [0, 1]), ("It ran.", None, [2])], blank)[0])
