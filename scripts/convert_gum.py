@@ -16,7 +16,6 @@ from spacy_discsemi.files import read_text
 from spacy_discsemi.formats.tables.rels import Rels
 from spacy_discsemi.formats.treebanks.tokens import Treebank, read_treebank
 from spacy_discsemi.layout.tokenizing import blank
-from spacy_discsemi.store import store
 
 OPEN_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")  # CC BY or CC BY-SA
 # Of an open genre, but from a source that is reported to forbid derived works (the first) or commercial use.
@@ -38,7 +37,6 @@ def read_splits(gum: Path) -> dict[str, list[str]]:
 def read_document(gum: Path, name: str, nlp: Language) -> Doc:
     rsd, conllu = gum / f"rst/dependencies/{name}.rsd", gum / f"dep/{name}.conllu"
     (doc,), (source,) = formats.read(rsd, nlp), read_treebank(conllu)
-    store(doc, sentence_starts=[source.words[word][0] for word in source.sentence_starts])
     explicit = re.findall(r"(?:PDTB=|;)Explicit:[^:]*:[^:]*:([\d,-]+):", read_text(conllu))
     doc._.connectives = {unit(doc, source, numbers) for numbers in explicit}
     # A row of the .rsd file lists the discourse markers of its EDU's relation, by the numbers of their words.

@@ -13,6 +13,7 @@ from ..doc.context import GAP, sentences, shown
 from ..doc.extents import units_of_context
 from ..doc.findings import Finding, get_findings, unpaired_findings
 from ..doc.roles import SCHEME_ROLES, TREE_SCHEMES
+from ..doc.spelling import role_spelling, with_roles_respelt
 
 Cell = str | int | float | None
 Row = dict[str, Cell]
@@ -61,7 +62,8 @@ def doc_rows(doc: Doc, name: object, own: Row) -> DocRows:
 
 def findings_in_order(doc: Doc) -> list[Finding]:
     """As their rows come: by where their heads begin."""
-    return sorted(get_findings(doc), key=lambda finding: finding.start_char)
+    findings = sorted(get_findings(doc), key=lambda finding: finding.start_char)
+    return [with_roles_respelt(finding, role_spelling([finding])) for finding in findings]
 
 
 def relation_row(r: Relation) -> Row:
@@ -148,9 +150,11 @@ class Table:
 
     def __init__(self, header: Header, by_role: list[str], by_argument: list[str]) -> None:
         self.by_role, self.by_argument = by_role, by_argument
-        self.roles = list(
-            dict.fromkeys(name for s in by_role for name in _in_reading_order(s, header.roles.get(s, ())))
-        )
+        self._spelling: dict[str, str] = {}  # roles that differ in case alone share the column of the first
+        for name in (name for s in by_role for name in _in_reading_order(s, header.roles.get(s, ()))):
+            self._spelling.setdefault(name.lower(), name)
+        self.roles = list(self._spelling.values())
+        self._spelling |= {name + SPANS: role + SPANS for name, role in self._spelling.items()}
         offsets = [role + SPANS for role in self.roles]
         of_findings = [*BEFORE_ROLES, *self.roles, "context", *offsets, *AFTER_ROLES] if by_role else []
         of_relations = RELATION_COLUMNS if by_argument or not by_role else ()
@@ -161,14 +165,19 @@ class Table:
     def rows(self, rows: DocRows) -> list[Row]:
         """A document's rows, each with every column."""
         blank = dict.fromkeys(self.columns) | {self._own[key]: value for key, value in rows["own"].items()}
-        findings = [blank | row for row in rows["findings"] if row["scheme"] in self.by_role]
+        findings = [blank | self._respelt(row) for row in rows["findings"] if row["scheme"] in self.by_role]
         return findings + [blank | row for row in rows["relations"] if row["scheme"] in self.by_argument]
+
+    def _respelt(self, row: Row) -> Row:
+        head = str(row["head_role"])
+        cells = {self._spelling.get(name.lower(), name): cell for name, cell in row.items()}
+        return cells | {"head_role": self._spelling.get(head.lower(), head)}
 
 
 def _in_reading_order(scheme: str, roles: Iterable[str]) -> list[str]:
     """A bundled scheme has all its columns, as long as the findings have its roles."""
     usual = SCHEME_ROLES.get(scheme, ())
-    return list(usual if usual and set(roles) <= set(usual) else roles)
+    return list(usual if usual and set(map(str.lower, roles)) <= set(usual) else roles)
 
 
 def _free_name(key: str, columns: Iterable[str]) -> str:

@@ -22,6 +22,11 @@ def has_given_edus(doc: Doc) -> bool:
     return stored(doc)["edus"] is not None and (stored(doc)["certainty"] is None or has_given_pairs(doc))
 
 
+def given_sentences(doc: Doc) -> Sequence[int] | None:
+    """Where the sentences begin, if a file or a user said so."""
+    return None if stored(doc)["proposed_sentences"] else stored(doc)["sentence_starts"]
+
+
 def has_given_connectives(doc: Doc) -> bool:
     return stored(doc)["connectives"] is not None and not stored(doc)["proposed_connectives"]
 
@@ -42,7 +47,7 @@ def note_language(doc: Doc, foreign: str | None) -> None:
 
 def propose_sentences(doc: Doc, starts: list[int] | None) -> None:
     """None leaves the sentences to the rules. Given sentences stay."""
-    if stored(doc)["sentence_starts"] is None or stored(doc)["proposed_sentences"]:
+    if given_sentences(doc) is None:
         store(doc, sentence_starts=starts, proposed_sentences=starts is not None)
 
 
@@ -66,6 +71,7 @@ def propose_links(doc: Doc, scheme: str, labels: Collection[str], found: Sequenc
         kept = [r for r in relations if r.scheme == scheme and (r.source == "person" or r.label not in labels)]
         found = kept + links_around(kept, list(not_deleted(doc, found)))
     ann.set_relations(doc, [*others, *found])
+    _note_scheme(doc, scheme)
 
 
 def propose_findings(doc: Doc, scheme: str, labels: Collection[str], found: Iterable[Finding | Relation]) -> None:
@@ -78,6 +84,11 @@ def propose_findings(doc: Doc, scheme: str, labels: Collection[str], found: Iter
     added = [item for item in not_deleted(doc, found) if not taken.rivals_of(item)]
     set_findings(doc, kept)
     add_findings(doc, added)
+    _note_scheme(doc, scheme)
+
+
+def _note_scheme(doc: Doc, scheme: str) -> None:
+    store(doc, schemes=sorted({scheme, *(stored(doc)["schemes"] or ())}))
 
 
 def _withdraw_links(doc: Doc, kept: Iterable[Pair]) -> None:

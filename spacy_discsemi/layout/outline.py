@@ -85,9 +85,13 @@ class Outline:
             hashes[form] = crc32(form[:6].lower().encode()) * (1 if is_long else -1)
         return np.array([hashes[form] for form in self.forms], dtype=int)
 
+    def words_at(self, offsets: Sequence[int]) -> np.ndarray:
+        """For each word, whether one of these characters lies in it or just before it."""
+        return _words_at(self.ends, offsets)
+
     def with_sentences(self, starts: Sequence[int]) -> "Outline":
         """The outline with sentences that begin at these characters, and at every block."""
-        return replace(self, sentence=_numbered(_words_at(self.ends, starts) | self.opens_block))
+        return replace(self, sentence=_numbered(self.words_at(starts) | self.opens_block))
 
     def without_fragments(self, opens: np.ndarray) -> np.ndarray:
         """These starts of units, less those that would make a unit of punctuation alone. It joins a neighbour."""

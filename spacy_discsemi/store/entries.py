@@ -29,6 +29,7 @@ class Entries(TypedDict, total=False):
     proposed: bool | None  # whether the pairs are a model's
     proposed_sentences: bool | None
     proposed_connectives: bool | None
+    schemes: Sequence[str] | None  # those that a model has looked for
     foreign: str | None  # the language of a text that an English model left alone
     annotated: bool | None  # whether it is a model's output, in which a person's edits are kept
 

@@ -5,7 +5,9 @@ import json
 
 import pytest
 
+from spacy_discsemi import formats
 from spacy_discsemi.formats.tables import Table
+from spacy_discsemi.store import stored
 
 
 @pytest.fixture(autouse=True)
@@ -70,3 +72,13 @@ def test_a_row_that_lacks_a_unit_keeps_its_place(cli, folder, tiny_gum):
     assert "rows that lack a unit: 1" in cli("predict", "a.rels", "-o", "b.rels").stderr
     labels = [line.split("\t")[-1] for line in (folder / "b.rels").read_text().splitlines()]
     assert labels[1:3] == ["_", "contingency-condition"] and len(labels) == 4
+
+
+def test_the_sentences_of_conllu_are_kept_and_begin_units(cli, folder, blank):
+    sentences = ["We saw him .", "And", "the crew of the boat ."]
+    blocks = ["".join(f"{n}\t{w}" + "\t_" * 8 + "\n" for n, w in enumerate(s.split(), 1)) for s in sentences]
+    (folder / "a.conllu").write_text("# newpar\n" + "\n".join(blocks))
+    assert stored(next(formats.read(folder / "a.conllu", blank)))["sentence_starts"] == [0, 13, 17]
+    assert cli("predict", folder / "a.conllu", "-o", folder / "b.conllu").returncode == 0
+    rows = (folder / "b.conllu").read_text().splitlines()
+    assert [row.split("\t")[1] for row in rows if row.endswith("B-seg")] == ["We", "And", "the"]

@@ -66,6 +66,28 @@ def test_records_and_csv_are_the_same(cli, only, text):
     assert [["" if cell is None else str(cell) for cell in row.values()] for row in found] == rows
 
 
+def test_records_refuse_a_scheme_that_was_not_looked_for(nlp, doc):
+    for only in ("typo", "rules"):
+        with pytest.raises(DiscsemiError, match=f"no scheme '{only}'. They have rst"):
+            records(nlp("Hello."), only=only)
+    with pytest.raises(DiscsemiError, match="They have rules"):
+        records(doc, only="rule")
+    assert records(nlp("Hello."), only="rst") == records([], only="rules") == []
+
+
+def test_roles_that_differ_in_case_share_a_column(blank):
+    roles = [{"Subject": "We", "action": "pay"}, {"subject": "You", "Action": "sign", "SUBJECT": "they"}]
+    lines = [{"text": "We pay. You and they sign.", "findings": [{"label": "duty", "roles": r}]} for r in roles]
+    Path("in.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    rows = records(formats.read("in.jsonl", blank), only="custom")
+    assert rows.columns[5:10] == ["Subject", "action", "context", "Subject_spans", "action_spans"]
+    assert [list(row) for row in rows] == [rows.columns] * 2
+    assert [(row["Subject"], row["action"], row["head_role"]) for row in rows] == [
+        ("We", "pay", "Subject"),
+        ("You […] they", "sign", "Subject"),
+    ]
+
+
 def test_records_carry_ids_from_batch_to_batch(nlp):
     batches = [[("We left because it rained.", {"id": f"r{n}", "site": "A", "label": "x"})] for n in (7, 8)]
     rows = [row for batch in batches for row in records(nlp.pipe(batch, as_tuples=True))]

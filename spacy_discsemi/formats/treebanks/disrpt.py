@@ -12,7 +12,6 @@ from ...doc import annotations as ann
 from ...errors import AnnotationError, PipelineError
 from ...files import read_lines, replacing
 from ...plugins import Annotate, Task
-from ..documents.text import make_doc
 from .tokens import Treebank, read_treebank
 
 _GOLD_MARK = re.compile(r"\s*(?:(?:Begin)?Seg|Conn|Discourse|PDTB) *=", re.IGNORECASE)  # the last two are GUM's
@@ -50,14 +49,15 @@ def shared_label(label: str) -> str:
 
 
 def write_marks(path: Path, output: Path, nlp: Language, annotate: Annotate, task: Task | None) -> None:
-    """Copy a `.tok` or `.conllu` file with the pipeline's marks in place of all its own. It sees the text alone.
+    """Copy a `.tok` or `.conllu` file with the pipeline's marks in place of all its own.
 
-    Without a task, a file that marks only connectives gets connectives, and any other gets segments.
+    It sees the text alone, and CoNLL-U's sentences. Without a task, a file that marks only connectives gets
+    connectives, and any other gets segments.
     """
     sources = list(read_treebank(path))
     task = task or _task_of(sources)
     marks: dict[int, str] = {}
-    docs = [make_doc(nlp, source.text, source.name, path, source.line) for source in sources]
+    docs = [source.to_bare_doc(nlp, path) for source in sources]
     for source, doc in zip(sources, annotate(docs), strict=True):
         if doc is None:
             continue

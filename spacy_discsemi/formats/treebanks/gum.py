@@ -1,6 +1,7 @@
 """GUM: a document's `.rsd` file has its EDUs and tree, and its `.conllu` file the spacing and paragraphs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def read(path: Path, nlp: Language) -> Iterator[Doc]:
         raise FileError(
             path, f"has {ends[-1]} words, but {conllu} has {len(source.words)}. Take both from one release."
         )
-    doc = source.to_doc(nlp, conllu)
+    doc = replace(source, edu_starts=[]).to_doc(nlp, conllu)
     set_edus(doc, [source.span(first, end - 1) for first, end in zip([0, *ends], ends, strict=False)])
     set_links(doc, links)
     yield doc

@@ -11,9 +11,9 @@ from conllu.parser import parse_comment_line, parse_dict_value, parse_id_value
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...doc.annotations import Range, Unit, set_connectives, set_edus
+from ...doc.annotations import Range, Unit, set_connectives, set_edus, store
 from ...errors import FileError
-from ...files import read_lines
+from ...files import extension, read_lines
 from ...layout.scripts import has_wide
 from ..documents.text import make_doc
 
@@ -53,8 +53,15 @@ class Treebank:
     def span(self, first: int, last: int) -> Range:
         return self.words[first][0], self.words[last][1]
 
-    def to_doc(self, nlp: Language, path: Path) -> Doc:
+    def to_bare_doc(self, nlp: Language, path: Path) -> Doc:
+        """With the sentences of a CoNLL-U file. A `.tok` file has none."""
         doc = make_doc(nlp, self.text, self.name, path, self.line)
+        if extension(path) == ".conllu":
+            store(doc, sentence_starts=[self.words[word][0] for word in self.sentence_starts])
+        return doc
+
+    def to_doc(self, nlp: Language, path: Path) -> Doc:
+        doc = self.to_bare_doc(nlp, path)
         if self.edu_starts:
             # The words of a fused form, such as German "im", share their characters: an EDU starts at the form.
             firsts = [i for i in self.edu_starts if i and self.words[i] != self.words[i - 1]]
