@@ -15,12 +15,21 @@ SAMPLE = 8000  # characters that are read of a long text, in stretches from all 
 STRETCH = 400
 LONG = 1000  # characters, from which a text needs no sentence ends to be judged
 FEWEST_WORDS, FEWEST_UNSPACED_WORDS = 8, 6  # different ones, besides names
+FEWEST_FOREIGN_WORDS = 2  # function words, or ones with letters beyond ASCII, in a single sentence
 SURE = 0.99  # the least probability of all foreign languages together
 LIKELY = 0.4  # and of the likeliest, which may have close relatives
 
 _FUNCTION_WORDS = frozenset(  # those that are rare in other languages, unlike "at", "in" and "we"
     "about and any are because been can from have his if it must not of our she should than that the their there "
     "these they this were what when which with would you your".split()
+)
+_ENGLISH_WORDS = _FUNCTION_WORDS | frozenset("at be but had how its may or shall who".split())
+_FOREIGN_WORDS = frozenset(  # function words of languages in Latin script that are no English words
+    "aber auch auf aus bei bis das dass dem den der des ein eine einem einen einer es ich im ist kann mit muss nach "
+    "nicht noch nur oder sich sie sind und vom von weil wenn werden wir wird zu zum zur avec ce dans du elle est et il "
+    "je la le les ne nous pas qui que si sont sur un une vous al como con de del el en la las los para pero por porque "
+    "se una che della di gli nel sono da em na uma dat een het ik naar niet te voor wij zijn att det inte och ikke og "
+    "jest nie".split()
 )
 _NOT_THE_WRITERS = re.compile(
     r"""```[^`]*+``` | `[^`]*+`                                          # code
@@ -33,6 +42,8 @@ _NOT_THE_WRITERS = re.compile(
 _ASCII_SIGNS = r"!-&(-@\[-`{-~"  # all but the apostrophe, with the digits
 _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\s{_ASCII_SIGNS}，。、{UNSPACED}]+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
+_FOREIGN_LETTER = re.compile(r"[^\W\x00-\x7f]")
+_CLOSED = re.compile(r"[.!?।؟۔]\W*\Z")
 _SECOND_SENTENCE = re.compile(r"""[^.\s]{3}\s?[.!?।؟۔]["”“»]?\s+[„«¿¡]?[^\W\d]""")
 _UNSPACED_SENTENCE = re.compile(rf"[。！？។။]|[{UNSPACED}]{{15}}")
 _NOT_FOREIGN = ("en", "pcm", "zxx", "la")  # English, Nigerian Pidgin, no language, and Latin, which also is filler
@@ -54,6 +65,22 @@ def foreign_code(text: str) -> str | None:
     prose = _WORD.sub(lambda word: "" if word[0].istitle() else word[0], _own_words(text))  # without names
     if len(set(_WORD.findall(prose))) < (FEWEST_UNSPACED_WORDS if _UNSPACED.search(prose) else FEWEST_WORDS):
         return None
+    return _identified(prose)
+
+
+def sentence_code(text: str) -> str | None:
+    """The same for a text of one sentence, which must have plainly foreign words, and not only in its names."""
+    own = _own_words(text).strip()
+    if not _CLOSED.search(own[-5:]) or not (words := _WORD.findall(own)):
+        return None
+    plain = {word for word in words if word == word.lower()} | {words[0].lower()} & (_FOREIGN_WORDS | _ENGLISH_WORDS)
+    foreign = [word for word in plain if word in _FOREIGN_WORDS or _FOREIGN_LETTER.search(word)]
+    if len(plain) < 2 * FEWEST_FOREIGN_WORDS or len(foreign) < FEWEST_FOREIGN_WORDS or plain & _ENGLISH_WORDS:
+        return None
+    return _identified(own)
+
+
+def _identified(prose: str) -> str | None:
     ranking = _identifier().rank(prose)
     code, chance = ranking[0]
     if chance < LIKELY or sum(chance for other, chance in ranking if other not in _NOT_FOREIGN) < SURE:
@@ -62,7 +89,7 @@ def foreign_code(text: str) -> str | None:
 
 
 def is_long_enough(text: str) -> bool:
-    """English texts hold lists of foreign names, and single foreign sentences."""
+    """English texts hold lists of foreign names and dishes, so a short one must have sentences."""
     return len(text) >= LONG or bool(_SECOND_SENTENCE.search(text) or _UNSPACED_SENTENCE.search(text))
 
 

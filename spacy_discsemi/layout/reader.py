@@ -14,7 +14,7 @@ from .clauses import split_at_clauses
 from .code import is_code
 from .cues import Cues, cues_for
 from .joining import rejoined, with_numbered_headings, without_clause_numbers
-from .language import foreign_code, is_long_enough, language_name
+from .language import foreign_code, is_long_enough, language_name, sentence_code
 
 DEEPEST = 48  # columns of indentation and markers. The parser gives up on a text that is nested more deeply
 
@@ -68,11 +68,15 @@ def read_blocks(text: str, cues: Cues | None = None) -> list[TextBlock]:
 
 def language_of(text: str) -> str | None:
     """The name of the language of a text whose prose is clearly not English, or None."""
-    if not (is_long_enough(text) and foreign_code(text)):
+    if not _code_of(text):
         return None
     prose = "\n".join(text[block.start : block.end] for block in read_blocks(text) if block.kind != "code")
-    code = foreign_code(prose) if is_long_enough(prose) else None
+    code = _code_of(prose)
     return language_name(code) if code else None
+
+
+def _code_of(text: str) -> str | None:
+    return foreign_code(text) if is_long_enough(text) else sentence_code(text)
 
 
 def _lines(text: str) -> list[_Line]:

@@ -13,10 +13,11 @@ from spacy.util import logger
 from thinc.api import Model
 
 from ..doc.annotations import Range, edu_offsets
-from ..doc.proposals import has_given_edus, note_language, propose_edus, propose_sentences
+from ..doc.proposals import given_sentences, has_given_edus, note_language, propose_edus, propose_sentences
 from ..errors import LanguageWarning
 from ..layout import Outline, language_of, outline, ruled_outline
 from ..layout.cues import ENGLISH
+from ..layout.language import is_long_enough
 from ..ml.geometry import neighbours
 from .base import DiscoursePipe, Loss, gold_outline, with_gold
 
@@ -31,7 +32,8 @@ class Segments(NamedTuple):
 def declined_language(doc: Doc) -> str | None:
     """The language of a text that is clearly not English, of which it warns."""
     layout = ruled_outline(doc)
-    language = None if layout.cues is ENGLISH else language_of(layout.text)
+    is_english = layout.cues is ENGLISH and is_long_enough(layout.text)  # a sentence gets English cues if in doubt
+    language = None if is_english else language_of(layout.text)
     if language:
         warnings.warn(
             f"This text is in {language}, and the model reads only English, so it finds no relations. "
@@ -83,7 +85,7 @@ class Segmenter(DiscoursePipe):
         if len(words := np.flatnonzero(_undecided(layout))):
             logits = self.model.get_ref("body").predict((self.states(doc), neighbours(layout, words)))
             chances[words] = expit(self.model.ops.to_numpy(logits)[:, : self.outputs])
-        chances[layout.marked, 0] = 1.0
+        chances[layout.marked | layout.words_at(given_sentences(doc) or ()), 0] = 1.0
         opens = layout.without_fragments(chances[:, 0] > 0.5)
         edus, starts = layout.units(opens), None
         if self.outputs > 1:

@@ -1,6 +1,7 @@
 """An English model leaves other languages alone. The texts are model-written."""
 
 import json
+import re
 import textwrap
 import warnings
 
@@ -36,6 +37,7 @@ OTHERS = {
 @pytest.mark.parametrize(("language", "text"), OTHERS.items())
 def test_other_languages_are_named(language, text):
     assert language_of(text) == language
+    assert language_of(re.match(r"[^.।。]*.?", text)[0]) == language
     assert language_of(f"# 1\n\n{text}\n\n```\nx = 1\n```\n" * 500) == language
 
 
@@ -65,7 +67,9 @@ def test_a_little_english_or_few_capitals_do_not_hide_a_language(text):
         "Authors: 王小明, 李建国, 张伟, 刘芳, 陈静, 杨洋, 赵磊, 黄敏, 周杰",
         "Dinner menu\nzuppa di ceci\nrisotto ai funghi\npollo alla cacciatora\ntorta della nonna con crema",
         "Guten Tag!",
-        "Die Fähre blieb im Hafen, weil der Wind auffrischte und niemand mehr fahren wollte.",
+        "Serve à la carte at noon.",
+        "Casa de la Trova (Calle Heredia), Casa de las Tradiciones.",
+        "Cultúrlann na hÉireann holds a céilí on Friday nights.",
         f'He wrote: "{GERMAN}"',
         f"Her reply:\n\n> {GERMAN}",
         f"The notice on the pier was in German, and none of us could read it. {GERMAN}",
@@ -86,7 +90,7 @@ def test_no_english_document_or_sentence_of_the_acceptance_texts_is_foreign(shar
     assert texts and not [part for text in texts for part in (text, *text.split(". ")) if language_of(part)]
 
 
-@pytest.mark.parametrize("text", [GERMAN, CHINESE])
+@pytest.mark.parametrize("text", [GERMAN, CHINESE, "Wenn der Sturm nachlässt, fahren wir morgen."])
 def test_a_foreign_doc_gets_no_relations_and_one_warning(text):
     nlp, host = spacy_discsemi.load(), spacy.blank("en")
     for optional in ("pdtb", "causal"):
