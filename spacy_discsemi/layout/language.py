@@ -23,7 +23,7 @@ _FUNCTION_WORDS = frozenset(  # those that are rare in other languages, unlike "
     "about and any are because been can from have his if it must not of our she should than that the their there "
     "these they this were what when which with would you your".split()
 )
-_ENGLISH_WORDS = _FUNCTION_WORDS | frozenset("at be but had how its may or shall who".split())
+_ENGLISH_WORDS = _FUNCTION_WORDS | frozenset("at be but for had how is its may on or shall to who".split())
 _FOREIGN_WORDS = frozenset(  # function words of languages in Latin script that are no English words
     "aber auch auf aus bei bis das dass dem den der des ein eine einem einen einer es ich im ist kann mit muss nach "
     "nicht noch nur oder sich sie sind und vom von weil wenn werden wir wird zu zum zur avec ce dans du elle est et il "
