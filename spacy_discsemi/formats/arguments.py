@@ -2,10 +2,12 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from spacy.tokens import Doc
 
@@ -18,6 +20,7 @@ OTHER_SIDE: dict[str | None, Side] = {"arg1": "arg2", "arg2": "arg1"}
 
 INSIDE = 45  # the distance of words in the midst of a head: further than its neighbours, nearer than the next sentence
 
+T = TypeVar("T", Placement, tuple[int, list[Ranges]])  # a distance, and the places that are so far apart
 Argument = str | Ranges
 Faults = list[str]  # for each annotation that could not be read, its place and the cause, in words that quote no text
 
@@ -28,6 +31,23 @@ class UnplacedError(AnnotationError):
     """A relation or finding that has no certain place in its text. The rest of its document can still be read."""
 
 
+class Turn(NamedTuple):
+    """Which of several equal items one is."""
+
+    number: int = 0
+    total: int = 1
+
+
+ALONE = Turn()
+
+
+def turns(keys: Sequence[Hashable]) -> Iterator[Turn]:
+    totals, seen = Counter(keys), Counter[Hashable]()
+    for key in keys:
+        yield Turn(seen[key], totals[key])
+        seen[key] += 1
+
+
 def in_text_order(first: Unit, second: Unit, head: Side | None) -> Pair:
     """The pair of two arguments, swapped together with its head if the second comes first in the text."""
     if first.start_char <= second.start_char:
@@ -35,7 +55,7 @@ def in_text_order(first: Unit, second: Unit, head: Side | None) -> Pair:
     return Pair(second, first, OTHER_SIDE.get(head, head))
 
 
-def place(quotable: Quotable, arg1: Argument, arg2: Argument) -> tuple[Ranges, Ranges]:
+def place(quotable: Quotable, arg1: Argument, arg2: Argument, turn: Turn = ALONE) -> tuple[Ranges, Ranges]:
     """The offsets of two arguments. Of several occurrences, the one clearly nearest the other argument is meant."""
     places = {
         side: quotable.find(argument) if isinstance(argument, str) else [argument]
@@ -47,14 +67,26 @@ def place(quotable: Quotable, arg1: Argument, arg2: Argument) -> tuple[Ranges, R
         best, *others = (Placement(0, unit, unit) for unit in places["arg1"])
     else:
         best, *others = quotable.nearest(places["arg1"], places["arg2"])
-    if others and not clearly_nearer(best.distance, others[0].distance):
+    if not (chosen := _choose([best, *others], turn)):
         side = "arg1" if best.first != others[0].first else "arg2"
         raise UnplacedError(f"{side} occurs {len(places[side])} times in the text, so quote more of it")
-    return best.first, best.second
+    return chosen.first, chosen.second
+
+
+def _choose(readings: Sequence[T], turn: Turn) -> T | None:
+    """The clearly nearest of readings in order of distance. As many equal items as good readings take them in turn."""
+    good = [reading for reading in readings[: turn.total + 1] if not clearly_nearer(readings[0][0], reading[0])]
+    if len(good) == 1:
+        return good[0]
+    return sorted(good, key=lambda reading: reading[1:])[turn.number] if len(good) == turn.total else None
 
 
 def place_roles(
-    quotable: Quotable, roles: Mapping[str, Sequence[Argument]], head: str, lay: Mapping[str, Sequence[int]] = {}
+    quotable: Quotable,
+    roles: Mapping[str, Sequence[Argument]],
+    head: str,
+    lay: Mapping[str, Sequence[int]] = {},
+    turn: Turn = ALONE,
 ) -> dict[str, Ranges]:
     """The offsets of a finding's roles, each of which may be filled several times.
 
@@ -76,11 +108,10 @@ def place_roles(
     for anchor in places[0]:
         nearest = [best(anchor, found, start) for found, start in zip(places[1:], starts, strict=True)]
         readings.append((sum(distance for distance, _ in nearest), [anchor, *(found for _, found in nearest)]))
-    (distance, chosen), *others = sorted(readings)
-    if origin is None and others and not clearly_nearer(distance, others[0][0]):
+    if not (chosen := _choose(sorted(readings), turn) if origin is None else min(readings)):
         raise UnplacedError(f"{head!r} occurs {len(readings)} times in the text, so quote more of it")
     pieces: dict[str, list[Range]] = {name: [] for name in roles}
-    for (name, *_), found in zip(fillers, chosen, strict=True):
+    for (name, *_), found in zip(fillers, chosen[1], strict=True):
         pieces[name] += found
     return {name: tuple(merged(found, -1)) for name, found in pieces.items()}
 

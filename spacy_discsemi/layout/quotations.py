@@ -1,5 +1,6 @@
-"""Finding quotations in a text by their letters and digits, whatever the spacing, case, punctuation and markup."""
+"""Finding quotations in a text by their letters, numbers and signs, whatever the spacing, case and punctuation."""
 
+import html
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
@@ -16,13 +17,25 @@ MOST_PIECES = 3  # of a quotation that does not mark its gaps
 SENTENCE = 50  # characters that the end of a sentence adds to a distance
 OVERLAP = 10**9  # the distance of arguments that overlap, which any others beat
 
-_WORD = re.compile(rf"[^\W_{UNSPACED}]+|[^\W_]")
-_NO_LETTERS = re.compile(r"[\W_]+")
+_SIGNS = "≤≥=≈±+×÷%‰$€£¥°^"
+_LETTER = rf"[^\W_{UNSPACED}]"
+_WORD = re.compile(
+    rf"""(?:(?<![^\s(<>=+−-])\.(?=\d))?{_LETTER}+(?:(?<=\d)[.,/](?=\d){_LETTER}+)* | [^\W_]  # 1.5 is one word
+      | [{_SIGNS}≠⁻] | !(?==) | (?<![\w)-])[-−–](?=\.?\d)
+      | <(?![a-zA-Z/][^<>\n]{{0,200}}>) | (?<!\S)> | >(?=[\w=]|\ \d)  # but not the brackets of an address""",
+    re.VERBOSE,
+)
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_POWER = re.compile(r"(?<=\d)(?=[¹²³⁰⁴-⁹])")
+_NUMBER = re.compile(r"(?<!\d)(?=\d)")
+_PLAIN_SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "⁄": "/", ",": ".", "−": "-", "–": "-"})
+_NO_LETTERS = re.compile(rf"[^\w{_SIGNS}<>!#./-]+")
 _ELLIPSIS = re.compile(r"[\[(]?(?:\.(?: ?\.){2,}|…)[\])]?")
 _SENTENCE_END = re.compile(r"[.!?]\W{0,3}\s|[。！？]|\n[ \t\r]*\n")
 _MARKUP = re.compile(
     r"(?<=\])(?:\([^()\n]{0,500}\)|\[[^\[\]\n]{0,50}\])"  # a link's target
     r"|\[\^\w{1,20}\]|</?[a-zA-Z][^<>\n]{0,200}>|&#?\w{1,8};"  # a footnote mark, a tag, an entity
+    r"|(?<=\n)[ \t]{0,20}(?:>[ >]*|\+ |={3,})"  # a quotation's margin, a bullet, an underline
     r"|^[ \t>]{0,20}(?:\d{1,3}|[a-z])[.)](?=\s)|(?<!\S)\((?:\d{1,2}|[a-z]|[ivx]{2,4})\)",  # a list item's marker
     re.MULTILINE,
 )
@@ -38,8 +51,15 @@ class Placement(NamedTuple):
 
 
 def letters(text: str) -> str:
-    """What is compared of a text: its letters and digits, without case and accents."""
-    return _NO_LETTERS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    """What is compared of a text: its letters without case and accents, its numbers, and signs such as < and %."""
+    return _plain(" ".join(_WORD.findall(text)))
+
+
+def _plain(words: str) -> str:
+    """Each run of digits gets a mark, so that 1-5 is not 15."""
+    words = _POWER.sub("^", _THOUSANDS.sub("", words)).replace("≠", "!=")
+    words = unicodedata.normalize("NFKD", words).casefold().translate(_PLAIN_SIGNS)
+    return _NO_LETTERS.sub("", _NUMBER.sub("#", words))
 
 
 def clearly_nearer(distance: int, other: int) -> bool:
@@ -55,7 +75,7 @@ class _Letters:
         self.ends: dict[int, int] = {}
         length = 0
         for match in _WORD.finditer(text):
-            words.append(match[0].lower() if match[0].isascii() else letters(match[0]))
+            words.append(match[0].lower() if match[0].isascii() and match[0].isalpha() else _plain(match[0]))
             self.starts[length] = match.start()
             length += len(words[-1])
             self.ends[length] = match.end()
@@ -131,7 +151,7 @@ class Quotable:
 
     def find_interrupted(self, quotation: str) -> list[Ranges]:
         """The places of a quotation whose gaps are not marked."""
-        pieces = self._whole.pieces([letters(word) for word in _WORD.findall(quotation)])
+        pieces = self._whole.pieces([_plain(word) for word in _WORD.findall(quotation)])
         quoted = [quotation.rstrip() + "x", *["x"] * (len(pieces) - 2), "x" + quotation]  # only the outer marks count
         return [self._with_marks(place, quoted) for place in self._whole.find(pieces)] if len(pieces) > 1 else []
 
@@ -167,7 +187,11 @@ class Quotable:
 
 
 def _blank_markup(text: str) -> str:
-    return _MARKUP.sub(lambda match: " " * len(match[0]), text)
+    def blank(match: re.Match[str]) -> str:
+        sign = html.unescape(match[0])
+        return (sign if sign != match[0] and sign in _SIGNS + "<>" else "").center(len(match[0]))
+
+    return _MARKUP.sub(blank, text)
 
 
 def _shared_marks(quoted: str, text: str) -> int:

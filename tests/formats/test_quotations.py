@@ -2,6 +2,7 @@
 
 import csv
 import json
+from itertools import product
 
 import pytest
 
@@ -34,6 +35,12 @@ def read(tmp_path, blank):
         ("The ferry sank. The ferry, all new, left.", "The ferry ... left", ["The ferry", "left"]),
         ("We waited... and left.", "waited… and left", ["waited... and left"]),
         ("Im cafe\u0301 an der Straße.", "café an der STRASSE", ["cafe\u0301 an der Straße"]),
+        ("Fill if < 40. Drain if > 40.", "if <40", ["if < 40"]),
+        ("Give 1.5 mg, then 5 mg.", "5 mg", ["5 mg"]),
+        ("Pay $1,000 in 1 – 2 days if ≥ 5%.", "$1000 in 1-2 days if >= 5 %", ["$1,000 in 1 – 2 days if ≥ 5%"]),
+        ("Keep 10⁵ cells at −18 °C.", "10^5 cells at -18°C", ["10⁵ cells at −18 °C"]),
+        ("> Stop if\n> it is &lt; 4 now.", "if it is < 4 now", ["if\n> it is &lt; 4 now"]),
+        ("See <https://a.org> or <b>ask</b>.", "See https://a.org or", ["See <https://a.org> or"]),
         ("因为下雨，我们没走。", "我们没走", ["我们没走"]),
     ],
 )
@@ -45,6 +52,40 @@ def test_a_quotation_is_found(text, quotation, pieces):
 @pytest.mark.parametrize("quotation", ["ump fails", "the pump fail", "If the fails", "call us ... pump", "", "..."])
 def test_other_words_are_not_found(quotation):
     assert Quotable(RULE).find(quotation) == []
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ["1.5", "15", "1-5", "1/5", ".15", "-15", "15%", "$15", "€15", "1⁵", "±15"],
+        ["1,5", "15", "1 5"],
+        ["< 40", "> 40", "≤ 40", "= 40", "≠ 40", "40"],
+    ],
+)
+def test_numbers_and_signs_count(forms):
+    for written, quoted in product(forms, repeat=2):
+        assert bool(Quotable(f"Take {written} now.").find(f"take {quoted} now")) == (written == quoted)
+
+
+@pytest.mark.parametrize(
+    ("layer", "item"),
+    [
+        ("relations", {"scheme": "custom", "arg1": "call us", "arg2": "if the pump fails", "head": "arg1"}),
+        ("relations", {"scheme": "custom", "arg1": "call us"}),
+        ("findings", {"roles": {"action": "call us", "condition": "if the pump fails"}}),
+    ],
+)
+def test_equal_items_take_the_occurrences_in_order(tmp_path, blank, layer, item):
+    def starts(sentences):
+        (tmp_path / "a.jsonl").write_text(
+            json.dumps({"text": f"{RULE} " * sentences, layer: [item | {"label": "a"}] * 2})
+        )
+        (doc,) = formats.read(tmp_path / "a.jsonl", blank)
+        return [finding.start_char for finding in doc._.findings]
+
+    assert starts(2) == [19, 47]
+    with pytest.raises(DiscsemiError, match="occurs 3 times"):
+        starts(3)
 
 
 def test_arguments_are_swapped_with_head_nucleus_and_roles(read):

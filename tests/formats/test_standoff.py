@@ -180,3 +180,10 @@ def test_shared_labels_agree_with_disrpt(disrpt):
 def test_pdtb_span_lists_as_they_are_left(folder, blank, spans):
     (folder / "pdtb/gold/00/wsj_1").write_text(PIPE.replace("0..2;13..17", spans))
     assert next(formats.read(folder / "pdtb", blank))._.relations[0].connective == "If then"
+
+
+def test_a_fragment_starts_after_the_indent(blank, tmp_path):
+    doc = blank("If the gate is left open\n    after dark, the warden locks it.")
+    doc._.relations = [Relation(doc[:9], doc[10:14], "rule", "custom")]
+    formats.write([doc], tmp_path / "a.ann")
+    assert "Argument 0 24;29 39\tIf the gate is left open after dark\n" in (tmp_path / "a.ann").read_text()

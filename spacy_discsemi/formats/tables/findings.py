@@ -19,7 +19,7 @@ from ...doc.units import Unit
 from ...errors import AnnotationError, FileError, name_of
 from ...files import extension
 from ...layout.quotations import Quotable
-from ..arguments import Faults, place_roles, without_faults
+from ..arguments import Faults, Turn, place_roles, turns, without_faults
 from ..documents.jsonl.keys import LAYERS
 from ..documents.text import make_doc
 from ..json_text import to_json
@@ -132,9 +132,10 @@ class FindingsTable:
         first = rows[0]
         doc = make_doc(nlp, text, first.doc or f"{self.path.name}:{first.line}", self.path, first.line)
         quotable, findings, faults = Quotable(text), [], []
-        for row in (row for row in rows if not row.is_negative):
+        marked = [row for row in rows if not row.is_negative]
+        for row, turn in zip(marked, turns([(row.labels, *row.roles.items()) for row in marked]), strict=True):
             try:
-                findings += _findings(row, doc, quotable)
+                findings += _findings(row, doc, quotable, turn)
             except AnnotationError as error:
                 sheet = "" if self.is_separated else f"sheet {self.sheet.where}, "
                 faults.append(f"{sheet}row {row.line}: {str(error).removesuffix('.')}")
@@ -157,12 +158,12 @@ def _text(row: _Row) -> str:
     return text
 
 
-def _findings(row: _Row, doc: Doc, quotable: Quotable) -> list[Finding]:
+def _findings(row: _Row, doc: Doc, quotable: Quotable, turn: Turn) -> list[Finding]:
     if row.head not in row.roles:
         raise AnnotationError(f"its head {row.head!r} is empty, or is no column" if row.roles else "it has no role")
     fillers = {role: words.split(GAP) for role, words in row.roles.items()}
     starts = row.starts if row.context else _starts_in_turn(row.roles)
-    placed = place_roles(quotable, fillers, row.head, starts)
+    placed = place_roles(quotable, fillers, row.head, starts, turn)
     roles = {role: Unit(doc, offsets) for role, offsets in placed.items()}
     return [Finding(label, roles, row.scheme, head=row.head) for label in row.labels]
 

@@ -1,5 +1,6 @@
 """One finding or relation, from an object whose words are given by offsets or as quotations."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
@@ -12,7 +13,7 @@ from ....doc.annotations import Pair, Relation, Unit
 from ....doc.findings import Finding
 from ....errors import AnnotationError
 from ....layout.quotations import Quotable
-from ...arguments import OTHER_SIDE, Argument, in_text_order, place, place_roles
+from ...arguments import OTHER_SIDE, Argument, Turn, in_text_order, place, place_roles, turns
 from ...json_text import Record
 from ...losses import left_out
 from . import format2
@@ -20,7 +21,13 @@ from .remarks import Remarks, maker_of
 from .stale import check_quotation
 
 
-def read_finding(doc: Doc, item: Record, quotable: Quotable, remarks: Remarks) -> Finding:
+def with_turns(items: Sequence[Record]) -> Iterator[tuple[Record, Turn]]:
+    """Items are equal if they give one label to the same words."""
+    said = (isinstance(item, dict) and [item.get(key) for key in ("label", "arg1", "arg2", "roles")] for item in items)
+    return zip(items, turns([repr(values).casefold() for values in said]), strict=True)
+
+
+def read_finding(doc: Doc, item: Record, quotable: Quotable, remarks: Remarks, turn: Turn) -> Finding:
     if not isinstance(item, dict) or "label" not in item or not isinstance(item.get("roles"), dict):
         raise AnnotationError('it must be an object with "label", and with "roles" that map names to words.')
     given = {name: value for name, value in item["roles"].items() if value is not None}
@@ -30,7 +37,7 @@ def read_finding(doc: Doc, item: Record, quotable: Quotable, remarks: Remarks) -
     if not isinstance(head, str) or head not in given:
         raise AnnotationError(f"its head {head!r} is none of its roles, which are {', '.join(given)}.")
     fillers = {name: _fillers(doc, name, value, quotable) for name, value in given.items()}
-    placed = place_roles(quotable, fillers, head)
+    placed = place_roles(quotable, fillers, head, turn=turn)
     roles = {name: remarks.note(Unit(doc, placed[name]), given[name]) for name in given}
     score = 1.0 if item.get("score") is None else item["score"]
     if not isinstance(score, Real | Decimal):
@@ -54,12 +61,13 @@ def _fillers(doc: Doc, role: str, value: Any, quotable: Quotable) -> list[Argume
     return fillers
 
 
-def read_relation(doc: Doc, item: Record, quotable: Quotable, remarks: Remarks) -> Relation:
+def read_relation(doc: Doc, item: Record, quotable: Quotable, remarks: Remarks, turn: Turn) -> Relation:
     if not isinstance(item, dict) or "arg1" not in item or "label" not in item:
         raise AnnotationError('it must be an object with "label", "arg1" and, unless it is a single unit, "arg2".')
     item = item if maker_of(item) else format2.migrated(item)
     given = item["arg1"], item.get("arg2") or item["arg1"]
-    placed = place(quotable, *(_argument(doc, value, quotable) for value in given))
+    arg1, arg2 = (_argument(doc, value, quotable) for value in given)
+    placed = place(quotable, arg1, arg2, turn)
     first, second = (remarks.note(Unit(doc, offsets), value) for offsets, value in zip(placed, given, strict=True))
     pair = in_text_order(first, second, item.get("head") or None)
     moved: dict[Any, Any] = {} if pair.arg1 is first else OTHER_SIDE

@@ -17,7 +17,7 @@ from ...arguments import Faults, UnplacedError
 from ...json_text import Record, to_json
 from ...labels.projects import Project
 from . import format2, tools
-from .items import read_finding, read_relation
+from .items import read_finding, read_relation, with_turns
 from .keys import LEDGER, holds_findings, own_keys
 from .ledger import Layer, settle
 from .remarks import Remarks
@@ -69,9 +69,9 @@ def _read_relations(doc: Doc, items: object, layer: Layer[Relation], quotable: Q
     if not isinstance(items, list | tuple):
         raise AnnotationError('"relations" must be a list.')
     faults = []
-    for number, item in enumerate(items, 1):
+    for number, (item, turn) in enumerate(with_turns(items), 1):
         try:
-            relation = remarks.note(read_relation(doc, item, quotable, remarks), item)
+            relation = remarks.note(read_relation(doc, item, quotable, remarks, turn), item)
         except UnplacedError as error:
             faults.append(f"relation {number}: {error}")
         except AnnotationError as error:
@@ -101,9 +101,9 @@ def _read_findings(
     doc: Doc, items: Sequence[Record], layer: Layer[Finding], quotable: Quotable, remarks: Remarks
 ) -> Faults:
     faults = []
-    for number, item in enumerate(items, 1):
+    for number, (item, turn) in enumerate(with_turns(items), 1):
         try:
-            finding = remarks.note(read_finding(doc, item, quotable, remarks), item)
+            finding = remarks.note(read_finding(doc, item, quotable, remarks, turn), item)
         except AnnotationError as error:
             faults.append(f"finding {number}: {str(error).removesuffix('.')}")
         else:
