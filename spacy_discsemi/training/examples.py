@@ -34,6 +34,7 @@ from ..plugins import PairFile, PairRow
 
 MOST_LABELS = 200
 
+_UNLABELLED = "holds no labelled pairs. If it is raw text, give it with --raw"
 _LISTS = list | tuple | set | frozenset | np.ndarray
 _DOCUMENT_KEYS = ("text", "texts", "arg1", "label", "labels", "relations", "findings")
 _VECTOR_ENTRY = re.compile(r"[01]|0\.\d+|true|false", re.IGNORECASE)
@@ -87,7 +88,7 @@ def read_examples(
                     reader.add(source, f"example {number}")
     if losses:
         reader.notes.append("Not used: " + "; ".join(f"{what}: {count:,}" for what, count in losses.items()) + ".")
-    examples = reader.examples
+    examples = _without_blank_copies(reader.examples)
     if readable:
         docs = dict.fromkeys(example.doc for example in examples)
         kept = set(readable.docs(docs, reader.files[0] if len(reader.files) == 1 else Path("the examples")))
@@ -130,7 +131,7 @@ class _Reader:
             if open_pairs and (file := open_pairs(path, self.label_column)):
                 self._add_rows(file, path)
             else:
-                self.add_documents(self._documents_in(path))
+                self.add_documents(self._documents_in(path, is_named=path == Path(source)))
 
     def _add_rows(self, file: PairFile, path: Path) -> None:
         names: dict[Doc, str] = {}
@@ -158,11 +159,13 @@ class _Reader:
         self._note(place, faults)
         return Example(doc, whole=not faults, place=place)
 
-    def _documents_in(self, path: Path) -> list[Example]:
+    def _documents_in(self, path: Path, *, is_named: bool) -> list[Example]:
         with excusing() as faults:
             docs = list(formats.read(path, self.nlp))
         if not any(map(is_annotated, docs)):
-            raise FileError(path, "holds no labelled pairs. If it is raw text, give it with --raw.")
+            if is_named:
+                raise FileError(path, f"{_UNLABELLED}.")
+            self.notes.append(f"{path.name} {_UNLABELLED}.")
         self._note(path.name, [fault for doc in docs for fault in faults.get(doc, [])])
         return [
             Example(doc, whole=doc not in faults, place=f"{path.name}, document {n}") for n, doc in enumerate(docs, 1)
@@ -187,6 +190,12 @@ class _Reader:
             elif (whole := example.whole and is_whole(doc)) or findings:
                 name = self.names.unique(name, doc.text)
                 self.examples.append(replace(example, findings=findings, whole=whole, name=name))
+
+
+def _without_blank_copies(examples: list[Example]) -> list[Example]:
+    """A document that one annotator has marked is no negative example because another has left it blank."""
+    marked = {example.name for example in examples if example.findings and example.whole}
+    return [example for example in examples if example.findings or example.name not in marked]
 
 
 def _table_rows(example: Example) -> list[Example]:

@@ -1,6 +1,7 @@
 """The exports of Label Studio and Prodigy."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -148,3 +149,38 @@ def test_a_text_that_was_edited_after_prodigy_is_refused(found):
 @pytest.mark.parametrize("fields", [{}, {"relations": []}])
 def test_prodigys_spans_alone_are_single_units(found, fields):
     assert found("a.jsonl", [answer(**fields)])[0][1] == ("duty", "call us", "call us", None)
+
+
+# Label Studio 1.23.2 and doccano 1.8.4 exported these files. Their text is model-written and model-labelled.
+EXPORTS = Path(__file__).parents[1] / "fixtures/exports"
+RULES = [
+    [
+        ("obligation", {"action": "must call the office", "subject": "the crew", "condition": "If the pump fails 🚰"}),
+        ("prohibition", {"action": "must not restart it", "subject": "They"}),
+    ],
+    [("permission", {"action": "may smoke outside", "subject": "Guests", "exception": "unless it rains"})],
+    [],
+    [("obligation", {"action": "must wear boots", "subject": "Staff", "condition": "when the floor is wet"})],
+]
+
+
+def taught(path, blank):
+    examples, _ = read_examples([path], blank)
+    return [[(f.label, {name: unit.text for name, unit in f.roles.items()}) for f in e.findings] for e in examples]
+
+
+@pytest.mark.parametrize("name", ["label-studio.json", "doccano"])
+def test_what_the_programs_export(blank, name):
+    assert taught(EXPORTS / name, blank) == RULES
+
+
+def test_doccanos_export_of_spans(blank):
+    units = [[(label, {"unit": roles["action"]}) for label, roles in rules] for rules in RULES]
+    assert taught(EXPORTS / "doccano-spans.jsonl", blank) == units
+
+
+def test_what_a_member_of_doccano_has_not_read_is_no_negative_example(blank, tmp_path):
+    marked, unmarked = ((EXPORTS / f"doccano/{name}.jsonl").read_bytes().splitlines() for name in ("admin", "second"))
+    (tmp_path / "a.jsonl").write_bytes(b"\n".join(marked[:1] + unmarked[1:]))
+    (tmp_path / "b.jsonl").write_bytes(b"\n".join(unmarked[:1] + marked[1:2] + unmarked[2:]))
+    assert taught(tmp_path, blank) == RULES[:2]

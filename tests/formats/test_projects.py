@@ -84,8 +84,8 @@ def test_arrows_that_share_a_head_are_one_finding(export, blank, tmp_path, named
     turn = random.Random(seed)
     spans = HEADS | (dict.fromkeys(ROLES, "Argument") if named == "arrows" else ROLES)
     arrows = [(*turn.sample([a, b], 2), None if named == "spans" else ROLES[a]) for a, b in LINKS]
-    path = export(({SMOKE: "recommendation", IF: spans[IF]}, []), (spans, arrows), ({}, []))
-    expected = [[("recommendation", "action", {"action": SMOKE})], RULES, []]
+    path = export(({SMOKE: "recommendation", IF: spans[IF]}, []), ({}, []), (spans, arrows))
+    expected = [[("recommendation", "action", {"action": SMOKE})], [], RULES]
     assert findings(formats.read(path, blank)) == expected
     assert findings(to_doc(source, blank) for source in Inputs([path]).sources(lambda: blank)) == expected
     assert formats.write(formats.read(path, blank), tmp_path / "b.jsonl") == {"spans in no relation": 1}

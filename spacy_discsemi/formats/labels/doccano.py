@@ -29,6 +29,11 @@ def has_keys(record: Record) -> bool:
     return _has_entities(record) or _has_triples(record)
 
 
+def is_blank(record: Record) -> bool:
+    """An export has every document for every member, and does not say which of them that member has read."""
+    return "Comments" in record and not (record.get("entities") or record.get("label"))
+
+
 def _has_entities(record: Record) -> bool:
     entities = record.get("entities")
     is_listed = isinstance(entities, list) and isinstance(record.get("relations"), list)

@@ -35,6 +35,7 @@ class Project:
     heads: Labels = frozenset()  # empty in a project of relations
     unclear: Labels = frozenset()  # those that may as well be heads as roles
     head_role: str = "head"
+    unseen: frozenset[str] = frozenset()  # the ids of the documents that nobody has come to yet
 
 
 def survey(drawings: Iterable[Drawing]) -> Project:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from spacy.tokens import Doc
@@ -12,7 +13,7 @@ from ...labels import doccano, prodigy
 from ...labels.drawings import Drawing
 from ...labels.grouping import put_on
 from ...labels.projects import Project, survey
-from ...losses import tallying
+from ...losses import left_out, tallying
 from .keys import holds_findings
 
 MALFORMED = LookupError, TypeError, ValueError, AttributeError, OverflowError
@@ -42,6 +43,7 @@ def is_rejected(record: Record) -> bool:
 def project_of(records: Iterable[Record], *, units: bool) -> Project | None:
     """None if the lines have nothing to read. With `units`, spans are read even where no line has any relation."""
     has_relations = has_spans = False
+    unseen: set[str] = set()  # doccano's blank lines since the last marked one
 
     def drawings() -> Iterator[Drawing]:
         nonlocal has_relations, has_spans
@@ -49,18 +51,26 @@ def project_of(records: Iterable[Record], *, units: bool) -> Project | None:
             has_relations |= bool(record.get("relations"))
             if (tool := tool_of(record)) and not is_rejected(record):
                 has_spans |= tool is PRODIGY or bool(record.get("entities") or record.get("label"))
+                if tool is DOCCANO and doccano.is_blank(record):
+                    unseen.add(str(record.get("id")))
+                else:
+                    unseen.clear()
                 with suppress(*MALFORMED):  # the fault is reported when its line is read
                     yield tool.drawing(record)
 
     with tallying():
         project = survey(drawings())
     has_units = units and has_spans and not has_relations
-    return project if project.has_arrows or has_units else None
+    is_blank = unseen and not has_spans
+    return replace(project, unseen=frozenset(unseen)) if project.has_arrows or has_units or is_blank else None
 
 
 def draw(doc: Doc, record: Record, tool: Tool, project: Project | None) -> Faults:
     """A line without the layer that its project is about says nothing."""
     if is_rejected(record):
+        return []
+    if project and doccano.is_blank(record) and str(record.get("id")) in project.unseen:
+        left_out("doccano's documents after the last one with a mark, as examples")
         return []
     if tool.has_arrows(record):
         return put_on(doc, tool.drawing(record), project or Project(has_arrows=True))
