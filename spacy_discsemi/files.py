@@ -13,6 +13,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
+import webencodings
 from bs4 import UnicodeDammit
 
 from . import limits
@@ -83,9 +84,12 @@ def read_bytes(path: Path) -> bytes:
 
 
 def codec_of(encoding: str) -> str:
+    """Python's name for an encoding, which may be given by one of the web's labels, such as windows-874."""
     try:
         b"a".decode(encoding, "ignore")
     except (LookupError, ValueError):
+        if (known := webencodings.lookup(encoding)) and known.name not in ("replacement", "x-user-defined"):
+            return known.codec_info.name
         raise DiscsemiError(f"There is no encoding {encoding!r}. Give a name such as windows-1252.") from None
     return codecs.lookup(encoding).name
 

@@ -33,6 +33,7 @@ _BETWEEN = re.compile(
     r"|(?:(?<![^\n\r])[ \t]*+|(?<=>)[ \t]++)(?:[-=*~|:][-=*~|: \t]{2,}+|___|`{3,}+[\w+-]*)(?![^\n\r])"
     r"|(?P<mark>(?<=[\w.)])(?:\*\*|__)|(?:\*\*|__)(?=[\w(])|\\(?=[.)]))"
 )
+_SHIFTS = {"<sup": "^", "<sub": "_"}  # so that 10<sup>5</sup> is not shown as 105
 _FENCE = re.compile(r"[ \t>]*(?:`{3,}|~{3,})[\w+-]*")
 
 
@@ -120,7 +121,7 @@ def _inline(text: str, start: int, end: int) -> Iterator[Hidden]:
             links += 1 if match["link"] else -1
             yield Hidden(first, last)
         elif match["gap"] or match["nothing"]:
-            yield Hidden(first, last, " " if match["gap"] else "")
+            yield Hidden(first, last, " " if match["gap"] else _SHIFTS.get(match[0][:4], ""))
 
 
 def _numbered_sign(entity: str) -> str:

@@ -27,6 +27,7 @@ _NESTING = re.compile(r"(?:[ \t>]|(?:[-*+]|\d{1,3}[.)])(?=[ \t]))*+")
 _TAGS_ONLY = re.compile(
     rf"(?:(?:</[a-zA-Z]\w*>|<(?:[a-zA-Z]\w*(?=\s)|a|b|i|u|em|strong|span|code|td|th){masking.ATTRIBUTES}/?>)\s*)+"
 )
+_BOX = re.compile("[☐☑☒]")  # it opens an item as a bullet does, but says whether the item holds
 _MARGIN = re.compile(r"[\s>\ufeff]*")
 _TIMES = re.compile(r"(?:\d+:)?\d\d:\d\d[.,]\d{3} +--> +(?:\d+:)?\d\d:\d\d[.,]\d{3}(?: +\w+:\S+)*")
 
@@ -180,7 +181,8 @@ def _split(role: str, lines: list[_Line], cues: Cues) -> Iterator[TextBlock]:
             kind = "heading"
         elif marker := plain.marker(line.text):
             kind = "item"
-            line.narrow(line.text[marker:])
+            box = _BOX.search(line.text, 0, marker)
+            line.narrow(line.text[box.start() if box else marker :])
         elif role == "item" and first == 0:
             kind = "item"
         elif is_code(texts[first:last]):

@@ -236,3 +236,12 @@ def test_a_bad_layer_is_named(cli, key, value):
     write_lines("a.jsonl", [{"text": TEXT, key: value}])
     result = cli("convert", "a.jsonl", "-o", "a.spacy")
     assert result.returncode == 1 and f'line 1: "{key}" must' in result.stderr
+
+
+def test_what_a_reader_leaves_out_is_counted_and_listed(cli):
+    Path("a.html").write_text("<p>We <s>never</s> left <b hidden>secretly</b> because it rained.")
+    assert "struck-out passages: 1" in cli("annotate", "a.html").stderr
+    assert "hidden passages: 1" in cli("annotate", "a.html", "-o", "a.jsonl").stderr
+    [record] = read_lines("a.jsonl")
+    assert record["text"] == TEXT + "\n"
+    assert [entry.get("text") for entry in record["left_out"]] == [None, "never"]

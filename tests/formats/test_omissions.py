@@ -1,12 +1,17 @@
 """What all readers of documents share: the list of what is left out, raised text and merged cells."""
 
+from pathlib import Path
+
 import pytest
 
 from spacy_discsemi.errors import DiscsemiError
+from spacy_discsemi.formats.documents import text as plain
 from spacy_discsemi.formats.documents.grid import Cell, table
 from spacy_discsemi.formats.documents.markdown import Content, to_markdown, to_record
 from spacy_discsemi.formats.documents.omissions import Omission
 from spacy_discsemi.formats.documents.raised import subscript, superscript
+from spacy_discsemi.layout.display import Display
+from spacy_discsemi.layout.reader import read_blocks
 
 
 def test_equal_omissions_are_one_entry():
@@ -50,3 +55,35 @@ def test_merged_cells_and_tables_side_by_side():
 def test_merged_cells_cannot_make_a_huge_table():
     with pytest.raises(DiscsemiError, match="more than 5,000,000 cells"):
         table([[Cell("a"), Cell("word " * 30, 1000, 1000)], *[[]] * 1000])
+
+
+@pytest.mark.parametrize(
+    ("markdown", "expected"),
+    [
+        ("You may ~~not~~ pay ~~200~~350.", "You may pay 350."),
+        ("~~Old\nrule.~~ New <del>bad</del> <S>old</S> rule.", "New rule."),
+        *(
+            (kept, kept)
+            for kept in (
+                "`~~a~~`",
+                "```\n~~a~~\n```",
+                "~~ a ~~",
+                "~~a\n\nb~~",
+                "~~a\r\rb~~",
+                "\\~~a~~",
+                "~5 to ~7",
+                "~~~a~~~",
+            )
+        ),
+    ],
+)
+def test_struck_words_of_markdown_are_left_out(markdown, expected):
+    assert plain.read(markdown.encode(), Path("a.md")).blocks == expected
+    assert plain.read(markdown.encode(), Path("a.txt")).blocks == markdown
+
+
+def test_an_item_is_shown_with_its_box_and_its_exponent():
+    text = "☐ Pets are allowed.\n☒ Pay 10<sup>5</sup> euros."
+    blocks = read_blocks(text)
+    shown = [Display(text, blocks).line(block.start, block.end) for block in blocks]
+    assert shown == ["☐ Pets are allowed.", "☒ Pay 10^5 euros."]

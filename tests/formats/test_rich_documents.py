@@ -110,12 +110,30 @@ def test_html_encodings(read, declared, encoding):
     assert read(html, f"{declared}<p>Паром</p>".encode(encoding)) == "Паром\n"
 
 
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [
+        ("shift_jis", "cp932", "① 雨なら"),
+        ("gb2312", "gb18030", "下雨—镕𠀀"),
+        ("ks_c_5601-1987", "cp949", "똠 비"),
+        ("windows-874", "cp874", "ขอบคุณ"),
+        ("iso-2022-jp", "iso2022_jp", "雨なら"),
+        ("iso-8859-9", "cp1254", "“Yağmur”"),
+        ("iso-8859-1", "utf-8", "Saved again: café"),
+        ("utf-16", "utf-8", "No wide text"),
+    ],
+)
+def test_a_charset_means_what_it_does_in_browsers(read, label, codec, text):
+    assert read(html, f"<meta charset={label}><p>{text}".encode(codec)) == text + "\n"
+    assert read(mail, f"Content-Type: text/plain; charset={label}\n\n{text}".encode(codec)) == text + "\n"
+
+
 def test_an_encoding_is_never_guessed(read):
     assert read(html, "<meta charset=iso-8859-1>“Café”".encode("cp1252")) == "“Café”\n"
     with pytest.raises(FileError, match="not UTF-8"):
         read(html, "<p>Café ".encode() + b"\xff")
-    with pytest.raises(FileError, match="not valid UTF-8"):
-        read(mail, b"Subject: a\n\nCaf\xe9 au lait")
+    with pytest.raises(FileError, match="text/plain, a byte after 'No' is not UTF-8"):
+        read(mail, b"Subject: a\n\nNo\xe8 je")
 
 
 def test_html_limits(read, monkeypatch):
@@ -144,12 +162,14 @@ def message(plain=None, rich=None, **options):
     [
         (message("The café is shut.", charset="latin-1", cte="base64"), "The café is shut.\n"),
         (message(rich=f"<style>p {{}}</style><p>{PROSE}"), PROSE + "\n"),
-        (message(PROSE, f"<h1>{PROSE}</h1>"), PROSE + "\n"),
-        (message("See HTML.", f"<p>{PROSE}"), PROSE + "\n"),
+        (message("You may not go.", "You may <s>not</s> go."), "You may go.\n"),
+        (message("This message needs a mail program that shows HTML.", "<p>Pay now."), "Pay now.\n"),
+        (message(PROSE, "<img src='cid:a'>"), PROSE + "\n"),
+        (message(rich="<a href=a>Lease</a><p>Sign it.<footer>Or lose it"), "Lease\n\nSign it.\n\nOr lose it\n"),
         (message("> Why \n> not?\n\nIt \nrained.", params={"format": "flowed"}), "> Why not?\n\nIt rained.\n"),
         (message("# 4 is free.\n-- \nThe office"), "\\# 4 is free.\n\n--\n\nThe office\n"),
     ],
-    ids=["encoded", "html", "both", "stub", "flowed", "signs"],
+    ids=["encoded", "html", "both", "stub", "picture", "links", "flowed", "signs"],
 )
 def test_mail_gives_its_body(read, data, expected):
     assert read(mail, data) == expected
@@ -204,6 +224,10 @@ def test_subtitles_are_running_speech(read, line_end):
     expected = "We stayed in port until 1986\n\nWhy?\n\nWind.\n\nLater it fell below 7\n"
     assert read(subtitles, SUBRIP.replace("\n", line_end)) == expected
     assert read(subtitles, WEBVTT.replace("\n", line_end)) == "We stayed in port & slept.\n\nNo. No.\n"
+
+
+def test_struck_subtitles_are_left_out(read):
+    assert read(subtitles, "1\n00:00:01,000 --> 00:00:02,000\nWe <s>never</s> stay.") == "We stay.\n"
 
 
 def test_rolling_captions_are_read_once(read):

@@ -1,6 +1,6 @@
 """Tables in which every value stands under its own header, whatever cells are merged."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ... import limits
@@ -18,18 +18,20 @@ class Cell(NamedTuple):
 
 def table(rows: Sequence[Sequence[Cell]], header_rows: int = 1) -> list[Element]:
     """The rows of one table. Markdown has one row of headers, so several are joined, column by column."""
-    grid = list(_spread(rows))
+    grid = spread(rows)
     if 1 < header_rows < len(grid):
-        grid[:header_rows] = [_joined(grid[:header_rows])]
+        grid[:header_rows] = [joined_headers(grid[:header_rows])]
     elements = [Element(" ".join(cells), "row", cells=cells) for cells in grid if any(cells)]
     if elements:
         elements[0].opens_table = True
     return elements
 
 
-def _spread(rows: Sequence[Sequence[Cell]]) -> Iterator[list[str]]:
+def spread(rows: Sequence[Sequence[Cell]]) -> list[list[str]]:
     """A merged cell's text is repeated in each place, unless it is long or has a row to itself."""
     above: dict[int, tuple[str, int]] = {}  # by column, a text and the row before which it ends
+    grid: list[dict[int, str]] = []
+    starts: set[int] = set()  # the columns in which a cell begins
     size = 0
     for number, row in enumerate(rows):
         above = {column: held for column, held in above.items() if held[1] > number}
@@ -42,12 +44,14 @@ def _spread(rows: Sequence[Sequence[Cell]]) -> Iterator[list[str]]:
             covered = range(column, column + cell.columns)
             texts |= dict.fromkeys(covered, repeat) | {column: cell.text}
             above |= dict.fromkeys(covered, (repeat, number + cell.rows))
+            starts.add(column)
             column += cell.columns
             _check_size(size + column)
-        cells = [texts.get(column, "") for column in range(max(texts, default=-1) + 1)]
-        size += len(cells) + sum(map(len, cells))
-        _check_size(size)
-        yield cells
+        grid.append(texts)
+        size += len(texts) + sum(map(len, texts.values()))
+        _check_size(max(size, len(grid) * len(starts)))
+    columns = sorted(starts)
+    return [[texts.get(column, "") for column in columns] for texts in grid]
 
 
 def _check_size(size: int) -> None:
@@ -55,6 +59,5 @@ def _check_size(size: int) -> None:
         raise DiscsemiError(f"A table has more than {limits.DOCUMENT:,} cells and characters. Split it.")
 
 
-def _joined(rows: list[list[str]]) -> list[str]:
-    columns = ([row[column] for row in rows if column < len(row)] for column in range(max(map(len, rows))))
-    return [" ".join(filter(None, dict.fromkeys(texts))) for texts in columns]
+def joined_headers(rows: list[list[str]]) -> list[str]:
+    return [" ".join(filter(None, dict.fromkeys(texts))) for texts in zip(*rows, strict=True)]

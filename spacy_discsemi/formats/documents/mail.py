@@ -1,61 +1,78 @@
-"""The message of an `.eml` file, without headers and attachments."""
+"""The message of an `.eml` file as a mail program shows it, without headers and attachments."""
 
 from collections.abc import Iterator
+from email import message_from_bytes, policy
+from email.message import EmailMessage
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from ...errors import FileError
-from .html import check_size, html_blocks, web_codec
-from .markdown import Content, plain_to_markdown, to_markdown
+from . import html
+from .charsets import labelled_text
+from .markdown import Content, Element
+from .omissions import Omission
+
+ATTACHMENTS = "attachments"
 
 
 def read(data: bytes, path: Path) -> Content:
-    from email import message_from_bytes, policy
-
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     try:
         message = message_from_bytes(data, policy=policy.default)
         if not any(name in message for name in ("From", "To", "Subject", "Date", "Content-Type")):
             raise FileError(path, "is no e-mail: it has no headers. If it is plain text, name it .txt.")
-        texts = list(_texts(message, path))
+        parts = list(_shown(message, path))
     except RecursionError:
         raise FileError(path, "the message's parts are nested too deeply. Save its text alone.") from None
-    if not texts:
+    if not parts or all(part.left_out and part.left_out[0].reason == ATTACHMENTS for part in parts):
         raise FileError(path, "has no text, only attachments, or is encrypted. Save the attachments and give those.")
-    return Content("\n".join(filter(None, texts)))
+    blocks = [block for part in parts for block in part.blocks if isinstance(block, Element)]
+    return Content(blocks, left_out=[*_subject(message), *(omission for part in parts for omission in part.left_out)])
 
 
-def _texts(part: Any, path: Path) -> Iterator[str]:
-    """The parts that a mail program shows in line. Of alternatives, the plain one, unless it is only a stub."""
+def _subject(message: EmailMessage) -> list[Omission]:
+    return [Omission("subject lines", text=str(message["Subject"]))] if message["Subject"] else []
+
+
+def _shown(part: EmailMessage, path: Path) -> Iterator[Content]:
+    """The parts that are shown in line."""
     kind = part.get_content_type()
-    if part.is_attachment():
-        return
-    if kind == "multipart/alternative" and part.is_multipart():
-        versions = ["\n".join(_texts(version, path)) for version in part.get_payload()]
-        longest = max(map(len, versions), default=0)
-        yield next((version for version in versions if 2 * len(version) >= longest), "")
-    elif part.is_multipart():
-        for inner in part.get_payload():
-            yield from _texts(inner, path)
-    elif kind == "text/html":
-        yield to_markdown(html_blocks(_decoded(part, path), path))
-    elif kind == "text/plain":
-        lines = _decoded(part, path).splitlines()
-        if str(part.get_param("format")).lower() == "flowed":
-            lines = _unflowed(lines, keep_spaces=str(part.get_param("delsp")).lower() != "yes")
-        yield plain_to_markdown(lines)
+    inner = cast(list[EmailMessage], part.get_payload()) if part.is_multipart() else []
+    if part.is_attachment() or not (inner or kind in ("text/plain", "text/html")):
+        yield Content([], left_out=[Omission(ATTACHMENTS, text=part.get_filename() or "")])
+    elif kind == "multipart/alternative":
+        yield from _last_with_words(inner, path)
+    elif kind == "multipart/related":  # the other parts are what the main one refers to
+        named = [each for each in inner if each["Content-ID"] == part.get_param("start", "")]
+        yield from _shown((named or inner)[0], path)
+    elif inner:
+        for each in inner:
+            yield from _shown(each, path)
+    else:
+        try:
+            yield _text(part, path)
+        except FileError as error:  # its line is the part's, not the file's
+            raise FileError(path, f"in its part of type {kind}, {error.problem}") from None
 
 
-def _decoded(part: Any, path: Path) -> str:
-    data = part.get_payload(decode=True)
-    check_size(path, len(data))
-    codec = web_codec(part.get_content_charset())
-    try:
-        return data.decode(codec)
-    except UnicodeError:
-        raise FileError(
-            path, f"the message is not valid {codec.upper()}. Mend its charset, or save its text."
-        ) from None
+def _last_with_words(versions: list[EmailMessage], path: Path) -> list[Content]:
+    """Alternatives stand in rising order of preference."""
+    for version in reversed(versions):
+        parts = list(_shown(version, path))
+        if any(part.blocks for part in parts):
+            break
+    return parts
+
+
+def _text(part: EmailMessage, path: Path) -> Content:
+    data = cast(bytes, part.get_payload(decode=True))
+    if part.get_content_subtype() == "html":
+        return html.read_whole(data, path, part.get_content_charset())
+    html.check_size(path, len(data))
+    lines = labelled_text(data, part.get_content_charset(), path).splitlines()
+    if str(part.get_param("format")).lower() == "flowed":
+        lines = _unflowed(lines, keep_spaces=str(part.get_param("delsp")).lower() != "yes")
+    return Content([Element("\n".join(lines), "typed")] if any(map(str.strip, lines)) else [])
 
 
 def _unflowed(lines: list[str], *, keep_spaces: bool) -> list[str]:

@@ -36,7 +36,7 @@ class Element:
     """One block of a document. `text` is plain, and has a line feed only where the author broke the line."""
 
     text: str
-    kind: Literal["paragraph", "heading", "row", "code"] = "paragraph"
+    kind: Literal["paragraph", "heading", "row", "code", "typed"] = "paragraph"  # typed lines stay as they are
     level: int = 1  # of a heading
     marker: str = ""  # the bullet or number, as the document shows it
     depth: int = 0  # how many lists hold it
@@ -73,16 +73,6 @@ def numeral(number: int, style: str) -> str:
         number, letter = divmod(number - 1, 26)
         shown = chr(ord("a") + letter) + shown
     return shown.upper() if style.isupper() else shown
-
-
-def table_row(cells: Sequence[list[Element]]) -> list[Element]:
-    """A row of a table, or the cells' own blocks where the table only lays them out."""
-    elements = [element for cell in cells for element in cell]
-    simple = all(element.kind == "paragraph" and not element.marker for element in elements)
-    if not elements or not simple or len(cells) < 2 or any(len(cell) > 1 for cell in cells):
-        return elements
-    texts = [cell[0].text if cell else "" for cell in cells]
-    return [Element(" ".join(texts), "row", cells=texts)]
 
 
 def to_record(content: Content, name: str) -> Record:
@@ -137,7 +127,7 @@ def _pages_within(element: Element, markdown: str) -> Iterator[tuple[int, int]]:
         yield page, marked[word - len(plain)] if word > 0 else 0
 
 
-def plain_to_markdown(lines: Iterable[str]) -> str:
+def _typed(lines: Iterable[str]) -> str:
     """The lines of a message as they were typed: a margin of `>` quotes, and a rule stays a rule."""
     escaped = []
     for line in lines:
@@ -146,8 +136,7 @@ def plain_to_markdown(lines: Iterable[str]) -> str:
         margin = line[: len(line) - len(text)]
         is_rule = not text.strip("-=_* ")
         escaped.append(f"{margin}\n{line}\n{margin}" if text and is_rule else margin + _escape(text))
-    text = "\n".join(escaped).strip("\n")
-    return text and text + "\n"
+    return "\n".join(escaped).strip("\n")
 
 
 def _blocks(elements: Iterable[Element]) -> Iterator[str]:
@@ -166,6 +155,8 @@ def _blocks(elements: Iterable[Element]) -> Iterator[str]:
 
 
 def _lines(element: Element) -> list[str]:
+    if element.kind == "typed":
+        return _typed(element.text.split("\n")).split("\n")
     if element.kind == "code":
         longest = max(map(len, re.findall("`+", element.text)), default=0)
         fence = "`" * max(longest + 1, 3)

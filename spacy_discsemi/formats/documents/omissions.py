@@ -7,6 +7,10 @@ from ..json_text import Record
 
 STRUCK = "struck-out passages"
 HIDDEN = "hidden passages"
+NOTE_MARKS = "marks of footnotes"
+READINGS = "readings above characters"
+PICTURES = "pictures"
+UNREAD = "embedded parts that cannot be read"
 LONGEST = 200  # characters that are quoted
 
 

@@ -11,6 +11,7 @@ from ...errors import FileError
 from ...files import decode_text
 from .html import check_size
 from .markdown import Content, Element, tidy
+from .omissions import STRUCK, Omission
 
 if TYPE_CHECKING:
     from webvtt.models import Caption, Timestamp
@@ -22,6 +23,7 @@ _TIMING = re.compile(rf"({_TIME}) ?--> ?({_TIME})")
 _MEANT_AS_TIMING = re.compile(r"\d\d?:\d\S{0,20} ?-{1,2}>")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,80})? ([^<>]{1,200})>")
 _TAG = re.compile(r"</?(?:[biusvc]|font|lang|ruby|rt)(?:[. ][^<>]{0,200})?>|<\d[\d:.]{5,15}>|\{\\[^{}]{0,200}\}", re.I)
+_STRUCK = re.compile(r"<s>(.{0,500}?)</s>", re.IGNORECASE)
 _TURN = re.compile(r"(?:>>+|[-–—](?!\d)) ?")
 _SENTENCE_END = re.compile(r"[.!?…。！？♪\])]\W{0,2}$")
 
@@ -43,7 +45,10 @@ def read(data: bytes, path: Path) -> Content:
         if not paragraphs or line.new_speaker or (line.after_pause and _may_end(paragraphs[-1][-1], line.text)):
             paragraphs.append([])
         paragraphs[-1].append(line.text)
-    return Content([Element(" ".join(lines)) for lines in paragraphs])
+    struck = [
+        Omission(STRUCK, cue.start, words) for cue in cues for line in cue.lines for words in _STRUCK.findall(line)
+    ]
+    return Content([Element(" ".join(lines)) for lines in paragraphs], left_out=struck)
 
 
 def _as_webvtt(text: str, path: Path) -> str:
@@ -88,7 +93,7 @@ def _rolls_on(before: "Caption", cue: "Caption") -> bool:
 
 
 def _plain(line: str) -> str:
-    return tidy(unescape(_TAG.sub("", line)))
+    return tidy(unescape(_TAG.sub("", _STRUCK.sub("", line))))
 
 
 def _seconds(time: "Timestamp") -> float:

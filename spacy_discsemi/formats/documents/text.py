@@ -1,5 +1,6 @@
 """Plain text and Markdown: a file is one document."""
 
+import re
 from pathlib import Path
 
 from spacy.language import Language
@@ -7,12 +8,41 @@ from spacy.tokens import Doc
 
 from ...doc.annotations import store
 from ...errors import FileError
-from ...files import decode_text
+from ...files import decode_text, extension
+from ...layout.masking import code_lines
 from .markdown import Content
+from .omissions import STRUCK, Omission
+
+_IN_PARAGRAPH = r"(?!\n[ \t>]*+\r?\n)"
+_STRUCK = re.compile(
+    rf"\\.|(?<!`)(?P<ticks>`{{1,3}})(?:{_IN_PARAGRAPH}[^`])++(?P=ticks)|https?://[^\s)>]*+"  # where tildes are no marks
+    rf"|(?<!~)~~(?P<marked>(?![\s~])(?:{_IN_PARAGRAPH}(?!~~).)++)(?<!\s)~~(?!~)"
+    r"|<(?P<tag>s|del|strike)(?:\s[^<>]*+)?>(?P<tagged>(?:(?!</?(?P=tag)\b).)*+)</(?P=tag)>",
+    re.DOTALL | re.IGNORECASE,
+)
 
 
 def read(data: bytes, path: Path) -> Content:
-    return Content(decode_text(data, path))
+    text = decode_text(data, path)
+    return _without_struck(text) if extension(path) in (".md", ".markdown") else Content(text)
+
+
+def _without_struck(text: str) -> Content:
+    plain = re.sub(r"\r(?!\n)", "\n", text)
+    lines = plain.split("\n")
+    for number in (number for run in list(code_lines(lines)) for number in run):
+        lines[number] = " " * len(lines[number])
+    parts, left_out, position, line = [], [], 0, 1
+    for match in _STRUCK.finditer("\n".join(lines)):
+        if words := match["marked"] or match["tagged"]:
+            start, end = match.span()
+            line += plain.count("\n", position, start)
+            left_out.append(Omission(STRUCK, f"line {line}", words))
+            line += plain.count("\n", start, end)
+            parts.append(text[position:start])
+            leaves_gap = text[end : end + 1] == " " and plain[start - 1 : start] in ("", " ", "\n")
+            position = end + leaves_gap
+    return Content("".join(parts) + text[position:], left_out=left_out)
 
 
 def make_doc(nlp: Language, text: str, name: object, path: Path, line: int | None = None) -> Doc:

@@ -30,7 +30,7 @@ def is_on(setting: str | None) -> bool:
     return setting in ("true", "1", "on")
 
 
-def _integer(text: str | None, default: int) -> int:
+def integer(text: str | None, default: int) -> int:
     return int(text) if text and text.isdecimal() and len(text) < 10 else default
 
 
@@ -49,9 +49,9 @@ class TextStyle:
         level = value(node, "pPr", "numPr", "ilvl")
         return replace(
             self,
-            outline=_integer(value(node, "pPr", "outlineLvl"), self.outline),
+            outline=integer(value(node, "pPr", "outlineLvl"), self.outline),
             list_id=value(node, "pPr", "numPr", "numId") or self.list_id,
-            list_level=self.list_level if level is None else min(_integer(level, 0), LEVELS - 1),
+            list_level=self.list_level if level is None else min(integer(level, 0), LEVELS - 1),
         )
 
 
@@ -88,12 +88,12 @@ class _Level:
 
 def _levels(parents: list[Node]) -> dict[int, _Level]:
     return {
-        _integer(node.get(W + "ilvl"), 0): _Level(
+        integer(node.get(W + "ilvl"), 0): _Level(
             value(node, "numFmt") or "decimal",
             (value(node, "lvlText") or "")[:200],
-            _integer(value(node, "start"), 0),
+            integer(value(node, "start"), 0),
             value(node, "pStyle"),
-            _integer(value(node, "lvlRestart"), LEVELS),
+            integer(value(node, "lvlRestart"), LEVELS),
             is_on(value(node, "isLgl")),
         )
         for parent in parents
@@ -119,8 +119,8 @@ class Numbering:
             if linked := value(definitions.get(key), "numStyleLink"):
                 key = value(lists.get(styles.named(linked).list_id), "abstractNumId")
             overrides = children(node, "lvlOverride")
-            starts = {_integer(item.get(W + "ilvl"), 0): value(item, "startOverride") for item in overrides}
-            restarts = {level: _integer(start, 1) for level, start in starts.items() if start}
+            starts = {integer(item.get(W + "ilvl"), 0): value(item, "startOverride") for item in overrides}
+            restarts = {level: integer(start, 1) for level, start in starts.items() if start}
             self._lists[list_id] = _List(_levels([definitions.get(key), *overrides]), counts[key], restarts)
 
     def count(self, paragraph: TextStyle) -> tuple[str, int]:
