@@ -31,6 +31,7 @@ class Example:
     place: str = ""  # where the user finds it, such as "sheet.xlsx, row 7"
     in_context: bool = True  # False for a row that is cut out of its document
     spans: tuple[Ranges, ...] = ()  # where such a row says that each argument lies in the document
+    importance: float = 1.0  # how much it counts beside other examples, for the network
 
     @cached_property
     def pairs(self) -> dict[Pair, tuple[str, ...]]:

@@ -58,6 +58,11 @@ class NetworkFinder:
         self.calibration = Calibration()
         return self
 
+    def use_scheme(self, scheme: Scheme) -> Self:
+        """Give just these labels and roles from now on. Those that it knew keep their weights."""
+        self._network = self._trained().for_scheme(scheme)
+        return self
+
     def calibrate(self, examples: Sequence[Example]) -> Self:
         """Set the scores and the threshold on whole documents that were not learned from."""
         chances, right = [], []

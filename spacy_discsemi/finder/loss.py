@@ -17,13 +17,16 @@ from .queries import AGAIN, END, START, STARTS, Query, chances, choices, column,
 from .reading import Reading, joined, read
 from .scheme import Scheme
 
+# A row does not say that its other words anchor nothing, but few words do. Left out of the loss, all would be findings.
+UNMARKED = 0.25
+
 
 class Lesson(NamedTuple):
     """An example as the network is taught it."""
 
     doc: Doc
     reading: Reading
-    labels: np.ndarray  # a row a word: the chance of no finding, and of each label. Zeros where that is unknown
+    labels: np.ndarray  # a row a word: the chance of no finding, and of each label, times how much the word counts
     queries: list[Query]
     answers: np.ndarray  # a row a query and a column a pointer: the right option, or -1 where none is asked for
     weights: np.ndarray  # of the queries
@@ -34,7 +37,7 @@ def lesson(example: Example, scheme: Scheme) -> Lesson:
     layout, names = ruled_outline(example.doc), [NONE, *scheme.labels]
     reading = read(layout)
     labels = np.zeros((len(layout.forms), len(names)), dtype="float32")
-    labels[:, 0] = example.whole
+    labels[:, 0] = 1 if example.whole else UNMARKED
     by_anchor: dict[int, list[Finding]] = {}
     weighted = zip(example.weights or [1.0] * len(example.findings), example.findings, strict=True)
     for weight, finding in sorted(weighted, key=lambda pair: (pair[1].label == NONE, -pair[0])):
@@ -55,7 +58,8 @@ def lesson(example: Example, scheme: Scheme) -> Lesson:
         for pointer, word in words.items():
             row[pointer] = 0 if word is None else 1 + word - first if first <= word < end else -1
     queries = [query for query, _ in asked]
-    return Lesson(example.doc, reading, labels, queries, answers, 1 - labels[[query.anchor for query in queries], 0])
+    weights = 1 - labels[[query.anchor for query in queries], 0]
+    return Lesson(example.doc, reading, example.importance * labels, queries, answers, example.importance * weights)
 
 
 def _fillers(findings: Sequence[Finding], scheme: Scheme, layout: Outline) -> list[list[Range]]:

@@ -121,16 +121,16 @@ def test_the_gradient_meets_finite_differences(blank):
         assert (losses[0] - losses[1]) / 0.02 == pytest.approx(size, rel=0.03, abs=1e-5)
 
 
-def test_a_row_speaks_for_itself_alone(blank):
+def test_the_words_that_a_row_does_not_mark_count_for_little(blank):
     (example,) = examples(blank, {text: RULES[text] for text in list(RULES)[:1]})
     duty, right = example.findings
     row = Example(example.doc, [duty, replace(right, label="none")], whole=False)
     taught = lesson(row, scheme_of([row]))
     words = ruled_outline(example.doc).forms
-    assert {words[i]: chances.tolist() for i, chances in enumerate(taught.labels) if chances.any()} == {
-        "must": [0, 1],
-        "may": [1, 0],
-    }
+    known = {words[i]: row for i, row in enumerate(taught.labels.tolist()) if row != [0.25, 0]}
+    assert known == {"must": [0, 1], "may": [1, 0]}
+    slight = lesson(replace(row, importance=0.5), scheme_of([row]))
+    assert (slight.labels == taught.labels / 2).all() and (slight.weights == taught.weights / 2).all()
     assert {words[query.anchor] for query in taught.queries} == {"must"}
 
 
