@@ -1,16 +1,29 @@
 """Precision, recall and F1 from raw text, with their intervals and examples of the errors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..doc.findings import Finding
-from .counts import f_score, prf_by_label
+from .counts import f_score, prf, prf_by_label
+from .findings import match
 from .intervals import Interval, interval, resample
 
 LISTED = 6  # misses, and false findings
 QUOTED = ("arg1", "arg2", "roles")
+
+Matcher = Callable[[list[Finding], list[Finding]], list[int | None]]
+
+
+class Compared(NamedTuple):
+    """One text's gold findings, and a model's."""
+
+    name: str
+    gold: list[Finding]
+    found: list[Finding]  # the surest first
+    start: int = 0  # the text's offset in the document of that name
 
 
 class Outcome(NamedTuple):
@@ -20,6 +33,36 @@ class Outcome(NamedTuple):
     document: str
     group: int  # such as its document; the bootstrap draws these
     matched: bool
+    start: int = 0  # the offset of the finding's Doc in the document
+
+
+def outcomes(texts: Sequence[Compared], matcher: Matcher = match) -> tuple[list[Outcome], list[Outcome]]:
+    """Those of the gold findings, and of the model's. Each text is a group."""
+    gold, found = [], []
+    for number, (name, truths, guesses, start) in enumerate(texts):
+        matches = matcher(truths, guesses)
+        hits = set(matches)
+        gold += [Outcome(finding, name, number, i in hits, start) for i, finding in enumerate(truths)]
+        found += [Outcome(f, name, number, i is not None, start) for f, i in zip(guesses, matches, strict=True)]
+    return gold, found
+
+
+def score_parts(texts: Sequence[Compared]) -> dict[str, Any]:
+    """The scores of the findings' "heads", of "complete" findings, and of each of the "roles"."""
+    roles = dict.fromkeys(role for text in texts for finding in text.gold + text.found for role in finding.roles)
+    return {
+        "heads": figures(*outcomes(texts), len(texts)),
+        "complete": figures(*outcomes(texts, partial(match, complete=True)), len(texts)),
+        "roles": {role: _score_role(texts, role) for role in roles},
+    }
+
+
+def _score_role(texts: Sequence[Compared], role: str) -> dict[str, float]:
+    """A role is right if it matches, and so do its finding's label and head."""
+    right = sum(i is not None for text in texts for i in match(text.gold, text.found, role=role))
+    found = sum(role in finding.roles for text in texts for finding in text.found)
+    gold = sum(role in finding.roles for text in texts for finding in text.gold)
+    return prf(right, found, gold) | {"count": gold}
 
 
 def score_outcomes(gold: Sequence[Outcome], found: Sequence[Outcome], groups: int) -> dict[str, Any]:
@@ -75,8 +118,8 @@ def _example(outcome: Outcome) -> dict[str, Any]:
     return {
         "document": outcome.document,
         "label": finding.label,
-        "spans1": [list(piece) for piece in first.offsets],
-        "spans2": [list(piece) for piece in last.offsets],
+        "spans1": [[outcome.start + edge for edge in piece] for piece in first.offsets],
+        "spans2": [[outcome.start + edge for edge in piece] for piece in last.offsets],
         "arg1": first.text,
         "arg2": "" if first == last else last.text,
         "roles": {name: unit.text for name, unit in finding.roles.items()},

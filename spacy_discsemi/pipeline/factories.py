@@ -192,10 +192,12 @@ def make_finder(
 @Language.factory(
     "discsemi_network",
     assigns=["doc._.findings"],
-    default_config={"scheme": "custom", "weights": "", "threshold": None, "encoder": _ENCODER},
+    default_config={"scheme": "custom", "weights": "", "threshold": None, "check_language": False, "encoder": _ENCODER},
 )
-def make_network(nlp: Language, name: str, scheme: str, weights: str, threshold: float | None, encoder: Model) -> Pipe:
+def make_network(
+    nlp: Language, name: str, scheme: str, weights: str, threshold: float | None, check_language: bool, encoder: Model
+) -> Pipe:
     from .network import NetworkPipe
 
     check_format(nlp.meta)
-    return NetworkPipe(name, encoder, scheme=scheme, weights=weights, threshold=threshold)
+    return NetworkPipe(name, encoder, scheme=scheme, weights=weights, threshold=threshold, english_only=check_language)

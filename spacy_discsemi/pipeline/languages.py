@@ -1,17 +1,24 @@
 """Which pipeline suits a language, and what an English one must leave alone."""
 
 import re
+from typing import Protocol, runtime_checkable
 
 from spacy.language import Language
 from spacy.util import find_matching_language
 
 from ..errors import PipelineError
 from ..layout.tokenizing import language_rules
-from .segmenter import Segmenter
 from .tokenizer import MultilingualTokenizer
 
 MULTILINGUAL = "xx_trf"
 INSTALL = 'pip install ".[transformers]" in a clone of spacy-discsemi'
+
+
+@runtime_checkable
+class _Checking(Protocol):
+    """A component that can leave alone what is not English."""
+
+    english_only: bool
 
 
 def language_code(lang: str) -> str:
@@ -45,11 +52,11 @@ def set_language(nlp: Language, lang: str | None) -> Language:
             f"The pipeline is for the language {nlp.lang!r}, not {code!r}. Use {MULTILINGUAL}, or train over it."
         )
     for _, pipe in nlp.components:
-        if isinstance(pipe, Segmenter):
+        if isinstance(pipe, _Checking):
             pipe.english_only = False
     return nlp
 
 
 def is_english_only(nlp: Language) -> bool:
     """Whether the pipeline has a model of English, and has not been told that its texts are English."""
-    return any(isinstance(pipe, Segmenter) and pipe.english_only for _, pipe in nlp.components)
+    return any(isinstance(pipe, _Checking) and pipe.english_only for _, pipe in nlp.components)

@@ -57,8 +57,9 @@ def needs_english(model: str, lang: str | None) -> bool:
         return False
     try:
         config = util.load_config(_folder(model) / "config.cfg")
-        segmenters = [part for part in config["components"].values() if part.get("factory") == "discsemi_segmenter"]
-        return config["nlp"]["lang"] == "en" and any(part.get("check_language", True) for part in segmenters)
+        parts = config["components"].values()
+        checking = (part.get("check_language", part.get("factory") == "discsemi_segmenter") for part in parts)
+        return config["nlp"]["lang"] == "en" and any(checking)
     except (OSError, ValueError, KeyError):  # loading says what is wrong
         return False
 

@@ -24,14 +24,17 @@ class NetworkPipe(Pipe):
     """Replaces a model's findings of its scheme.
 
     `weights` names the file in the package that the bundled pipelines share. A saved pipeline holds its own copy.
-    `threshold` is the least score of a finding; None leaves it where calibration put it.
+    `threshold` is the least score of a finding; None leaves it where calibration put it. `english_only` makes it
+    leave other languages alone, where no segmenter sees to that.
     """
 
-    def __init__(self, name: str, encoder: Model, *, scheme: str, weights: str, threshold: float | None) -> None:
+    def __init__(
+        self, name: str, encoder: Model, *, scheme: str, weights: str, threshold: float | None, english_only: bool
+    ) -> None:
         self.name, self.scheme, self.weights, self.threshold = name, scheme, weights, threshold
         self.finder = NetworkFinder(encoder)
-        self.tabulated = False  # whether tables give its findings a column a role
-        self.english_only = False  # whether it must check the language itself, since no segmenter runs
+        self.tabulated = not weights  # whether tables give its findings a column a role
+        self.english_only = english_only
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -1,9 +1,9 @@
 """Scoring what a pipeline finds in raw text against documents that are annotated whole."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -12,19 +12,10 @@ from ..doc import annotations as ann
 from ..doc.examples import as_pair, finding_of, marked, names_of
 from ..doc.findings import UNDIRECTED, Finding, as_relation
 from ..doc.spelling import role_spelling, with_roles_respelt
-from ..metrics.counts import prf
 from ..metrics.findings import match, match_relations
-from ..metrics.outcomes import Outcome, figures, score_outcomes
+from ..metrics.outcomes import Compared, outcomes, score_outcomes, score_parts
 from ..pipeline.finder.component import Finder
 from ..progress import Track
-
-Matcher = Callable[[list[Finding], list[Finding]], list[int | None]]
-
-
-class _Text(NamedTuple):
-    name: str
-    gold: list[Finding]
-    found: list[Finding]  # the surest first
 
 
 def score_findings(
@@ -40,18 +31,15 @@ def score_findings(
     for number, (reference, truths) in enumerate(track(gold, "Searching"), 1):
         doc, name = nlp(reference.text), str(ann.doc_id(reference) or f"document {number}")
         found = sorted((f for f in marked(doc) if f.scheme == scheme), key=lambda finding: -finding.score)
-        texts.append(_Text(name, truths, found))
+        texts.append(Compared(name, truths, found))
         if finder and are_relations:
             covered += finder.covers(doc, ann.on_doc(map(as_pair, truths), doc))
     texts = _with_one_spelling(texts)
     alike = _with_same_names(texts) if are_relations else texts
-    roles = dict.fromkeys(role for text in alike for finding in text.gold + text.found for role in finding.roles)
-    return score_outcomes(*_outcomes(texts, _match_as_relations if are_relations else match), len(texts)) | {
+    return score_outcomes(*outcomes(texts, _match_as_relations if are_relations else match), len(texts)) | {
         "matched_by": "arguments" if are_relations else "head",
         "uncovered": covered.count(False) / max(len(covered), 1) if finder and are_relations else None,
-        "heads": figures(*_outcomes(alike, match), len(texts)),
-        "complete": figures(*_outcomes(alike, partial(match, complete=True)), len(texts)),
-        "roles": {role: _score_role(alike, role) for role in roles},
+        **score_parts(alike),
     }
 
 
@@ -59,33 +47,15 @@ def _match_as_relations(gold: list[Finding], found: list[Finding]) -> list[int |
     return match_relations(list(map(as_relation, gold)), list(map(as_relation, found)))
 
 
-def _outcomes(texts: Sequence[_Text], matcher: Matcher) -> tuple[list[Outcome], list[Outcome]]:
-    gold, found = [], []
-    for number, text in enumerate(texts):
-        matches = matcher(text.gold, text.found)
-        hits = set(matches)
-        gold += [Outcome(finding, text.name, number, i in hits) for i, finding in enumerate(text.gold)]
-        found += [Outcome(f, text.name, number, i is not None) for f, i in zip(text.found, matches, strict=True)]
-    return gold, found
-
-
-def _score_role(texts: Sequence[_Text], role: str) -> dict[str, float]:
-    """A role is right if it matches, and so do its finding's label and head."""
-    right = sum(i is not None for text in texts for i in match(text.gold, text.found, role=role))
-    found = sum(role in finding.roles for text in texts for finding in text.found)
-    gold = sum(role in finding.roles for text in texts for finding in text.gold)
-    return prf(right, found, gold) | {"count": gold}
-
-
-def _with_one_spelling(texts: list[_Text]) -> list[_Text]:
+def _with_one_spelling(texts: list[Compared]) -> list[Compared]:
     """Roles that differ in case alone are one, as the model spells it."""
     spelling = role_spelling(finding for text in texts for finding in text.gold)
     spelling |= role_spelling(finding for text in texts for finding in text.found)
     respelt = partial(with_roles_respelt, spelling=spelling)
-    return [_Text(name, list(map(respelt, gold)), list(map(respelt, found))) for name, gold, found in texts]
+    return [Compared(name, list(map(respelt, gold)), list(map(respelt, found))) for name, gold, found, _ in texts]
 
 
-def _with_same_names(texts: list[_Text]) -> list[_Text]:
+def _with_same_names(texts: list[Compared]) -> list[Compared]:
     """Where some relations have no names for their sides, or no head, all are compared without."""
     findings = [finding for text in texts for finding in text.gold + text.found]
     if all(map(names_of, findings)):
@@ -96,4 +66,4 @@ def _with_same_names(texts: list[_Text]) -> list[_Text]:
         pair = as_pair(finding)
         return finding_of(pair if directed else replace(pair, head=None), finding.label)
 
-    return [_Text(name, list(map(plain, gold)), list(map(plain, found))) for name, gold, found in texts]
+    return [Compared(name, list(map(plain, gold)), list(map(plain, found))) for name, gold, found, _ in texts]

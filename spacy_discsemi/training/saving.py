@@ -10,7 +10,6 @@ from spacy.util import load_config
 
 from ..errors import name_of
 from ..files import has_content, replacing
-from ..pipeline.finder.component import Finder
 from ..views.report import show_report
 
 _SAVED = {  # the names of the files that spaCy and its components write
@@ -21,7 +20,6 @@ _SAVED = {  # the names of the files that spaCy and its components write
 
 def save(nlp: Language, output: Path) -> str:
     """Save the pipeline with its report, and return what its user should be told."""
-    finder = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Finder)][-1]
     report = io.StringIO()
     Console(file=report, width=110, color_system=None).print(*show_report(nlp.meta["report"]), sep="\n")
 
@@ -31,7 +29,7 @@ def save(nlp: Language, output: Path) -> str:
             output.resolve().rename(scratch.with_name(scratch.name + ".old"))
 
     with replacing(output, make_room) as scratch:
-        finder.save(scratch)
+        nlp.to_disk(scratch)
         (scratch / "report.txt").write_text(report.getvalue(), encoding="utf-8")
     message = f"Saved in {name_of(output)}, with its report in report.txt."
     licence = nlp.meta["license"]

@@ -1,10 +1,7 @@
 """From examples, seed words and raw text to a trained pipeline."""
 
-import logging
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable
 from copy import deepcopy
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,56 +9,16 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from .. import __version__
-from ..doc.examples import Example
-from ..doc.rows import NONE, shape_of, texts_of
-from ..errors import AnnotationError, LanguageError, warn_of
-from ..linear.matrices import Matrices, count
 from ..metrics.outcomes import QUOTED
-from ..pipeline.finder.component import Finder
-from ..pipeline.finder.roles import learnable_roles
+from ..pipeline.finder.roles import are_learnable
 from ..pipeline.language_filter import LanguageFilter
-from ..progress import Track, untracked
-from ..workers import Workers
-from .assembly import Recipe, add_finder, base_advice, default_base, load_base, teach_openers
-from .examples import ExampleSource, check, pair_key, read_examples
-from .hints import check_roles, check_seeds
-from .locating import locate
-from .raw import Text, TextSampler, documents, sample_text
-from .raw_pairs import RawReader, learn_theta
-
-logger = logging.getLogger("spacy_discsemi")
-
-SEED_THRESHOLD = 0.1  # of a model that has only seed words
-UNFINDABLE = "No example has two arguments of words that lie apart, so the model can only label pairs that you give."
-ORDINARY = 20_000  # characters of raw text that show rows without a context what else a text holds
-
-
-Words = Mapping[str, Sequence[str]]  # by label
-Report = dict[str, Any]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """How `train` reads and fits, and whom it tells.
-
-    `show` gets the report with the text of its examples, which the pipeline does not keep. `skipped` is told of each
-    document that an English base cannot read.
-    """
-
-    lang: str | None = None
-    base: str | Path | None = None
-    teacher: str | Path | None = None
-    scheme: str = "custom"
-    label_column: str = "label"
-    syntax: str | None = None
-    recipe: Recipe | None = None
-    jobs: int = 1
-    scheduler: str | None = None
-
-    warn: Callable[[str], object] = logger.warning
-    skipped: Callable[[LanguageError], object] = warn_of
-    show: Callable[[Report], object] = lambda report: None
-    track: Track = untracked
+from .assembly import load_base
+from .examples import ExampleSource, check, read_examples
+from .linear import train_linear
+from .network import train_network
+from .options import Options, Report, Words
+from .raw import Text
+from .starts import default_start, named_start
 
 
 def train(
@@ -72,147 +29,36 @@ def train(
     roles: Words | None = None,
     **options: Any,
 ) -> Language:
-    """A pipeline that finds the relations of these examples in raw text. Its report is `nlp.meta["report"]`.
+    """A pipeline that finds in raw text what these examples mark. Its report is `nlp.meta["report"]`.
 
-    `labelled` has annotated Docs, dicts, tuples `(arg1, arg2, label)` or files, or is a dict of each label's texts.
-    `raw` has texts, Docs or `Path`s.
+    `labelled` has annotated Docs, dicts, tuples `(arg1, arg2, label)` or files. `raw` has texts, Docs or `Path`s.
     `seeds` has words to expect with a label, and `roles` the names of a label's dependent and head. The other
     keywords are the fields of `Options`.
     """
-    run = _Run(Options(**options))
-    with run.nlp.memory_zone():  # so that the vocabulary, which is saved, forgets the user's words
-        examples = run.read([labelled] if isinstance(labelled, str | Path | Doc | dict) else labelled, seeds, roles)
-        examples, texts = run.place_in(examples, [raw] if isinstance(raw, Text) else raw)
-        report = run.fit(examples, texts)
-    run.options.show(report)
-    _describe(run.nlp, run.options.scheme)
-    if run.larger and "NC" in run.larger.meta["license"]:  # what it taught is no freer than its weights
-        run.nlp.meta["license"] = run.larger.meta["license"]
-    run.nlp.meta["report"] = _without_text(report)
-    return run.nlp
-
-
-class _Run:
-    """The steps of `train`, and what they hand on."""
-
-    def __init__(self, options: Options) -> None:
-        if not options.scheme.strip():
-            raise AnnotationError("The scheme needs a name.")
-        self.options, self.recipe = options, options.recipe or Recipe()
-        self.notes = base_advice(str(options.base) if options.base else None, options.lang)
-        self.base = str(options.base or default_base(options.lang))
-        self.workers = Workers(options.jobs, options.scheduler)
-        self.nlp = load_base(self.base, options.lang)
-        self.larger = load_base(str(options.teacher), options.lang or self.nlp.lang) if options.teacher else None
-        self.readable = LanguageFilter(self.nlp, options.skipped)
-        self.seeds: dict[str, list[str]] = {}
-        self.roles: dict[str, list[str]] = {}
-        self.raw_text: Report = {}  # that part of the report
-
-    def read(self, sources: Iterable[ExampleSource], seeds: Words | None, roles: Words | None) -> list[Example]:
-        column, scheme = self.options.label_column, self.options.scheme
-        examples, notes = read_examples(sources, self.nlp, label_column=column, scheme=scheme, readable=self.readable)
-        carried = learnable_roles(examples)
-        self.notes += [*notes, *check(examples)]
-        labels = {finding.label for example in examples for finding in example.findings} - {NONE}
-        self.seeds = check_seeds(seeds or {}, labels, self.notes)
-        if not labels and not self.seeds:
-            raise AnnotationError(
-                "There are no labelled rows. Fill in the label column for some pairs, or give --seed."
+    settings = Options(**options)
+    base, lang = settings.base and str(settings.base), settings.lang
+    sources = [labelled] if isinstance(labelled, str | Path | Doc | dict) else labelled
+    texts = [raw] if isinstance(raw, Text) else raw
+    start = named_start(base)
+    scheme = start.scheme if start and settings.scheme == Options.scheme else settings.scheme
+    nlp = start.pipeline(scheme, lang) if start else load_base(base, lang)
+    with nlp.memory_zone():  # so that the vocabulary, which is saved, forgets the user's words
+        readable = LanguageFilter(nlp, settings.skipped)
+        examples, notes = read_examples(
+            sources, nlp, label_column=settings.label_column, scheme=scheme, readable=readable
+        )
+        notes += check(examples)
+        if start or not are_learnable(examples):
+            trained, report = train_network(
+                start or default_start(base), examples, texts, seeds, roles, settings, notes
             )
-        self.roles = carried | check_roles(roles or {}, labels or set(self.seeds))
-        if roles and not self.nlp.disabled and (not labels or _lack_heads(examples)):
-            raise AnnotationError(
-                "Without a base, --roles needs examples that all name their head. Fill in that column."
-            )
-        return examples
-
-    def place_in(self, examples: list[Example], raw: Iterable[Text]) -> tuple[list[Example], list[str]]:
-        """The examples, with rows in their context, and a sample of the raw text. That is read once, for both."""
-        sampler = TextSampler(self.recipe.raw_characters)
-        in_language = (text for text in documents(raw) if self.readable.passes(text.text, Path(text.document)))
-        stream = map(sampler.add, in_language)
-        placed, warnings = locate(examples, stream, self.nlp)
-        deque(stream, 0)
-        located = sum(after.in_context != before.in_context for before, after in zip(examples, placed, strict=True))
-        self.raw_text |= {"characters": sampler.length, "located": located}
-        has_sides = any(len(names) == 2 for names in self.roles.values())
-        self.notes += [*warnings, *_advice(placed, has_raw=bool(sampler.length), has_roles=has_sides)]
-        return placed, [passage.text for passage in sampler.passages]
-
-    def fit(self, examples: list[Example], texts: list[str]) -> Report:
-        has_labels = any(example.findings for example in examples)
-        if self.larger and not (has_labels and texts):
-            raise AnnotationError("A teacher needs examples to learn from, and raw text to annotate. Add --raw.")
-        for note in self.notes:
-            self.options.warn(note)
-        teach_openers(self.nlp, examples)
-        finder = self._add_finder(self.nlp, self.recipe, self.options.syntax)
-        report: Report = {"rows": 0, "raw_text": {}, "findings": None}
-        if has_labels:
-            report = self._fit_finder(finder, examples, texts)
         else:
-            finder.labeller.scheme.directed = finder.base.parser is not None
-            finder.finding.decision.threshold = SEED_THRESHOLD
-        if syntax := finder.labeller.structural.syntax:
-            syntax.forget()
-        report["raw_text"] |= self.raw_text
-        return report | {"threshold": finder.least_score, "warnings": self.notes}
-
-    def _add_finder(self, nlp: Language, recipe: Recipe, syntax: str | None = None) -> Finder:
-        finder = add_finder(nlp, recipe, scheme=self.options.scheme, syntax=syntax)
-        finder.labeller.scheme.seeds, finder.roles = self.seeds, self.roles
-        return finder
-
-    def _fit_finder(self, finder: Finder, examples: list[Example], texts: list[str]) -> Report:
-        finder.seen = sorted({pair_key(texts_of(pair)) for example in examples for pair in example.pairs})
-        pool = self._raw_pairs(finder, examples, texts)
-        self.raw_text["pairs"] = count(pool)
-        given = [*examples, *self._ordinary(examples, texts), *self._lessons(examples, texts)]
-        validation = finder.fit(given, raw=pool, track=self.options.track)
-        assert validation
-        if not finder.finding.detectors:
-            self.notes.append(UNFINDABLE)
-            self.options.warn(UNFINDABLE)
-        return validation.report()
-
-    def _raw_pairs(self, finder: Finder, examples: list[Example], texts: list[str]) -> Matrices:
-        if not (finder.labeller.structural.problem_names or finder.method.self_training):
-            return {}
-        finder.take_note(examples)
-        reader = RawReader.like(finder, self.base, self.options.lang, self.recipe, self.options.syntax)
-        return learn_theta(finder, reader, texts, self.workers, self.options.track)
-
-    def _ordinary(self, examples: list[Example], texts: list[str]) -> list[Example]:
-        """Where most rows lack a context, some text of which nothing is known."""
-        in_context = [example.in_context for example in examples for _ in example.pairs]
-        passages = sample_text(texts, ORDINARY)[0] if 2 * sum(in_context) < len(in_context) else []
-        return [Example(self.nlp.make_doc(passage.text), whole=False) for passage in passages]
-
-    def _lessons(self, examples: list[Example], texts: list[str]) -> list[Example]:
-        """The texts as a finder on the teacher's base annotates them."""
-        if not self.larger:
-            return []
-        teacher = self._add_finder(self.larger, Recipe(method=self.recipe.method))
-        teacher.fit(examples, validate=False, track=self.options.track)
-        lessons = list(map(teacher.lesson, self.options.track(texts, "Teaching")))
-        self.raw_text["taught"] = round(sum(sum(lesson.chances) for lesson in lessons))
-        return lessons
-
-
-def _advice(examples: Sequence[Example], *, has_raw: bool, has_roles: bool) -> Iterator[str]:
-    if not has_raw and any(example.spans for example in examples):
-        yield "The rows are read without their context. For a better model, give their text with --raw."
-    shows_silence = (e.whole or any(finding.label == NONE for finding in e.findings) for e in examples)
-    if examples and not any(shows_silence):
-        yield f"No row has the label {NONE!r}, so the model can only guess when to stay silent. Add some."
-    if has_roles and _lack_heads(examples):
-        yield "Some rows name no head, so their roles follow the parser's guess. Fill in the column head."
-
-
-def _lack_heads(examples: Sequence[Example]) -> bool:
-    related = (pair for example in examples for pair, labels in example.pairs.items() if NONE not in labels)
-    return any(not pair.head and shape_of(pair) == "pair" for pair in related)
+            trained, report = nlp, train_linear(nlp, examples, texts, seeds, roles, settings, notes)
+    settings.show(report)
+    trained.meta.update(
+        name="discsemi_custom", version="0.0.0", discsemi_version=__version__, report=_without_text(report)
+    )
+    return trained
 
 
 def _without_text(report: Report) -> Report:
@@ -223,13 +69,3 @@ def _without_text(report: Report) -> Report:
         for key in QUOTED:
             del example[key]
     return report
-
-
-def _describe(nlp: Language, scheme: str) -> None:
-    """The base's licence and sources stay, since its weights are part of the pipeline. Its scores do not."""
-    base = {key: nlp.meta.get(key) for key in ("name", "version", "license")} if nlp.disabled else None
-    nlp.meta.pop("performance", None)
-    nlp.meta.update(
-        name="discsemi_custom", version="0.0.0", description=f"Discourse relations of the scheme {scheme!r}."
-    )
-    nlp.meta.update(base=base, discsemi_version=__version__)

@@ -18,7 +18,7 @@ def show_report(report: dict[str, Any]) -> Iterator[Table | Text]:
             "Label a sheet from `discsemi sample -m`, or annotate a few passages, and train again."
         )
         return
-    if report["folds"] < 2:
+    if report["folds"] < (1 if "start" in report else 2):
         yield Text(
             "This model is unmeasured: its examples are too few to hold any out. Add more, from other sentences."
         )
@@ -26,6 +26,9 @@ def show_report(report: dict[str, Any]) -> Iterator[Table | Text]:
     grouping = f"grouped by document ({report['documents']} documents)"
     if not report["by_document"]:
         grouping = "by row or paragraph, since there are fewer than five documents; new documents may score lower"
+    if "start" in report:
+        yield from _show_network(report, grouping)
+        return
     yield Text(f"{report['rows']} labelled rows. Cross-validation in {report['folds']} folds, {grouping}.\n")
     findings = report.get("findings")
     if findings:
@@ -46,6 +49,37 @@ def show_report(report: dict[str, Any]) -> Iterator[Table | Text]:
         yield Text(
             printable("Evidence for labels: " + ", ".join(f"{name} {share:.0%}" for name, share in shares)), "dim"
         )
+
+
+def _show_network(report: dict[str, Any], grouping: str) -> Iterator[Table | Text]:
+    held, start = report["held_out"], report["start"]
+    yield Text(f"{report['rows']:,} labelled findings. {held['findings']:,} were held out for the scores, {grouping}.")
+    if held["in_rows"]:
+        yield Text(
+            "Rows are scored in their contexts, where a finding without a row counts as false. "
+            "Precision in other text is unknown until a few passages are annotated whole.",
+            "bold",
+        )
+    if held["by_model"]:
+        yield Text(f"A model labelled {held['by_model']:,} of them, so the scores measure agreement with it.", "bold")
+    yield Text()
+    yield from show_outcomes(report["findings"])
+    if "kept" in start:
+        yield from _show_adapting(start)
+    if not start.get("kept"):
+        yield Text(printable(f"The model started from {start['name']!r}, and in the end learned from all examples."))
+    yield Text(f"Findings need a score of {report['threshold']:.2f} or more.")
+
+
+def _show_adapting(start: dict[str, Any]) -> Iterator[Table | Text]:
+    figures = table("On the held-out examples", "F1", "F1, complete")
+    for name, key in ((f"{start['name']} as it was", "before"), ("Adapted", "after")):
+        figures.add_row(Text(printable(name)), percent(start[key]["heads"]), percent(start[key]["complete"]))
+    yield figures
+    if start["kept"]:
+        lacking = ", without your new labels or roles" * start["extended"]
+        kept = f"Adapting did not help, so the model is {start['name']!r} unchanged{lacking}. More examples may."
+        yield Text(printable(kept), "bold")
 
 
 def _show_labelling(report: dict[str, Any]) -> Iterator[Table | Text]:

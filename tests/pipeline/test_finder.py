@@ -216,9 +216,9 @@ def test_findings_of_one_role_keep_its_name(tmp_path, blank):
         ([*causes("effect", "cause"), *causes("effect")], "document 19: .* effect, and an earlier one effect, cause"),
     ],
 )
-def test_other_sets_of_roles_are_refused(examples, problem):
+def test_other_sets_of_roles_are_refused(examples, problem, blank):
     with pytest.raises(DiscsemiError, match=f"{problem}. This finder learns one or two roles"):
-        spacy_discsemi.train(examples, base="none")
+        add_finder(load_base("none", None), Recipe()).fit(read_examples(examples, blank)[0])
 
 
 def test_fit_predict_and_save(blank, tmp_path):

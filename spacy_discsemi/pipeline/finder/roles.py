@@ -29,6 +29,14 @@ def learnable_roles(examples: Sequence[Example]) -> dict[str, list[str]]:
     return {label: list(counts.most_common(1)[0][0]) for label, counts in named.items()}
 
 
+def are_learnable(examples: Sequence[Example]) -> bool:
+    try:
+        learnable_roles(examples)
+    except AnnotationError:
+        return False
+    return True
+
+
 def with_heads(example: Example, roles: Mapping[str, Sequence[str]]) -> Example:
     """The finder knows a role by whether it is the head, so all findings of a label must be headed by the same."""
 

@@ -1,0 +1,142 @@
+"""Tuning a network in rounds, of which held-out passages choose the number."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import cycle
+from math import sqrt
+from random import Random
+from typing import NamedTuple
+
+from ..doc.examples import Example
+from ..finder import NetworkFinder, Schedule
+from ..finder.calibration import Calibration, calibrate
+from ..metrics.counts import prf
+from ..metrics.findings import match
+from ..metrics.outcomes import Compared, Matcher, outcomes
+from ..progress import Track
+from .holding_out import Folds, count, others, size
+from .passages import Passage
+
+SILENT = 1 / 3  # the greatest share of a round's words that passages without findings get
+PASSES = 8  # the most that a round makes over the passages
+TOLERANCE = 0.05  # a round that loses more than this on held-out passages is one too many
+TESTED = 40  # findings, until which further folds are held out
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A round reads `words` times the root of the number of findings, and each passage with a finding at least once."""
+
+    rounds: int = 2  # at most
+    words: int = 5000
+    rate: float = 4e-3
+    dropout: float = 0.25
+    batch_words: int = 400
+
+
+class Tuned(NamedTuple):
+    """What held-out passages showed. There are no texts if the examples were too few to hold any out."""
+
+    rounds: int
+    held: list[Passage]
+    folds: int
+    texts: list[Compared]  # with the findings that reach the threshold
+
+
+class Quality(NamedTuple):
+    """F1."""
+
+    heads: float
+    complete: float
+
+    @property
+    def mean(self) -> float:
+        return (self.heads + self.complete) / 2
+
+
+def tune(finder: NetworkFinder, passages: Sequence[Passage], folds: Folds, plan: Plan, track: Track) -> Tuned:
+    """Hold out folds to choose the rounds and the calibration, and then learn from all passages."""
+    start, rounds = finder.to_bytes(), plan.rounds
+    held: list[Passage] = []
+    texts: list[Compared] = []
+    used = 0
+    for part in folds.parts:
+        if count(held) >= TESTED:
+            break
+        rest, used = others(passages, part, by_document=folds.by_document), used + 1
+        tried = _trials(finder.from_bytes(start), rest, part, replace(plan, rounds=rounds), track, stops=used == 1)
+        rounds, held, texts = len(tried), held + part, texts + tried[-1]
+    finder.from_bytes(start)
+    for number in track(range(rounds), "Learning from all examples"):
+        learn_round(finder, passages, plan, number)
+    finder.calibration = calibration_of(texts) if texts else Calibration()
+    return Tuned(rounds, held, used, reported(texts, finder.calibration))
+
+
+def _trials(
+    finder: NetworkFinder, passages: Sequence[Passage], held: Sequence[Passage], plan: Plan, track: Track, stops: bool
+) -> list[list[Compared]]:
+    """What is found in the held-out passages after each round that is kept."""
+    tried, best = [], 0.0
+    for number in track(range(plan.rounds), "Testing on held-out examples"):
+        learn_round(finder, passages, plan, number)
+        texts = compared(finder, held, threshold=0)
+        score = quality(reported(texts, calibration_of(texts))).mean
+        if stops and score < best - TOLERANCE:
+            break
+        tried.append(texts)
+        best = max(best, score)
+    return tried
+
+
+def learn_round(finder: NetworkFinder, passages: Sequence[Passage], plan: Plan, number: int) -> None:
+    """It leaves the finder uncalibrated. Each round draws other passages without findings."""
+    marked, silent = [p for p in passages if p.example.findings], [p for p in passages if not p.example.findings]
+    share, random = min(size(silent) / max(size(passages), 1), SILENT), Random(number)
+    words = max(min(plan.words * sqrt(count(passages)), PASSES * size(passages)), size(marked) / (1 - share))
+    examples = _drawn(marked, words * (1 - share), random) + _drawn(silent, words * share, random)
+    finder.fit(examples, Schedule(1, plan.rate, plan.dropout, plan.batch_words, seed=number))
+
+
+def _drawn(passages: Sequence[Passage], words: float, random: Random) -> list[Example]:
+    """About that many words. No passage comes again before all have come."""
+    drawn = []
+    for passage in cycle(random.sample(passages, len(passages))):
+        if words < 1:
+            break
+        drawn.append(passage.example)
+        words -= passage.size
+    return drawn
+
+
+def compared(finder: NetworkFinder, passages: Sequence[Passage], threshold: float | None = None) -> list[Compared]:
+    found = finder.predict([passage.example.doc for passage in passages], threshold=threshold)
+    return [
+        Compared(p.example.name or p.example.place, p.findings, sorted(own, key=lambda f: -f.score), p.start)
+        for p, own in zip(passages, found, strict=True)
+    ]
+
+
+def calibration_of(texts: Sequence[Compared]) -> Calibration:
+    """From all that an uncalibrated finder found."""
+    gold, found = outcomes(texts)
+    return calibrate([one.finding.score for one in found], [one.matched for one in found], len(gold))
+
+
+def reported(texts: Sequence[Compared], calibration: Calibration) -> list[Compared]:
+    """The texts as a finder with that calibration would have left them."""
+
+    def kept(text: Compared) -> Compared:
+        scored = (replace(finding, score=round(calibration(finding.score), 4)) for finding in text.found)
+        return text._replace(found=[finding for finding in scored if finding.score >= calibration.threshold])
+
+    return list(map(kept, texts))
+
+
+def quality(texts: Sequence[Compared]) -> Quality:
+    def f_score(matcher: Matcher) -> float:
+        gold, found = outcomes(texts, matcher)
+        return prf(sum(outcome.matched for outcome in found), len(found), len(gold))["f"]
+
+    return Quality(f_score(match), f_score(partial(match, complete=True)))
