@@ -10,6 +10,7 @@ import typer
 from ..errors import DiscsemiError, LanguageError
 from ..views import printable
 from .annotate import annotate
+from .autolabel import autolabel
 from .coherence import coherence
 from .common import PARTIAL, say
 from .convert import convert
@@ -26,7 +27,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (annotate, label, train, sample, predict, evaluate, convert, coherence, plugins):
+for command in (annotate, label, autolabel, train, sample, predict, evaluate, convert, coherence, plugins):
     app.command()(command)
 
 

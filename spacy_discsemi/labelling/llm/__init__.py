@@ -1,0 +1,1 @@
+"""`discsemi autolabel`: a language model labels passages by quoting them."""
