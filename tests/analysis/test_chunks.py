@@ -174,3 +174,10 @@ def test_context_in_jsonl(cli, tmp_path):
     (path := tmp_path / "a.md").write_text(TABLE)
     last = json.loads(cli("annotate", path, "--chunks", 24, "-o", "-").stdout)["chunks"][-1]
     assert list(last) == ["text", "start", "end", "headings", "context"] and last["context"] == "| Drug | Dose |"
+
+
+def test_text_without_spaces_is_cut_between_its_fields(nlp):
+    text = ",".join(f'{{"bin":{i},"item":"bolt-{i}"}}' for i in range(300))
+    pieces = [chunk.text for chunk in chunks(nlp(text), 200)]
+    assert "".join(pieces) == text and max(map(len, pieces)) < 1700
+    assert all(piece.endswith(",") for piece in pieces[:-1])

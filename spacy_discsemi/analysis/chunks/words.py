@@ -1,5 +1,6 @@
 """The words between which a text can be cut, and how long a run of them is."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
@@ -14,9 +15,11 @@ Floats = NDArray[np.float64]
 
 WINDOW = 50  # words that are measured together, to correct the sum of their lengths
 
+_FIELD = re.compile(r".(?:[^,;]|(?<=\d),(?=\d{3}(?!\d)))*+[,;]*")
+
 
 class Words:
-    """A text's words. One that passes the limit by itself is replaced by its characters.
+    """A text's words. One that passes the limit by itself is replaced by its fields, or else its characters.
 
     A run of words is given as `first` and `stop`, the index after its last. `length` need not add up over words, so
     `reach` only estimates, and a chunk has to be measured whole.
@@ -50,10 +53,14 @@ class Words:
 
     def _spans(self) -> Iterator[tuple[int, int]]:
         for word in WORD.finditer(self.text):
-            if self.overhead + self.added_length(word[0]) <= self.limit:
-                yield word.span()
-            else:
-                yield from ((offset, offset + 1) for offset in range(*word.span()))
+            for field in [word] if self._fits(word[0]) else _FIELD.finditer(self.text, *word.span()):
+                if self._fits(field[0]):
+                    yield field.span()
+                else:
+                    yield from ((offset, offset + 1) for offset in range(*field.span()))
+
+    def _fits(self, piece: str) -> bool:
+        return self.overhead + self.added_length(piece) <= self.limit
 
     def _steps(self) -> Floats:
         """What each word adds to a run, with the white space before it."""
