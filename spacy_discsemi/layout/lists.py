@@ -27,6 +27,9 @@ _NAMES_LIST = re.compile(
     re.IGNORECASE,
 )
 _COLON = re.compile(r"[:：—][*_\s]{0,4}\Z")
+_GOES_ON = re.compile(r"[;,](?: and| or)?\Z")
+_NEEDS_VERB = re.compile(r"\b(?:shall|must|may|will|should|not|never)\W*\Z")
+_OWN_VERB = re.compile(r"(?:The|Each|Neither|All|Any|No|This|We|You)(?: \w+){0,3} (?:shall|must|may|will|is|are)\b")
 _MARKER = re.compile(r"(?P<symbol>\d+(?:\.\d+)*|[a-z]+|[A-Z]+)(?=[.)\s*]|\Z)|<li\b|[^\w\s(>#]")
 _CLAUSE = re.compile(rf"[*_]*{NAME}\s*[\dIVX]")
 _SUBCLAUSE = re.compile(rf"[*_]*(?:{NAME}\s*)?(\d{{1,4}}(?:\.\d{{1,3}})+)\b")
@@ -180,6 +183,8 @@ class Lists:
         inner = self._levels[self._open - 1] if self._open else None
         is_announced = bool(lead_in) and self._ends_in_colon(lead_in[-1][1])
         if self._goes_on(readings, is_announced):
+            if self._is_after_list(block, level := self._levels[-1]):
+                self._levels[-1] = _Level(level.marker, self._levels[-2].lead_ins if self._levels[1:] else ())
             self._take_in_paragraphs()
             return
         if readings[0].is_subclause and readings[0].place and not is_announced:  # "5.4" is no first item
@@ -195,6 +200,17 @@ class Lists:
         if items:
             self.items[lead_in[-1][1]] = items
         self._begin(_Level(readings[-1], self._passed_on + lead_in, items))
+
+    def _is_after_list(self, block: TextBlock, level: _Level) -> bool:
+        """Whether a clause only takes the next number, after items that made one sentence with their lead-in."""
+        items, words = level.items, self._text[block.start : block.end].strip("*_")
+        if not (items and level.marker.style[0] in ("1", "1.1") and words[:1].isupper()):
+            return False
+        if not is_ended(self._text[max(items.end - 20, 0) : items.end]) or _GOES_ON.search(words[-10:]):
+            return False
+        first = self._text[items.start : items.first_item_end].strip("*_")
+        needs_verb = _NEEDS_VERB.search(self._text, *level.lead_ins[-1])
+        return bool(first[:1].islower() or _GOES_ON.search(first[-10:]) or (needs_verb and _OWN_VERB.match(words)))
 
     def _take_in_paragraphs(self) -> None:
         """What stands between two items of a list is part of the first, even if it is not indented."""

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from .block import TextBlock
 from .clauses import Clause, find_clauses
@@ -19,6 +19,14 @@ _NO_TITLE = re.compile(
     r"(?i:(?:table of )?contents|page|.*\bpage \d+(?: of \d+)?|[ivx]+)|[\W\d_]*|\([^()]*\)|\[[^\[\]]*\]|[a-z]+:"
     r"|\.\. .*|.*(?:\.{4}|\s\s)\s*\d+"
 )
+_SIGNING = re.compile(
+    r"(?<!ed )(?<!en )\b(?:By|BY|Signed|Signature)[*_]*\s?:|/[sS]/|^\W*(?:SIGNED|Signed|For and on behalf of)\b"
+    r"|^\W*(?i:in witness whereof|agreed and accepted|accepted and agreed|\w* ?regards,"
+    r"|(?:yours |very truly )?(?:sincerely|faithfully|yours)(?: yours)?,)",
+    re.MULTILINE,
+)
+_PROSE = re.compile(r"(?:\b[a-z]+,?\s+){4}")
+_SECTION_WORD = re.compile(r"(?i:signature|addend|amendment|annex|appendix|attachment|exhibit|schedule)")
 
 
 def marked_level(text: str, heading: TextBlock) -> int | None:
@@ -27,6 +35,18 @@ def marked_level(text: str, heading: TextBlock) -> int | None:
         return len(mark[1]) if mark[1] else int(mark[2])
     underline = _UNDERLINE.match(text, heading.end)
     return None if not underline else 1 if underline[1] == "=" else 2
+
+
+def _signatories(text: str, blocks: Sequence[TextBlock]) -> Iterator[TextBlock]:
+    """The headings that name who signs: above a signature, or below one with no prose to head."""
+    is_signed = False
+    openings = [text[block.start : min(block.end, block.start + 200)] for block in blocks]
+    for block, (words, following) in zip(blocks, pairwise([*openings, ""]), strict=True):
+        is_named = block.kind == "heading" and _SECTION_WORD.search(words)
+        is_signed = bool(_SIGNING.search(words) or (is_signed and not (is_named or _PROSE.search(words))))
+        is_beside = (is_signed or _SIGNING.search(following)) and not _PROSE.search(following)
+        if block.kind == "heading" and (_SIGNING.search(words) or (is_beside and not is_named)):
+            yield block
 
 
 class Sections:
@@ -53,8 +73,10 @@ class Sections:
         """
         text, starts = self._display.text, [clause.start for clause in clauses]
         counts = Counter(text[block.start : block.end] for block in blocks if block.kind == "heading")
+        signatories = set(_signatories(text, blocks))
         for block, following in zip_longest(blocks, blocks[1:]):
-            if block.kind != "heading" or _NO_TITLE.fullmatch(title := text[block.start : block.end]):
+            title = text[block.start : block.end]
+            if block.kind != "heading" or block in signatories or _NO_TITLE.fullmatch(title):
                 continue
             after = bisect_left(starts, block.end)
             last = clauses[after - 1] if after else None

@@ -109,6 +109,10 @@ SECTIONS = [
     ("5. You shall not:\n5.1 keep pets; or\n5.2 paint @ walls.", "5.2"),
     ("Add:\n\n1.5 cups of flour,\n\n1.6 litres of milk,\n\nYou may @ stir.", None),
     ("5.1 Fees. You shall pay:\n\n2.5 percent of all that the parties @ earn.", "5.1 Fees"),
+    ("9.1 Law. It shall apply.\n\nACME INC.\n\nBy: ________ @", "9.1 Law"),
+    ("# Terms\n\nWe pay.\n\nYours sincerely,\n\n# Jo Ames\n\n# Director\n\nDate: @", "Terms"),
+    ("# Terms\n\nWe pay.\n\n/s/ Jo Ames\n\n# Price list\n\nA unit costs five euros or more @.", "Price list"),
+    ("# Terms\n\nWe pay.\n\n# Signatures\n\nBy: ________ @", "Signatures"),
     ("# Jo Ames\n\nShe signed.\n\n# Annex A\n\nThe shares are not @ registered, and shall not be sold.", "Annex A"),
 ]
 
@@ -164,6 +168,10 @@ LEAD_INS = [
         "Staff may do the following. […] @hide.",
     ),
     ("You must never\n\n- leak data\n- skip backups\n\n5.4 You may @hide.\n\n5.5 We shall pay.", "You may @hide."),
+    ("5. You shall not:\n\n5.1 run; or\n\n5.2 sit.\n\n5.3 Guests may @hide.", "Guests may @hide."),
+    ("You shall not:\n\n1. Run;\n2. Sit.\n3. Guests may @hide.", "Guests may @hide."),
+    ("You shall not:\n\n5.1 Run.\n\n5.2 Sit.\n\n5.3 We shall pay.\n\n5.4 Guests may @hide.", "Guests may @hide."),
+    ("You shall not:\n\n1. Run;\n2. Sit. Ever.\n3. Go @hide; or\n4. Lie.", "You shall not: […] Go @hide; or"),
     ("Do not:\n\n(a) Run.\n\nOr @hide.\n\n(b) Sit.", "Do not: […] Or @hide."),
     ("Do not:\n\n(a) Run.\n\nThat is: (1) jog; or (2) dash.\n\n(b) Go @hide.", "Do not: […] Go @hide."),
     ("Do not:\n\n(a) Run.\n\n(b) Sit.\n\nYou may @hide.", "You may @hide."),
