@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from ..layout import Outline
 from ..layout.cues import ENGLISH
@@ -21,6 +23,8 @@ class Bounds:
         self._starts = [start for start, _ in self.sentences]
         self._ends = [end for _, end in self.sentences]
         self._rows = [(block.start, block.end) for block in layout.blocks if block.kind == "row"]
+        gaps = ((end, start) for block in layout.blocks for (_, end), (start, _) in pairwise(block.lines))
+        self._furniture = [gap for gap in gaps if any(map(str.isalnum, self.text[slice(*gap)]))]
         self._structure = Structure(layout)
         self.lists = {bisect_left(self._starts, end) - 1: items for end, items in self._structure.lists.items.items()}
 
@@ -32,6 +36,13 @@ class Bounds:
         """The number of the first sentence that a stretch touches. Code, for one, touches none."""
         number = self._sentence_at(start)
         return number if number < len(self._starts) and self._starts[number] < end else None
+
+    def without_furniture(self, stretches: Iterable[Range]) -> Iterator[Range]:
+        """The stretches, parted where a page's number or footer stands inside a sentence."""
+        for start, end in stretches:
+            inside = self._furniture[bisect_left(self._furniture, (start + 1,)) : bisect_left(self._furniture, (end,))]
+            edges = [start, *(edge for gap in inside if gap[1] < end for edge in gap), end]
+            yield from zip(edges[::2], edges[1::2], strict=True)
 
     def cell(self, start: int, end: int) -> Range | None:
         """The cell of a table that holds a stretch, if one does."""

@@ -91,7 +91,7 @@ class TreeExtents:
             return kept
         key = _key(relation)
         if key in self.known and self.known[key] is None:
-            dependent, head = self._extents(relation)
+            dependent, head = (tuple(self.bounds.without_furniture(side)) for side in self._extents(relation))
             self.known[key] = (dependent, head) if relation.head == "arg2" else (head, dependent)
         return self.known.get(key)
 

@@ -11,7 +11,6 @@ from .cues import Cues
 LONGEST_LONE_TITLE = plain.NARROWEST_PAGE + 10
 FURNITURE = 4  # the most blocks of page numbers, headers and footers that a sentence runs over
 
-_PAGE_NUMBER = re.compile(r"(?i:[-–\[( ]*(?:page \d{1,4}(?: ?(?:/|of) ?\d{1,4})?|\d{1,4} ?(?:/|of) ?\d{1,4})[-–\]) ]*)")
 _OPEN_END = re.compile(r"[^\W_][,\xad-]?\Z")
 _SECTION_NUMBER = re.compile(r"(?<![\w(])(?:\d{1,3}|[IVX]{1,5})[.)]\s+\Z")
 
@@ -40,8 +39,10 @@ def _continuation(text: str, blocks: Sequence[TextBlock], at: int, first: TextBl
     for following in range(at + 1, min(at + 2 + FURNITURE, len(blocks))):
         block, gap = blocks[following], text[blocks[at].end : blocks[following].start]
         skipped = [text[b.start : b.end] for b in blocks[at + 1 : following]]
-        turned = "\f" in gap or any(map(_PAGE_NUMBER.fullmatch, skipped))
+        turned = "\f" in gap or any(map(plain.is_page_number, skipped))
         opening = text[slice(*block.lines[0])]
+        if block.kind != "code" and len(block.lines) == 1 and plain.is_page_number(opening):
+            continue
         if block.kind not in ("paragraph", "heading") or _is_marked_heading(text, block):
             return None
         if (turned or not skipped) and _runs_on(text, blocks, following, last_line, gap, cues):
@@ -59,11 +60,7 @@ def _is_conjunction(text: str, block: TextBlock, cues: Cues) -> bool:
 def _runs_on(text: str, blocks: Sequence[TextBlock], at: int, last_line: str, gap: str, cues: Cues) -> bool:
     """Whether `blocks[at]` takes up a sentence that broke off in `last_line`."""
     opening = text[slice(*blocks[at].lines[0])]
-    if (
-        _PAGE_NUMBER.fullmatch(opening)
-        or opening.isdecimal()
-        or (blocks[at].kind == "heading" and not plain.is_dangling(last_line, cues))
-    ):
+    if opening.isdecimal() or (blocks[at].kind == "heading" and not plain.is_dangling(last_line, cues)):
         return False
     if "-->" in gap:  # between subtitles
         return opening[0].islower() or plain.is_dangling(last_line, cues)

@@ -22,6 +22,12 @@ _LABEL = re.compile(r"\[?\d{1,2}:\d\d[\d: APMapm]{0,6}[\]\s]|<\w+> |[^\W\d][\w.'
 _CLOSED = re.compile(r"[.!?…:;。！？：；।؟۔]\s?[\"'”’»“«)\]*_」』）]{0,3}(?:\s?\[\d{1,3}\]){0,6}$")
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’»)\]*_]{0,3}(?:\s|$)|[。！？।؟۔]")
 _ORNAMENT = re.compile(r"[-=_*~#|+:`^•·—–─━═│┼\s]+")
+_PAGE_NUMBER = re.compile(r"(?i:[-–\[( ]*(?:page \d{1,4}(?: ?(?:/|of) ?\d{1,4})?|\d{1,4} ?(?:/|of) ?\d{1,4})[-–\]) ]*)")
+_FOOTER = re.compile(  # a page's number with a few words
+    r"(?:[^a-z].{0,70}(?:\s[-–—|·•]\s|\s\s|\t|(?<! on| at| to|[Ss]ee),? (?=P.+ of )))?"
+    r"\s*(?i:page) \d{1,4}(?: ?(?:/|of) ?\d{1,4})?"
+    r"(?:(?:\s[-–—|·•]\s|\s\s|\t|\s(?=[A-Z©])).{1,70})?"
+)
 _CELL_GAP = re.compile(r"\S ?\t|\s\|\s|(?<=\S) {3,}(?=\S)")
 
 
@@ -78,6 +84,11 @@ def breaks_off(before: str, after: str, cues: Cues) -> bool:
     )
 
 
+def is_page_number(line: str) -> bool:
+    """A page's number, alone or in a header or footer."""
+    return len(line) <= 2 * LONGEST_TITLE and bool(_PAGE_NUMBER.fullmatch(line) or _FOOTER.fullmatch(line))
+
+
 def is_ornament(line: str) -> bool:
     """A rule, an underline, a table's border or an empty bullet."""
     return bool(_ORNAMENT.fullmatch(line))
@@ -126,6 +137,8 @@ def is_wrap(lines: Sequence[str], at: int, cues: Cues, *, item: bool) -> bool:
     last = before.rsplit(None, 1)[-1]
     last = last.lower() if before.isupper() else last
     if is_row(before) or is_row(after) or _BULLET.match(after):
+        return False
+    if any("Page " in line and " of " in line and is_page_number(line) for line in (before, after)):
         return False
     if is_wrapped_title(lines, cues) and not _NUMBER.match(after):
         return True

@@ -25,6 +25,7 @@ _REFERRING = re.compile(
     re.IGNORECASE,
 )
 _ANNOUNCING = re.compile(r"\b(?:for example|(?:these|following) \w+)\s+\Z", re.IGNORECASE)
+_STEPS = re.compile(r"(?:\A|[.!?]\s+)(?:Steps|Instructions|Directions|Method|Options):?\s+\Z")
 _NUMBER_WORD = re.compile(
     r"\b(?:one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w{3,}ty)\s+\Z", re.IGNORECASE
 )
@@ -43,6 +44,7 @@ class _Run:
     spans: list[tuple[int, int]]
     position: int  # of the last, in its counting
     led_in: bool  # by a colon, or by the block's own marker
+    are_steps: bool = False  # which may lack all punctuation
     paused: bool = True  # whether punctuation or a conjunction stands before each later one
 
     @property
@@ -61,15 +63,16 @@ def inline_markers(text: str, start: int, end: int) -> list[tuple[int, int]]:
     runs = list(latest.values())
     for match in _MARKER.finditer(text, start + 1, end):
         before = text[max(match.start() - 30, start) : match.start()]
-        led_in, paused = before.rstrip().endswith(":"), bool(_PAUSE.search(before))
+        are_steps, paused = _are_steps(text, match, before), bool(_PAUSE.search(before))
+        led_in = are_steps or before.rstrip().endswith(":")
         for style, position in () if _is_reference(text, match, before) else _readings(match):
             run, dotted = latest.get(style), style[0] == "."
-            if run and position == run.position + 1 and (paused or not dotted):
+            if run and position == run.position + 1 and (paused or not dotted or run.are_steps):
                 if not _NO_ITEM.fullmatch(text, run.spans[-1][1], match.start()):
                     run.spans.append(match.span())
                     run.position, run.paused = position, run.paused and paused
             elif led_in or (position == 0 and (not dotted or plain.is_closed(before.rstrip()))):
-                latest[style] = _Run([match.span()], position, led_in)
+                latest[style] = _Run([match.span()], position, led_in, are_steps)
                 runs.append(latest[style])
     bullets = [match.span() for match in _BULLET.finditer(text, start + 1, end)]
     return sorted({*bullets, *(span for run in runs if run.is_list for span in run.spans if span[0] < span[1])})
@@ -77,12 +80,18 @@ def inline_markers(text: str, start: int, end: int) -> list[tuple[int, int]]:
 
 def _is_reference(text: str, match: re.Match[str], before: str) -> bool:
     """As in "under (a)", "(a) above", "the duty in (a) is strict" or "one (1) dog"."""
-    if _REFERRING.search(before) and not _ANNOUNCING.search(before):
+    opens_list = match[2] in ("1", "a") and not match[1] and "(" not in before  # a reference has both brackets
+    if _REFERRING.search(before) and not (opens_list or _ANNOUNCING.search(before) or _are_steps(text, match, before)):
         return True
     if (match[2] or "").isdecimal() and _NUMBER_WORD.search(before):
         return True
     is_subject = _VERB.match(text, match.end()) and _SUBJECT_BEFORE.search(before)
     return bool(is_subject or _POINTING.match(text, match.end()))
+
+
+def _are_steps(text: str, match: re.Match[str], before: str) -> bool:
+    """As in "Steps 1. Unplug it"."""
+    return text[match.end()].isupper() and bool(_STEPS.search(before))
 
 
 def _readings(match: re.Match[str]) -> list[tuple[Style, int]]:

@@ -273,3 +273,8 @@ def test_extents_hold_the_units_and_never_overlap(parse):
             for unit, extent in ((relation.arg1, relation.extent1), (relation.arg2, relation.extent2)):
                 assert set(re.findall(r"word\d+", unit.text)) <= set(words), marked
                 assert characters(extent) <= set(context), marked
+
+
+def test_a_footer_inside_a_clause_is_in_no_extent(nlp):
+    doc = nlp("If you return the bicycle late, you must\n\nPage 2 of 9  Acme Terms\n\f\nleave the key in the box.")
+    assert doc._.relations[0].extent2.text == "you must leave the key in the box"

@@ -3,6 +3,7 @@ import textwrap
 import pytest
 
 from spacy_discsemi.layout import read_blocks
+from spacy_discsemi.layout.lines import is_page_number
 
 PROSE = (
     "The committee met in Tarn on 4 March and heard from Dr. Ames, who leads the Water Board. Nobody objected. "
@@ -172,7 +173,13 @@ def test_signs_and_years_are_no_markers(text):
     assert blocks(text) == [("paragraph", text.replace("\n", " "))]
 
 
-@pytest.mark.parametrize("gap", ["\n\n", "\n\nPage 7 of 22\n\fAnnual Report\n\n", "\n\n7\n\f"])
+@pytest.mark.parametrize(
+    "gap",
+    [
+        *("\n\n", "\n\nPage 7 of 22\n\fAnnual Report\n\n", "\n\n7\n\f", "\n\nPage 2 of 9  Acme Terms\n\f\n"),
+        *("\n\nAcme Terms | Page 2\n\n", "\n\nAcme   Page 2 of 9   2026\n\n", "\nAcme Terms Page 2 of 9\n"),
+    ],
+)
 def test_a_sentence_runs_over_a_blank_line_or_a_page(gap):
     before, after = "The trustees cancelled the summer concert because the only", "access road had collapsed."
     assert blocks(before + gap + after) == [("paragraph", f"{before} {after}")]
@@ -213,3 +220,8 @@ def test_a_conjunction_on_its_own_line_ends_the_item_before():
 )
 def test_numbered_headings(text, kinds):
     assert [kind for kind, _ in blocks(text)] == kinds.split()
+
+
+@pytest.mark.parametrize("line", ["as is shown on Page 2 of 9", "Annex B on Page 2 of 9", "page 2 of the lease"])
+def test_a_line_that_names_a_page_is_no_footer(line):
+    assert not is_page_number(line)

@@ -165,3 +165,25 @@ def test_every_word_is_in_a_unit_unless_a_fence_is_closed(blank, pieces):
         for word in re.finditer("WORD|1986", text):
             assert any(start <= word.start() and word.end() <= end for start, end in ranges)
         assert layout.forms.count("WORD") == text.count("WORD")
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["The fees are listed in Annex D. ", "Members pay them each spring."],
+        ["Take vitamin C. ", "Doctors advise it."],
+        ["Ask John D. Miller about it."],
+        ["Annex D. Fees and charges."],
+        ["Did the parcel arrive?", "nobody rang the bell.", "What a mess!", "we waited all day."],
+    ],
+)
+def test_sentences_after_a_letter_or_without_a_space(nlp, blank, expected):
+    for pipeline in (blank, nlp):
+        assert sentences(pipeline("".join(expected))) == [sentence.strip() for sentence in expected]
+
+
+@pytest.mark.parametrize("marker", ["{})", "({})", "{}."])
+def test_steps_without_punctuation(blank, marker):
+    steps = ["Unplug the kettle", "Fill it with vinegar", "Rinse it twice"]
+    text = "Steps" + "".join(f" {marker.format(number)} {step}" for number, step in enumerate(steps, 1))
+    assert units(blank(text)) == ["Steps", *steps]
