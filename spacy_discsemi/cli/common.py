@@ -69,7 +69,10 @@ Lang = Annotated[
 Base = Annotated[
     str | None,
     typer.Option(
-        "--base", "-m", help="The parser to build on, or none. Default: en, or xx_trf for another --lang if it can run."
+        "--base",
+        "-m",
+        help="The parser to build on, none, or a finder to adapt, such as rules. "
+        "Default: en, or xx_trf for another --lang if it can run.",
     ),
 ]
 

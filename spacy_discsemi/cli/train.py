@@ -31,7 +31,7 @@ from .common import (
 def train(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the trained pipeline.")],
     labelled: Annotated[
-        list[Path] | None, typer.Argument(help="Annotated documents or sheets. With --seed, there may be none.")
+        list[Path] | None, typer.Argument(help="Annotated documents or tables. With --seed, there may be none.")
     ] = None,
     raw: Annotated[list[Path] | None, typer.Option(help="A file or folder of raw text. May be repeated.")] = None,
     seed: Seed = None,
@@ -59,7 +59,7 @@ def train(
     encoding: Encoding = None,
     force: Force = False,
 ) -> None:
-    """Train a finder for your own relations, and report how good it is."""
+    """Train a finder for your own labels and roles, and report how good it is."""
     from ..training.assembly import PAPER, Recipe
     from ..training.saving import save
     from ..training.train import train as fit

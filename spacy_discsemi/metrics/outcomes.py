@@ -24,6 +24,7 @@ class Compared(NamedTuple):
     gold: list[Finding]
     found: list[Finding]  # the surest first
     start: int = 0  # the text's offset in the document of that name
+    group: str = ""  # texts that share one are drawn together by the bootstrap
 
 
 class Outcome(NamedTuple):
@@ -37,9 +38,11 @@ class Outcome(NamedTuple):
 
 
 def outcomes(texts: Sequence[Compared], matcher: Matcher = match) -> tuple[list[Outcome], list[Outcome]]:
-    """Those of the gold findings, and of the model's. Each text is a group."""
+    """Those of the gold findings, and of the model's."""
     gold, found = [], []
-    for number, (name, truths, guesses, start) in enumerate(texts):
+    numbers: dict[str | int, int] = {}
+    for position, (name, truths, guesses, start, group) in enumerate(texts):
+        number = numbers.setdefault(group or position, position)
         matches = matcher(truths, guesses)
         hits = set(matches)
         gold += [Outcome(finding, name, number, i in hits, start) for i, finding in enumerate(truths)]

@@ -52,7 +52,7 @@ def _with_one_spelling(texts: list[Compared]) -> list[Compared]:
     spelling = role_spelling(finding for text in texts for finding in text.gold)
     spelling |= role_spelling(finding for text in texts for finding in text.found)
     respelt = partial(with_roles_respelt, spelling=spelling)
-    return [Compared(name, list(map(respelt, gold)), list(map(respelt, found))) for name, gold, found, _ in texts]
+    return [Compared(name, list(map(respelt, gold)), list(map(respelt, found))) for name, gold, found, *_ in texts]
 
 
 def _with_same_names(texts: list[Compared]) -> list[Compared]:
@@ -66,4 +66,4 @@ def _with_same_names(texts: list[Compared]) -> list[Compared]:
         pair = as_pair(finding)
         return finding_of(pair if directed else replace(pair, head=None), finding.label)
 
-    return [Compared(name, list(map(plain, gold)), list(map(plain, found))) for name, gold, found, _ in texts]
+    return [Compared(name, list(map(plain, gold)), list(map(plain, found))) for name, gold, found, *_ in texts]

@@ -1,7 +1,7 @@
 """One head for each label, and names for the sides of pairs, as the network needs them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ..doc.examples import Example
@@ -9,17 +9,20 @@ from ..doc.findings import DIRECTED, UNDIRECTED, Finding
 from ..doc.rows import NONE
 from ..errors import AnnotationError
 
+Roles = Mapping[str, Sequence[str]]  # by label, the head first
 
-def in_terms_of(examples: Sequence[Example], known: Mapping[str, Sequence[str]]) -> list[Example]:
-    """`known` has some labels' roles, the head first. The examples take their spelling, their names and their heads."""
+
+def in_terms_of(examples: Sequence[Example], learned: Roles, given: Roles) -> list[Example]:
+    """The examples with the spelling, names and heads that a finder has learned, or that the user has given."""
+    known = {**learned, **given}
     names = [*known, *(role for roles in known.values() for role in roles)]
     spelling = {name.lower(): name for name in names}
     named = [replace(e, findings=[_named(f, known, spelling, e.place) for f in e.findings]) for e in examples]
-    heads = _heads(named, known)
+    heads = _heads(named, known, {roles[0] for roles in learned.values()})
     return [replace(e, findings=[replace(f, head=heads.get(f.label, f.head)) for f in e.findings]) for e in named]
 
 
-def _named(finding: Finding, known: Mapping[str, Sequence[str]], spelling: Mapping[str, str], place: str) -> Finding:
+def _named(finding: Finding, known: Roles, spelling: Mapping[str, str], place: str) -> Finding:
     label = spelling.get(finding.label.lower(), "")
     label = label if label in known else finding.label
     names = [spelling.get(name.lower(), name) for name in finding.roles]
@@ -31,8 +34,8 @@ def _named(finding: Finding, known: Mapping[str, Sequence[str]], spelling: Mappi
     return replace(finding, label=label, roles=dict(zip(names, finding.roles.values(), strict=True)), head="")
 
 
-def _heads(examples: Sequence[Example], known: Mapping[str, Sequence[str]]) -> dict[str, str]:
-    """Of the roles that all findings of a label have: its known head, another label's, or the commonest head."""
+def _heads(examples: Sequence[Example], known: Roles, usual: Collection[str]) -> dict[str, str]:
+    """Of the roles that all findings of a label have: its known head, a `usual` one, or the commonest head."""
     shared: dict[str, list[str]] = {}
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for example in examples:
@@ -46,5 +49,4 @@ def _heads(examples: Sequence[Example], known: Mapping[str, Sequence[str]]) -> d
                     f"{example.place}: a finding labelled {label!r} has no {' or '.join(earlier)}. "
                     "All findings of a label need one role in common, its head. Mark that, or use another label."
                 )
-    usual = {roles[0] for roles in known.values()}
     return {label: max(roles, key=lambda role: (role in usual, votes[label][role])) for label, roles in shared.items()}

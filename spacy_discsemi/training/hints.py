@@ -26,15 +26,16 @@ def check_seeds(seeds: Mapping[str, Sequence[str]], labels: Collection[str], not
     return checked
 
 
-def check_roles(roles: Mapping[str, Sequence[str]], labels: Collection[str]) -> dict[str, list[str]]:
-    """The names of each label's dependent and head."""
+def check_roles(
+    roles: Mapping[str, Sequence[str]], labels: Collection[str], *, two: bool = True
+) -> dict[str, list[str]]:
+    """The names of each label's roles, the head last. With `two`, those are a dependent and a head."""
     checked = {}
     for name, sides in roles.items():
         names = [] if isinstance(sides, str) else [tidy(side) for side in sides if isinstance(side, str)]
-        if len(names) != 2 or len(set(names) - {""}) != 2:
-            raise AnnotationError(
-                f"The roles of {name!r} must be two names, the dependent's and the head's, not {sides!r}."
-            )
+        if not names or len(set(names) - {""}) != len(names) or (two and len(names) != 2):
+            wanted = "two names, the dependent's and the head's" if two else "different names, the head's last"
+            raise AnnotationError(f"The roles of {name!r} must be {wanted}, not {sides!r}.")
         if (label := _spelling(name, labels)) not in labels:
             raise AnnotationError(f"There are roles for {name!r}, but the labels are {', '.join(sorted(labels))}.")
         checked[label] = names

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain
+from itertools import chain
 from math import sqrt
 
 from spacy.language import Language
@@ -26,7 +26,7 @@ from .tuning import Plan, Tuned, calibration_of, compared, learn_round, quality,
 
 NEW = Plan()
 ADAPTING = Plan(words=3000, rate=1e-3)
-QUICK_WORDS = 12_000  # that `fit_quickly` reads
+QUICK_WORDS = 12_000  # that `fit_quickly` reads in a round
 WORD = 6  # characters, about
 
 
@@ -49,26 +49,24 @@ def train_network(
         notes = [*notes, *raw_notes, *_advice(start, passages, options, adapts=adapts), *_unused(seeds, options)]
         for note in notes:
             options.warn(note)
-        folds, known = folds_of(passages), finder.scheme
+        folds, is_extended = folds_of(passages), scheme.labels != finder.scheme.labels
         tuned = tune(finder.use_scheme(scheme), passages, folds, ADAPTING if adapts else NEW, options.track)
-        report = _report(passages, folds, tuned) | {"start": {"name": start.name}, "warnings": notes}
-        if adapts and tuned.held:
-            report |= _keep_better(start, finder, tuned, is_extended=scheme.labels != known.labels)
-    return nlp, report | {"threshold": finder.calibration.threshold}
+        texts, contest = _keep_better(start, finder, tuned, is_extended=is_extended) if adapts else (tuned.texts, {})
+        report = _report(passages, folds, tuned) | {"findings": _scores(texts, folds) if tuned.held else None}
+    threshold = finder.calibration.threshold
+    return nlp, report | {"start": {"name": start.name} | contest, "threshold": threshold, "warnings": notes}
 
 
 def fit_quickly(examples: Sequence[Example], base: str | None = None, lang: str | None = None) -> NetworkFinder:
-    """A calibrated finder in a few seconds, however many the examples are. It is rougher than that of `train`.
+    """A calibrated finder in a few seconds, from as many of the last examples as that allows.
 
-    `base` and `lang` are those of `train`. The last examples are always learned from, and others as time allows.
+    It is rougher than that of `train`, whose `base` and `lang` these are.
     """
-    start = named_start(base) or default_start(base)
+    start = named_start(base) or default_start(base, examples)
     adapts, nlp = _adapts(start, examples), start.pipeline(Options.scheme, lang)
     finder = network_of(nlp).finder
     examples, scheme = _prepared(finder, examples, None, adapts=adapts)
-    passages = passages_of(examples, nlp)
-    sizes = zip(reversed(passages), accumulate(passage.size for passage in reversed(passages)), strict=True)
-    passages = [passage for passage, words in sizes if words - passage.size < QUICK_WORDS]
+    passages = _latest(passages_of(examples, nlp))
     folds, calibration = folds_of(passages), finder.calibration if adapts else Calibration()
     plan = replace(ADAPTING if adapts else NEW, words=round(QUICK_WORDS / sqrt(max(count(passages), 30))))
     finder.use_scheme(scheme)
@@ -78,6 +76,16 @@ def fit_quickly(examples: Sequence[Example], base: str | None = None, lang: str 
     learn_round(finder, passages, replace(plan, words=plan.words // 2), 1)
     finder.calibration = calibration
     return finder
+
+
+def _latest(passages: Sequence[Passage]) -> list[Passage]:
+    """The last with findings, and half as many words of the last without."""
+    kept, room = [], {True: QUICK_WORDS * 2 / 3, False: QUICK_WORDS / 3}
+    for passage in reversed(passages):
+        if room[bool(passage.findings)] > 0:
+            room[bool(passage.findings)] -= passage.size
+            kept.append(passage)
+    return kept
 
 
 def _adapts(start: Start, examples: Sequence[Example]) -> bool:
@@ -93,8 +101,8 @@ def _prepared(
     labels = {finding.label for example in examples for finding in example.findings} - {NONE}
     if not labels:
         raise AnnotationError("There are no findings to learn from. Give annotated documents, or a table of findings.")
-    given = {label: names[::-1] for label, names in check_roles(roles or {}, labels).items()}
-    examples = in_terms_of(examples, (finder.scheme.labels if adapts else {}) | given)
+    given = {label: names[::-1] for label, names in check_roles(roles or {}, labels, two=False).items()}
+    examples = in_terms_of(examples, finder.scheme.labels if adapts else {}, given)
     return examples, finder.scheme.followed_by(scheme_of(examples)) if adapts else scheme_of(examples)
 
 
@@ -131,10 +139,12 @@ def _unused(seeds: Words | None, options: Options) -> Iterator[str]:
         yield f"{name} is not used: it serves only the linear finder, for one or two roles."
 
 
-def _keep_better(start: Start, finder: NetworkFinder, tuned: Tuned, *, is_extended: bool) -> Report:
-    """Give the finder the start's weights again if they do better on the held-out passages. Returns what changes.
+def _keep_better(
+    start: Start, finder: NetworkFinder, tuned: Tuned, *, is_extended: bool
+) -> tuple[list[Compared], Report]:
+    """Give the finder the start's weights again unless adapting did better. Returns the winner's texts, and why.
 
-    With a new label or role, a gain in complete findings may make up for a loss in heads.
+    With a new label or role, a gain in complete findings may make up for a loss in heads, and a tie goes to adapting.
     """
     adapted = finder.to_bytes()
     texts = compared(finder.from_bytes(start.weights), tuned.held)
@@ -144,7 +154,7 @@ def _keep_better(start: Start, finder: NetworkFinder, tuned: Tuned, *, is_extend
     if not is_kept:
         finder.from_bytes(adapted)
     contest = {"before": before._asdict(), "after": after._asdict(), "kept": is_kept, "extended": is_extended}
-    return {"start": {"name": start.name} | contest, "findings": _scores(texts if is_kept else tuned.texts)}
+    return texts if is_kept else tuned.texts, contest
 
 
 def _report(passages: Sequence[Passage], folds: Folds, tuned: Tuned) -> Report:
@@ -159,9 +169,9 @@ def _report(passages: Sequence[Passage], folds: Folds, tuned: Tuned) -> Report:
             "in_rows": count([passage for passage in tuned.held if not passage.example.whole]),
             "by_model": count([passage for passage in tuned.held if passage.by_model]),
         },
-        "findings": _scores(tuned.texts) if tuned.held else None,
     }
 
 
-def _scores(texts: Sequence[Compared]) -> Report:
+def _scores(texts: Sequence[Compared], folds: Folds) -> Report:
+    texts = [text._replace(group=text.name) for text in texts] if folds.by_document else texts
     return score_outcomes(*outcomes(texts), len(texts)) | {"matched_by": "head", "uncovered": None} | score_parts(texts)

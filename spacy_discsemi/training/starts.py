@@ -1,5 +1,6 @@
 """The trained networks that a user's finder starts from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from spacy.language import Language
 
+from ..doc.examples import Example
 from ..errors import PipelineError
 from ..layout.tokenizing import blank
 from ..pipeline.languages import is_english, language_code
@@ -67,13 +69,15 @@ def named_start(base: str | None) -> Start | None:
     return None
 
 
-def default_start(base: str | None) -> Start:
-    """The start for a new scheme over a bundled English pipeline."""
+def default_start(base: str | None, examples: Sequence[Example]) -> Start:
+    """The start for a new scheme. Examples of the scheme `rules`, such as its corrected output, adapt that finder."""
     if base and base not in STARTS:
         raise PipelineError(
             f"Findings with three or more roles, or optional ones, need a trained finder to start from, and the base "
             f"{base!r} has none. Leave out --base, or give one of {', '.join(dict.fromkeys([*STARTS, *FINDERS]))}."
         )
+    if any(finding.scheme == "rules" for example in examples for finding in example.findings):
+        return _bundled("rules_trf" if base == "en_trf" else "rules", is_adapted=True)
     return _bundled(STARTS[base or "en"], is_adapted=False)
 
 

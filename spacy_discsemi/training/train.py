@@ -32,7 +32,7 @@ def train(
     """A pipeline that finds in raw text what these examples mark. Its report is `nlp.meta["report"]`.
 
     `labelled` has annotated Docs, dicts, tuples `(arg1, arg2, label)` or files. `raw` has texts, Docs or `Path`s.
-    `seeds` has words to expect with a label, and `roles` the names of a label's dependent and head. The other
+    `seeds` has words to expect with a label, and `roles` the names of a label's roles, the head last. The other
     keywords are the fields of `Options`.
     """
     settings = Options(**options)
@@ -49,9 +49,8 @@ def train(
         )
         notes += check(examples)
         if start or not are_learnable(examples):
-            trained, report = train_network(
-                start or default_start(base), examples, texts, seeds, roles, settings, notes
-            )
+            start = start or default_start(base, examples)
+            trained, report = train_network(start, examples, texts, seeds, roles, settings, notes)
         else:
             trained, report = nlp, train_linear(nlp, examples, texts, seeds, roles, settings, notes)
     settings.show(report)

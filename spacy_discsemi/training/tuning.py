@@ -1,6 +1,6 @@
 """Tuning a network in rounds, of which held-out passages choose the number."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import cycle
@@ -20,7 +20,8 @@ from .passages import Passage
 
 SILENT = 1 / 3  # the greatest share of a round's words that passages without findings get
 PASSES = 8  # the most that a round makes over the passages
-TOLERANCE = 0.05  # a round that loses more than this on held-out passages is one too many
+NOISE = 0.25  # divided by the root of the held-out findings: a loss in F1 that may be chance
+PER_ROUND = 150  # findings that allow a further round after the second
 TESTED = 40  # findings, until which further folds are held out
 
 
@@ -28,7 +29,7 @@ TESTED = 40  # findings, until which further folds are held out
 class Plan:
     """A round reads `words` times the root of the number of findings, and each passage with a finding at least once."""
 
-    rounds: int = 2  # at most
+    rounds: int = 6  # at most
     words: int = 5000
     rate: float = 4e-3
     dropout: float = 0.25
@@ -57,37 +58,49 @@ class Quality(NamedTuple):
 
 def tune(finder: NetworkFinder, passages: Sequence[Passage], folds: Folds, plan: Plan, track: Track) -> Tuned:
     """Hold out folds to choose the rounds and the calibration, and then learn from all passages."""
-    start, rounds = finder.to_bytes(), plan.rounds
+    start, rounds = finder.to_bytes(), min(plan.rounds, 2 + count(passages) // PER_ROUND)
     held: list[Passage] = []
     texts: list[Compared] = []
     used = 0
     for part in folds.parts:
         if count(held) >= TESTED:
             break
-        rest, used = others(passages, part, by_document=folds.by_document), used + 1
-        tried = _trials(finder.from_bytes(start), rest, part, replace(plan, rounds=rounds), track, stops=used == 1)
-        rounds, held, texts = len(tried), held + part, texts + tried[-1]
-    finder.from_bytes(start)
-    for number in track(range(rounds), "Learning from all examples"):
-        learn_round(finder, passages, plan, number)
+        rest = others(passages, part, by_document=folds.by_document)
+        finder.from_bytes(start)
+        if used:
+            _learn(finder, rest, plan, track(range(rounds), "Testing on further examples"))
+            texts += compared(finder, part, threshold=0)
+        else:
+            rounds, texts = _until_no_gain(
+                finder, rest, part, plan, track(range(rounds), "Testing on held-out examples")
+            )
+        held, used = held + part, used + 1
+    _learn(finder.from_bytes(start), passages, plan, track(range(rounds), "Learning from all examples"))
     finder.calibration = calibration_of(texts) if texts else Calibration()
     return Tuned(rounds, held, used, reported(texts, finder.calibration))
 
 
-def _trials(
-    finder: NetworkFinder, passages: Sequence[Passage], held: Sequence[Passage], plan: Plan, track: Track, stops: bool
-) -> list[list[Compared]]:
-    """What is found in the held-out passages after each round that is kept."""
-    tried, best = [], 0.0
-    for number in track(range(plan.rounds), "Testing on held-out examples"):
+def _until_no_gain(
+    finder: NetworkFinder, passages: Sequence[Passage], held: Sequence[Passage], plan: Plan, rounds: Iterable[int]
+) -> tuple[int, list[Compared]]:
+    """How many rounds to keep, and all that is found in the held-out passages after them."""
+    kept: tuple[int, list[Compared]] = 0, []
+    best = -1.0
+    for number in rounds:
         learn_round(finder, passages, plan, number)
         texts = compared(finder, held, threshold=0)
         score = quality(reported(texts, calibration_of(texts))).mean
-        if stops and score < best - TOLERANCE:
+        if score > best - NOISE / sqrt(count(held)):
+            kept = number + 1, texts
+        if score <= best:
             break
-        tried.append(texts)
-        best = max(best, score)
-    return tried
+        best = score
+    return kept
+
+
+def _learn(finder: NetworkFinder, passages: Sequence[Passage], plan: Plan, rounds: Iterable[int]) -> None:
+    for number in rounds:
+        learn_round(finder, passages, plan, number)
 
 
 def learn_round(finder: NetworkFinder, passages: Sequence[Passage], plan: Plan, number: int) -> None:

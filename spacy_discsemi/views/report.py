@@ -22,6 +22,8 @@ def show_report(report: dict[str, Any]) -> Iterator[Table | Text]:
         yield Text(
             "This model is unmeasured: its examples are too few to hold any out. Add more, from other sentences."
         )
+        if report.get("start", {}).get("kept"):
+            yield Text(printable(f"Until then the model is {report['start']['name']!r} unchanged."))
         return
     grouping = f"grouped by document ({report['documents']} documents)"
     if not report["by_document"]:

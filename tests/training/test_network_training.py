@@ -117,7 +117,7 @@ def test_rows_alone_do_not_make_every_word_a_finding(tmp_path):
     assert "Precision in other text is unknown" in printed(nlp.meta["report"])
 
 
-def test_adapting_keeps_the_labels_and_adds_a_label_and_a_role(monkeypatch):
+def test_adapting_keeps_the_labels_and_adds_a_label_and_a_role():
     rule = {"label": "Obligation", "roles": {"subject": "Pilots", "Action": "must sign in"}}
     nlp = spacy_discsemi.train([*decisions(), {"text": "Pilots must sign in.", "findings": [rule]}], base="rules")
     pipe = network_of(nlp)
@@ -138,8 +138,17 @@ def test_the_bundled_weights_stay_where_adapting_does_harm(monkeypatch):
     assert "Adapting did not help" in printed(report)
 
 
+def test_too_few_examples_of_rules_leave_it_as_it_is():
+    roles = {"action": "must sign in", "subject": "Pilots", "deadline": "by noon"}
+    rule = {"scheme": "rules", "label": "obligation", "roles": roles}
+    nlp = spacy_discsemi.train({"text": "Pilots must sign in by noon.", "findings": [rule]})
+    assert network_of(nlp).to_bytes() == named_start("rules").weights
+    assert "unmeasured" in printed(nlp.meta["report"]) and "'rules' unchanged" in printed(nlp.meta["report"])
+
+
 def test_a_round_that_does_harm_is_not_repeated_on_all_examples(monkeypatch, blank):
     scores, learned = iter([0.5, 0.6, 0.4]), []
+    monkeypatch.setattr(tuning, "PER_ROUND", 1)
     monkeypatch.setattr(tuning, "quality", lambda texts: Quality(*[next(scores)] * 2))
     monkeypatch.setattr(tuning, "learn_round", lambda finder, given, plan, number: learned.append(count(given)))
     given, finder = cut(decisions(), blank), network_of(named_start("rules").pipeline("x", None)).finder
@@ -183,7 +192,7 @@ def test_a_models_labels_count_less_and_test_nothing_beside_a_persons(blank):
 def test_the_commonest_head_is_the_head_of_all(blank):
     examples = read_examples(decisions(3), blank)[0]
     examples[0] = replace(examples[0], findings=[replace(examples[0].findings[0], head="who")])
-    assert [example.findings[0].head for example in network.in_terms_of(examples, {})] == ["decision"] * 3
+    assert [example.findings[0].head for example in network.in_terms_of(examples, {}, {})] == ["decision"] * 3
 
 
 @pytest.mark.parametrize(
