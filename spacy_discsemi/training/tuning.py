@@ -32,7 +32,7 @@ class Plan:
     rounds: int = 6  # at most
     words: int = 5000
     rate: float = 4e-3
-    dropout: float = 0.25
+    dropout: float = 0.15
     batch_words: int = 400
 
 
