@@ -24,7 +24,7 @@ def records(docs: Doc | Iterable[Doc | tuple[Doc, Any]], *, only: str | None = N
     annotated only with others. A document may come with its id, or with a dict that has its `id` and further columns,
     as from `nlp.pipe(..., as_tuples=True)`. One without any id is numbered by its position in this call.
     """
-    items = [docs] if isinstance(docs, Doc) or _is_with_context(docs) else docs
+    items: Iterable[Any] = [docs] if isinstance(docs, Doc) or _is_with_context(docs) else docs
     parts, header, sought = [], Header(), set[str]()
     for number, item in enumerate(items):
         doc, context = (item, None) if isinstance(item, Doc) else item

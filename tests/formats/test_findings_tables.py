@@ -88,6 +88,15 @@ def test_roles_that_differ_in_case_share_a_column(blank):
     ]
 
 
+def test_a_rule_is_the_same_with_its_roles_reordered_or_its_scheme_capitalised(doc, blank):
+    turned = [finding | {"roles": dict(reversed(finding["roles"].items()))} for finding in FINDINGS]
+    Path("turned.jsonl").write_text(json.dumps({"text": TEXT, "findings": turned}))
+    assert said(formats.read("turned.jsonl", blank)) == said([doc])
+    formats.write([doc], "a.csv")
+    Path("b.csv").write_text(Path("a.csv").read_text().replace(",rules,", ",Rules,"))
+    assert said(formats.read("b.csv", blank)) == said(formats.read("a.csv", blank))
+
+
 def test_records_carry_ids_from_batch_to_batch(nlp):
     batches = [[("We left because it rained.", {"id": f"r{n}", "site": "A", "label": "x"})] for n in (7, 8)]
     rows = [row for batch in batches for row in records(nlp.pipe(batch, as_tuples=True))]

@@ -26,7 +26,7 @@ from ..json_text import to_json
 from ..losses import left_out
 from . import sheets
 from .grid import Sheet
-from .labels import SPREADSHEET_ERROR, placeholder, read_labels, tidy
+from .labels import SPREADSHEET_ERROR, placeholder, read_labels, scheme_named, tidy
 from .role_columns import RoleColumns
 from .table import read_spans
 
@@ -120,7 +120,7 @@ class FindingsTable:
             line=line,
             doc=cells.get("doc") or cells.get("id", ""),
             context=cells.get(columns.context, ""),
-            scheme=cells.get("scheme") or "custom",
+            scheme=scheme_named(cells.get("scheme") or "custom"),
             labels=labels,
             head=columns.roles.get(column_name(head), head),
             roles=roles,

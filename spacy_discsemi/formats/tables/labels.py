@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
+from ...doc.roles import SCHEME_ROLES, TREE_SCHEMES
+
 Labels = tuple[str, ...]
 
 SPREADSHEET_ERROR = re.compile(
@@ -21,6 +23,12 @@ _LIST_MARK = re.compile(r"[,|，、]")
 
 def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
+
+
+def scheme_named(typed: str) -> str:
+    """A spreadsheet turns `rules` into `Rules` as one types. A scheme of one's own keeps its case."""
+    name = tidy(typed)
+    return name.lower() if name.lower() in (*TREE_SCHEMES, *SCHEME_ROLES, "custom") else name
 
 
 def split_labels(cell: str) -> Labels:

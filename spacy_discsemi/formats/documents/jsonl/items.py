@@ -15,6 +15,7 @@ from ....errors import AnnotationError
 from ....layout.quotations import Quotable
 from ...arguments import OTHER_SIDE, Argument, Turn, in_text_order, place, place_roles, turns
 from ...json_text import Record
+from ...labels.projects import is_rule
 from ...losses import left_out
 from . import format2
 from .remarks import Remarks, maker_of
@@ -33,7 +34,8 @@ def read_finding(doc: Doc, item: Record, quotable: Quotable, remarks: Remarks, t
     given = {name: value for name, value in item["roles"].items() if value is not None}
     if not given:
         raise AnnotationError("it has no role.")
-    head = item.get("head") or next(iter(item["roles"]))
+    scheme = item.get("scheme") or "custom"
+    head = item.get("head") or _usual_head(item["label"], scheme, list(item["roles"]))
     if not isinstance(head, str) or head not in given:
         raise AnnotationError(f"its head {head!r} is none of its roles, which are {', '.join(given)}.")
     fillers = {name: _fillers(doc, name, value, quotable) for name, value in given.items()}
@@ -43,9 +45,13 @@ def read_finding(doc: Doc, item: Record, quotable: Quotable, remarks: Remarks, t
     if not isinstance(score, Real | Decimal):
         raise AnnotationError(f"its score must be a number from 0 to 1, not {score!r}.")
     score = float(score)
-    return Finding(
-        _label(item["label"]), roles, item.get("scheme") or "custom", score, head, maker_of(item) or "person"
-    )
+    return Finding(_label(item["label"]), roles, scheme, score, head, maker_of(item) or "person")
+
+
+def _usual_head(label: object, scheme: object, roles: list[str]) -> str:
+    """The first role. A rule's is its action, since programs reorder the keys of JSON."""
+    is_of_rules = scheme == "rules" or is_rule(str(label), set(roles) - {"action"})
+    return "action" if is_of_rules and "action" in roles else roles[0]
 
 
 def _fillers(doc: Doc, role: str, value: Any, quotable: Quotable) -> list[Argument]:
