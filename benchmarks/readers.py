@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/readers.py FILE_OR_FOLDER... [--show]
 Word files are printed by LibreOffice and read with pdftotext; pages give Chromium's innerText, without scripts or
-network. Words are compared as bags, in lower case. --show prints each file's differences.
+network; a PDF is read with pdftotext. Words are compared as bags, in lower case. --show prints each file's differences.
 """
 
 import re
@@ -17,7 +17,7 @@ from playwright.sync_api import sync_playwright
 from tables import print_table
 
 from spacy_discsemi.errors import FileError
-from spacy_discsemi.formats.documents import html, word
+from spacy_discsemi.formats.documents import html, pdf, word
 
 COLUMNS = ["Files", "Refused", "The same", "Words shown", "Listed as left out", "Missing", "Added"]
 
@@ -32,6 +32,10 @@ def libreoffice(files: list[Path]) -> list[str]:
         options = [f"-env:UserInstallation=file://{folder}/profile", "--headless", "--convert-to", "pdf"]
         subprocess.run(["soffice", *options, "--outdir", folder, *copies], capture_output=True, check=True)
         return [pdftotext(copy.with_suffix(".pdf")) for copy in copies]
+
+
+def poppler(files: list[Path]) -> list[str]:
+    return [subprocess.check_output(["pdftotext", "-cropbox", file, "-"], text=True) for file in files]
 
 
 def chromium(files: list[Path]) -> list[str]:
@@ -50,6 +54,7 @@ def chromium(files: list[Path]) -> list[str]:
 FORMATS = {
     ".docx": ("Word, beside LibreOffice", word, libreoffice, True),
     ".html": ("HTML, beside Chromium", html, chromium, False),
+    ".pdf": ("PDF, beside pdftotext", pdf, poppler, True),
 }
 
 

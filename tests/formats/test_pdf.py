@@ -30,13 +30,14 @@ def lines(texts, x=50, y=150, size=10):
     return [f"BT /F {size} Tf {x} {800 - y - 12 * i} Td ({text}) Tj ET" for i, text in enumerate(texts)]
 
 
-def pdf_bytes(pages):
+def pdf_bytes(pages, keys=""):
+    """Each page has the `keys` too."""
     kids = " ".join(f"{3 + 2 * i} 0 R" for i in range(len(pages)))
     font = "/Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Courier >> >> >>"
     objects = [b"<< /Type /Catalog /Pages 2 0 R >>", f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>".encode()]
     for i, commands in enumerate(pages):
         stream = zlib.compress("\n".join(commands).encode())
-        page = f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] {font} /Contents {4 + 2 * i} 0 R >>"
+        page = f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] {font} {keys} /Contents {4 + 2 * i} 0 R >>"
         objects += [
             page.encode(),
             b"<< /Length %d /Filter /FlateDecode >>\nstream\n%s\nendstream" % (len(stream), stream),
@@ -140,11 +141,11 @@ def test_hyphens_at_the_ends_of_lines(line, following, elsewhere, expected):
 
 
 def test_a_scan_is_named(read, caplog):
-    with pytest.raises(FileError, match="is a scan"):
+    with pytest.raises(FileError, match="pages 1, 2 is a scan"):
         read([PICTURE], [PICTURE, *lines(["2"], y=760)])
     with caplog.at_level(logging.WARNING, "spacy_discsemi"):
         read(lines(LEFT), [PICTURE])
-    assert "gave no text: 2." in caplog.text
+    assert "page 2 is a scan" in caplog.text
 
 
 def test_locked_and_damaged_files_are_named(tmp_path, blank):

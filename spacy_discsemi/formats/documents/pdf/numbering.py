@@ -5,7 +5,11 @@ from dataclasses import dataclass, field
 
 from ..markdown import DEEPEST, numeral
 
-_MARKER = re.compile(r"(?:(?:Section|SECTION|Article|ARTICLE) )?(\(?)(\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]{1,5})([.)]?)\s")
+BULLETS = "•◦▪▫■□●○‣⁃∙·►▶➤➢❖◆\ufffd"
+NUMBER = r"\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5})\)|(?:\d{1,3}|[a-z]|[ivx]{1,5})\.|\d{1,2}(?:\.\d{1,2})+\.?"
+MARKER = rf"{NUMBER}|[A-Z]\.|[IVX]{{1,5}}\.|[-–*o☐☑☒{BULLETS}]"
+
+_OPENING = re.compile(r"(?:(?:Section|SECTION|Article|ARTICLE) )?(\(?)(\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]{1,5})([.)]?)\s")
 _NEXT_NUMERALS = [
     {numeral(number, style): numeral(number + 1, style) for number in range(1, 40 if style in "iI" else 26)}
     for style in "aAiI"
@@ -43,7 +47,7 @@ class Numbering:
 
 def _marker(line: str) -> str:
     """In one spelling: "(b)" for "b)" too, and "2.1" for "Section 2.01."."""
-    found = _MARKER.match(line)
+    found = _OPENING.match(line)
     if not found or not (found[3] or "." in found[2] or found.start(1)):
         return ""
     name = re.sub(r"\b0+(?=\d)", "", found[2])

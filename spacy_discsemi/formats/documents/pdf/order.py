@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 from statistics import median
 
+from .aligned_tables import LABEL, with_aligned_tables
 from .page import CELL_GAP, Page, Run, joined, rows, usual_size
 
 NARROWEST_COLUMN = 8  # times the font size
@@ -26,10 +27,11 @@ class Line:
 
 
 def in_reading_order(page: Page) -> Iterator[Line]:
+    on_page = with_aligned_tables(page.runs, only_terse=True)
     for turns in range(4):
-        for runs in _columns([run for run in page.runs if run.turns == turns], MOST_CUTS):
+        for runs in _columns([run for run in on_page if run.turns == turns], MOST_CUTS):
             column = Column(page.number, min(run.left for run in runs), _right_margin(runs))
-            yield from (Line(run, column) for run in _lines(runs, column))
+            yield from (Line(run, column) for run in _lines(with_aligned_tables(runs), column))
 
 
 def _right_margin(runs: list[Run]) -> float:
@@ -159,7 +161,7 @@ def _starts(lines: list[list[Run]]) -> set[int]:
 def _lines(runs: list[Run], column: Column) -> Iterator[Run]:
     """From the top down, but what was drawn in one go stays together, as the lines of a table's cell do."""
     chains: list[list[Run]] = []
-    for run in runs:
+    for run in _with_labels_in_place(runs):
         if not chains or not _goes_on(chains[-1][-1], run):
             chains.append([])
         chains[-1].append(run)
@@ -168,7 +170,15 @@ def _lines(runs: list[Run], column: Column) -> Iterator[Run]:
         if not lines or not _is_beside(lines[-1][-1], run):
             lines.append([])
         lines[-1].append(run)
-    return (joined(line, _text(line, column)) for line in lines)
+    return (joined(line, _text(line, column)) if line[1:] else line[0] for line in lines)
+
+
+def _with_labels_in_place(runs: list[Run]) -> list[Run]:
+    """A list's numbers may be drawn all before its items, or after them."""
+    pairs = (row[:2] for row in rows(runs) if len(row) > 1 and LABEL.fullmatch(row[0].text))
+    labels = {id(item): label for label, item in pairs if item.left - label.right < 4 * item.size}
+    moved = set(map(id, labels.values()))
+    return [part for run in runs if id(run) not in moved for part in (labels.get(id(run)), run) if part]
 
 
 def _arranged(chains: list[list[Run]]) -> list[list[Run]]:
@@ -190,7 +200,7 @@ def _arranged(chains: list[list[Run]]) -> list[list[Run]]:
 
 
 def _is_beside(before: Run, run: Run) -> bool:
-    return run.is_level_with(before) and run.left > before.left
+    return run.is_level_with(before) and run.left > before.left and not (run.table or before.table)
 
 
 def _goes_on(before: Run, run: Run) -> bool:

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from .page import Page, Run, rows, usual_size
+from .page import HEADERS, PAGE_NUMBERS, Page, Run, rows, text_of, usual_size
 
 SHORTEST_PAGE = 600  # characters
 LONGEST_PAGE = 9000
@@ -15,6 +14,7 @@ LONGEST_FOOTER = 100
 
 _LABEL = re.compile(r"[-–—\[ ]*(?:[Pp]age |PAGE )?(?P<part>[A-Z]{1,2}-(?:\d{1,2}-)?)?(?P<number>\d{1,3})[-–—\] ]*")
 _SPELLED_OUT = re.compile(r"page \d{1,4} of \d{1,4}", re.IGNORECASE)
+_WORDED = re.compile(r"Page \d{1,4} of \d{1,4}\W+[A-Z][^.]{0,50}|[^.]{0,50}[^\W\d]\W+Page \d{1,4} of \d{1,4}")
 
 
 class _Row(NamedTuple):
@@ -44,20 +44,19 @@ class _Label(NamedTuple):
     rest: int  # and after it
 
 
-def without_page_numbers(pages: list[Page]) -> list[Page]:
+def drop_page_numbers(pages: list[Page]) -> None:
     """The line after each one is marked, since its sentence may have begun before the number."""
     lines = [row for page in pages for row in _rows(page)]
     labels = list(_labels(lines, usual_size(run for page in pages for run in page.runs)))
     numbers = [label.row for series in _series(labels) if _counts_pages(series) for label in series]
     feet = {round(row.centre) + shift for row in numbers if not row.below for shift in (-1, 0, 1)}
     numbers += [row for row, *_ in labels if not row.below and row.room > 1.5 and round(row.centre) in feet]
-    dropped = {id(run) for row in (*numbers, *_footers(lines)) for run in row.runs}
-    resuming = {id(row.runs[0]) for before, row in pairwise(lines) if id(before.runs[0]) in dropped}
-
-    def kept(runs: list[Run]) -> list[Run]:
-        return [replace(run, resumes=True) if id(run) in resuming else run for run in runs if id(run) not in dropped]
-
-    return [replace(page, runs=kept(page.runs)) for page in pages]
+    reasons = {id(row): HEADERS for row in _footers(lines)} | {id(row): PAGE_NUMBERS for row in numbers}
+    for row, following in zip(lines, [*lines[1:], None], strict=False):
+        if id(row) in reasons:
+            pages[row.page - 1].drop(reasons[id(row)], [row.runs])
+            if following:
+                following.runs[0].resumes = True
 
 
 def _rows(page: Page) -> Iterator[_Row]:
@@ -139,5 +138,6 @@ def _footers(lines: list[_Row]) -> list[_Row]:
     """Lines that say "Page 2 of 3", with what stands beside that at the foot of pages, such as a place for initials."""
     numbered = [row for row in lines if any(_SPELLED_OUT.fullmatch(run.text) for run in row.runs)]
     numbered = [row for row in numbered if len(row.runs) == 1 or (not row.below and row.room > 1.5)]
+    numbered += [row for row in lines if row.room > 1.5 and _WORDED.fullmatch(text_of(row.runs))]
     beside = {run.text for row in numbered for run in row.runs}
     return numbered + [row for row in lines if not row.below and all(run.text in beside for run in row.runs)]

@@ -1,4 +1,4 @@
-"""From lines in reading order to paragraphs, headings, list items and rows. A paragraph goes on over columns."""
+"""From lines in reading order to paragraphs, headings, list items and tables. A paragraph goes on over columns."""
 
 import re
 from collections import Counter
@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from ..markdown import BULLET, Element, tidy
+from ..omissions import Omission
+from . import tables
 from .hyphens import Hyphens
-from .numbering import Numbering, is_wrapped_reference
+from .numbering import BULLETS, NUMBER, Numbering, is_wrapped_reference
 from .order import NARROWEST_COLUMN, Line
-from .page import CELL_GAP, Run, usual_size
+from .page import CELL_GAP, Run, Table, usual_size
 
 LONGEST_HEADING = 150  # characters
 HEADING_LINES = 4
 
-_BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·►▶➤➢\ue000-\uf8ff]\s*(?=\S)|[-–*]\s+(?=\S)")
-_NUMBER = re.compile(
-    r"(\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5})\)|(?:\d{1,3}|[a-z]|[ivx]{1,5})\.|\d{1,2}(?:\.\d{1,2})+\.?)\s+"
-)
+_BULLET = re.compile(rf"[{BULLETS}]\s*(?=\S)|[-–*]\s+(?=\S)")
+_NUMBER = re.compile(rf"({NUMBER})\s+")
 _SENTENCE_END = re.compile(r"[.!?:…。！？][\"'”’»)\]]{0,3}$")
 _ITEM_END = re.compile(r"(?:[;,]|[;,] and|[;,] or)$")
 _HEADING_LABEL = re.compile(
@@ -25,6 +25,7 @@ _HEADING_LABEL = re.compile(
     re.I,
 )
 _BROKEN_OFF = re.compile(r"(?:\b[a-z]+|,)$")
+_RAISED = re.compile("[¹²³\u2070-\u208e]")  # such a line takes more room
 _CAPTION = re.compile(r"(?:Figure|Fig\.|Table) \d{1,3}[.:]")
 
 
@@ -38,7 +39,8 @@ class _Typography:
     wraps: frozenset[tuple[bool, int, int]]  # the ways in which its sentences go on from one line to the next
 
 
-def find_paragraphs(lines: list[Line]) -> list[Element]:
+def find_paragraphs(lines: list[Line]) -> tuple[list[Element], list[Omission]]:
+    """With the headers that tables repeat."""
     body = _typography(lines)
     groups: list[list[Line]] = []
     numbering = Numbering()
@@ -51,23 +53,44 @@ def find_paragraphs(lines: list[Line]) -> list[Element]:
     groups = _rejoin_interrupted(groups, body)
     hyphens = Hyphens([line.run.text for group in groups for line in group])
     heading_sizes = sorted({round(group[0].run.size) for group in groups if _is_heading(group, body)}, reverse=True)
-    paragraphs = []
+    paragraphs: list[Element] = []
     indents: list[float] = []  # of the open list items
-    for group in groups:
+    parts, repeats = _tables(groups, body)
+    for i, group in enumerate(groups):
+        if group[0].run.table:
+            paragraphs += tables.elements(parts.get(i, []), hyphens)
+            continue
         element, first = _paragraph(group, hyphens), group[0]
-        if element.kind != "row" and _is_heading(group, body):
+        if _is_heading(group, body):
             element.kind, element.level = "heading", heading_sizes.index(round(first.run.size)) + 1
-        elif element.kind != "row":
+        else:
             _take_marker(element)
         indent = first.run.left - first.column.left
         indents = [*(outer for outer in indents if outer < indent - body.size), indent] if element.marker else []
         element.depth = len(indents)
         paragraphs.append(element)
-    return [paragraph for paragraph in paragraphs if paragraph.text]
+    return [paragraph for paragraph in paragraphs if paragraph.text], repeats
+
+
+def _tables(groups: list[list[Line]], body: _Typography) -> tuple[dict[int, list[tuple[int, Table]]], list[Omission]]:
+    """Each table's parts with their pages, by the index of the first. Only footnotes may lie between them."""
+    found: dict[int, list[tuple[int, Table]]] = {}
+    parts: list[tuple[int, Table]] = []
+    repeats = []
+    for i, (line, *_) in enumerate(groups):
+        table, page = line.run.table, line.column.page
+        if not table:
+            parts = parts if _is_aside(line.run, body) and not _CAPTION.match(line.run.text) else []
+        elif parts and page > parts[-1][0] and (rest := tables.continued(parts[0][1], table)):
+            parts.append((page, rest))
+            repeats += [Omission(tables.REPEATED_HEADERS, f"page {page}")] * (len(rest.rows) < len(table.rows))
+        else:
+            parts = found[i] = [(page, table)]
+    return found, repeats
 
 
 def _typography(lines: list[Line]) -> _Typography:
-    size = usual_size(line.run for line in lines)
+    size = usual_size(line.run for line in lines if not line.run.table) or usual_size(line.run for line in lines)
     bold = 2 * sum(line.run.bold for line in lines) > len(lines)
     steps: Counter[float] = Counter()
     wraps: Counter[tuple[bool, int, int]] = Counter()
@@ -107,7 +130,7 @@ def _is_heading(group: list[Line], body: _Typography) -> bool:
     is_short = sum(len(line.run.text) for line in group) <= LONGEST_HEADING
     is_sentence = last.text.endswith((".", ",", ";")) and last.size <= 1.12 * body.size
     stands_out = all(_stands_out(line.run, body) for line in group)
-    return is_short and stands_out and not is_sentence and not _BULLET.match(group[0].run.text)
+    return is_short and not last.table and stands_out and not is_sentence and not _BULLET.match(group[0].run.text)
 
 
 def _continues(group: list[Line], line: Line, body: _Typography, *, is_next: bool = False) -> bool:
@@ -115,11 +138,15 @@ def _continues(group: list[Line], line: Line, body: _Typography, *, is_next: boo
     above, run = group[-1].run, line.run
     same_column = line.column is group[-1].column and not run.resumes
     mid_sentence = not _is_closed(above) and run.text[0].islower()
-    if abs(run.size - above.size) > 0.08 * above.size or run.turns != above.turns:
+    if run.table or above.table or run.aside != above.aside or (run.aside and not same_column) or run.text[0] in "☐☑☒":
+        return False
+    is_cut = same_column and not _is_closed(above) and not _stands_out(above, body) and _is_full(group, line)
+    if abs(run.size - above.size) > (0.13 if is_cut else 0.08) * above.size or run.turns != above.turns:
         return False
     if len(group) == 1 and _is_title_of(group[0], line, body):
         return True
-    if same_column and not 0 < run.baseline - above.baseline < (body.leading + 0.2) * max(run.size, body.size):
+    leading = body.leading + (0.6 if is_cut and (mid_sentence or _RAISED.search(above.text + run.text)) else 0.2)
+    if same_column and not 0 < run.baseline - above.baseline < leading * max(run.size, body.size):
         return False
     if (is_next or _marker(run)) and _opens_item(group, line, is_next=is_next):
         return False
@@ -204,10 +231,11 @@ def _rejoin_interrupted(groups: list[list[Line]], body: _Typography) -> list[lis
     asides: list[list[Line]] = []
     for group in groups:
         first = group[0]
-        if first.run.size < 0.93 * body.size or first.run.turns or _CAPTION.match(first.run.text):
+        if _is_aside(first.run, body):
             asides.append(group)
             continue
-        if asides and result and _resumes(result[-1], first, body):
+        is_headed = any(aside[0].run.aside and _is_heading(aside, body) for aside in asides)
+        if asides and result and (first.run.text[0].islower() or not is_headed) and _resumes(result[-1], first, body):
             interrupted = result.pop()
             page = interrupted[0].column.page
             result += [aside for aside in asides if aside[0].column.page == page]
@@ -218,6 +246,10 @@ def _rejoin_interrupted(groups: list[list[Line]], body: _Typography) -> list[lis
             result += [*asides, group]
             asides = []
     return result + asides
+
+
+def _is_aside(run: Run, body: _Typography) -> bool:
+    return run.aside or run.size < 0.93 * body.size or bool(run.turns or _CAPTION.match(run.text))
 
 
 def _resumes(group: list[Line], line: Line, body: _Typography) -> bool:
@@ -233,8 +265,6 @@ def _paragraph(group: list[Line], hyphens: Hyphens) -> Element:
         pages[page] = len(text)
         joined = "".join(piece for _, piece in on_page)
         text += tidy(joined) + " " * joined.endswith(" ")
-    if len(group) == 1 and _is_row(group[0].run):
-        return Element(text, "row", cells=[tidy(cell) for cell in pieces[0].split(CELL_GAP)], pages=pages)
     return Element(text.strip(), pages=pages)
 
 

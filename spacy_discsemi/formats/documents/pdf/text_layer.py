@@ -1,7 +1,5 @@
-"""The words of each page and where they stand, from PDFium."""
+"""The words that each page shows and where they stand, from PDFium."""
 
-import ctypes
-import math
 import re
 import threading
 import zlib
@@ -16,20 +14,22 @@ import pypdfium2.raw as api
 from .... import limits
 from ....errors import FileError
 from ....files import PART
-from .page import Page, Run, joined
-
-WIDEST_SPACE = 0.8  # times the font size; a wider gap may lie between columns or cells
+from ..omissions import Omission
+from . import right_to_left
+from .annotations import Annotations
+from .characters import Characters
+from .drawing import MOST_SHAPES, Drawing, straightened
+from .lines import Lines, in_lines
+from .page import Box, Page, Piece, usual_size
+from .ruled_tables import with_ruled_tables
+from .runs import add_runs
+from .signs import mark_unnamed
+from .strikes import with_struck_marked
+from .visibility import with_hidden_marked
 
 _PDFIUM = threading.Lock()  # PDFium crashes if two threads call it, even on different files
-_LINE_END_HYPHENS = "\x02\ufffe"  # what PDFium puts for one, in place of the line break too
-_WORD = re.compile(rf"[^\s{_LINE_END_HYPHENS}]+[{_LINE_END_HYPHENS}]?")
-_NOTE_NUMBER = re.compile(r"(?:(?<=\D[.,;:!?”’)])|(?<=[a-z]{4}))\d{1,3}$")
-_UNMAPPED = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
-_BOLD = re.compile(rb"bold|black|heavy|demi|-medi$|-medi[A-Z]|cmbx|sfbx", re.IGNORECASE)
+_LAYER = re.compile(rb"/OC\s+\d")  # PDFium does not tell which of a page's forms lie in one
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
-_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
-_LOOK_ALIKES = {"\u037e": ";"}  # a font has one shape for both, and some programs name the Greek question mark
-_SPELLING = str.maketrans(_LIGATURES | _LOOK_ALIKES | dict.fromkeys(_LINE_END_HYPHENS, "-"))
 
 
 def read_pages(data: bytes, path: Path) -> list[Page]:
@@ -38,19 +38,23 @@ def read_pages(data: bytes, path: Path) -> list[Page]:
         with _PDFIUM, closing(pdfium.PdfDocument(data)) as pdf:
             if len(pdf) > limits.PAGES:
                 raise FileError(path, f"has {len(pdf):,} pages; the limit is {limits.PAGES:,}. Split it.")
-            pages = list(_pages(pdf, path))
+            if pdf.get_formtype() == api.FORMTYPE_XFA_FULL:
+                raise FileError(
+                    path, "is an XFA form, whose pages only its own viewer can build. Print it to PDF there."
+                )
+            if pdf.get_formtype() != api.FORMTYPE_NONE:
+                pdf.init_forms()
+            pages = list(_pages(pdf, path, has_layers=bool(_LAYER.search(data))))
+            pages[0].left_out += [Omission("attachments")] * pdf.count_attachments()
+            return pages
     except pdfium.PdfiumError as error:
         if error.err_code in (api.FPDF_ERR_PASSWORD, api.FPDF_ERR_SECURITY):
             raise FileError(path, "is locked with a password. Save a copy without one.") from None
         raise FileError(path, "is no PDF, or is damaged. Save or download it again.") from None
-    text = "".join(run.text for page in pages for run in page.runs)
-    if 2 * len(_UNMAPPED.findall(text)) > len(text):
-        raise FileError(path, "its fonts do not say which letters they show. Run OCR on it, as on a scan.")
-    return pages
 
 
 def _check_unpacking(path: Path, data: bytes) -> None:
-    """PDFium unpacks a stream whole, so the streams are measured first. It never unpacks the pictures here."""
+    """PDFium unpacks a stream whole, so the streams are measured first. Pictures are measured in pixels."""
     room, end = min(limits.FILE, limits.unpacked(len(data))), 0
     while room >= 0 and (stream := _STREAM.search(data, end)):
         description = data[end : stream.start()].rpartition(b" obj")[2]
@@ -74,96 +78,60 @@ def _unpacked_size(packed: bytes, most: int) -> int:
     return size
 
 
-def _pages(pdf: pdfium.PdfDocument, path: Path) -> Iterator[Page]:
+def _pages(pdf: pdfium.PdfDocument, path: Path, *, has_layers: bool) -> Iterator[Page]:
     characters = 0
     for number in range(1, len(pdf) + 1):
-        with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as layer:
-            if layer.count_chars() > limits.PAGE:
-                raise FileError(path, f"page {number} has more than {limits.PAGE:,} characters.")
-            if (characters := characters + layer.count_chars()) > limits.FILE:
-                raise FileError(path, f"the text has more than {limits.FILE:,} characters. Split it.")
-            yield _page(number, page, layer.raw)
+        try:
+            with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as layer:
+                if layer.count_chars() > limits.PAGE:
+                    raise FileError(path, f"page {number} has more than {limits.PAGE:,} characters.")
+                if (characters := characters + layer.count_chars()) > limits.FILE:
+                    raise FileError(path, f"the text has more than {limits.FILE:,} characters. Split it.")
+                yield _page(number, page, Characters(layer), Drawing(page, has_layers=has_layers))
+        except pdfium.PdfiumError:
+            raise FileError(path, f"page {number} is damaged. Save or download the file again.") from None
 
 
-def _page(number: int, page: pdfium.PdfPage, layer: pdfium.PdfTextPage) -> Page:
-    words = list(_words(layer))
-    turns = Counter(word.turns for word in words).most_common(1)[0][0] if words else 0
-    _, top, _, bottom = _turned(page.get_bbox(), turns)
-    drawn = list(page.get_objects(filter=[api.FPDF_PAGEOBJ_PATH, api.FPDF_PAGEOBJ_IMAGE]))
-    runs = _runs(words)
-    _add_bullets(runs, [_turned(shape.get_bounds(), turns) for shape in drawn])
-    for run in runs:
-        run.baseline, run.turns = run.baseline - top, (run.turns - turns) % 4
-    return Page(number, bottom - top, runs, any(shape.type == api.FPDF_PAGEOBJ_IMAGE for shape in drawn))
+def _page(number: int, source: pdfium.PdfPage, characters: Characters, drawing: Drawing) -> Page:
+    annotations = Annotations(source, drawing)
+    pieces = list(characters.pieces())
+    mark_unnamed(pieces, characters.is_unnamed)
+    pieces = with_hidden_marked(pieces, source, characters, drawing)
+    shown = [piece for piece in pieces if not piece.left_out]
+    turns = Counter(piece.turns for piece in shown).most_common(1)[0][0] if shown else 0
+    mirrored = right_to_left.is_mostly(piece.text for piece in shown)
+    view = Box.of(*source.get_bbox())
+    page = Page(number, view.turned(turns), [], [], [picture.turned(turns) for picture in drawing.pictures])
+    page.is_drawn = len(drawing.marks) > MOST_SHAPES / 20
+    for reason in annotations.left_out:
+        page.leave_out(reason)
+    lines = Lines(_lines(pieces, characters, drawing, annotations, turns, mirrored=mirrored))
+    size = usual_size(shown) or 10.0
+    entries = [entry._replace(box=entry.box.turned(turns)) for entry in annotations.entries if entry.box.share_of(view)]
+    for entry in entries:
+        lines.add_entry(entry, size)
+    marks = (mark._replace(box=mark.box.turned(turns)) for mark in drawing.marks)
+    lines.add_marks([mark for mark in marks if not any(entry.box.holds(*mark.box.centre) for entry in entries)])
+    rules = [rule.turned(turns) for rule in drawing.rules]
+    add_runs(page, lines.lines, sorted(rule for rule in rules if rule.height > rule.width), mirrored=mirrored)
+    page.runs = with_ruled_tables(page.runs, [rule.mirrored() for rule in rules] if mirrored else rules)
+    return page
 
 
-def _turned(box: tuple[float, float, float, float], turns: int) -> tuple[float, float, float, float]:
-    """PDF's left, bottom, right and top, as the left, top, right and bottom of text that is turned so often."""
-    left, bottom, right, top = box
-    for _ in range(turns):
-        left, bottom, right, top = bottom, -right, top, -left
-    return left, -top, right, -bottom
-
-
-def _words(layer: pdfium.PdfTextPage) -> Iterator[Run]:
-    codes = (api.FPDFText_GetUnicode(layer, i) for i in range(api.FPDFText_CountChars(layer)))
-    characters = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
-    for word in _WORD.finditer(characters):
-        yield _word(layer, word[0], word.start())
-
-
-def _word(layer: pdfium.PdfTextPage, text: str, start: int) -> Run:
-    """A word with its place, and without the raised number of a footnote."""
-    first, last = _character(layer, start), _character(layer, start + len(text) - 1)
-    if last.size < 0.85 * first.size and last.baseline < first.baseline - 0.2 * first.size:
-        text = _NOTE_NUMBER.sub("", text)
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_SPELLING)
-    left, right = min(first.left, last.left), max(first.right, last.right)
-    main = max(first, last, key=lambda character: character.size)
-    return Run(text, left, right, main.baseline, main.size, _is_bold(layer, start), right - left, first.turns)
-
-
-def _character(layer: pdfium.PdfTextPage, index: int) -> Run:
-    matrix, box, x, y = api.FS_MATRIX(), api.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
-    api.FPDFText_GetMatrix(layer, index, matrix)
-    api.FPDFText_GetLooseCharBox(layer, index, box)
-    api.FPDFText_GetCharOrigin(layer, index, x, y)
-    angle = math.degrees(math.atan2(matrix.b, matrix.a))
-    turns = 0 if abs(angle) < 15 else round(angle / 90) % 4 or 1  # a slanted watermark is no part of a line
-    size = abs(api.FPDFText_GetFontSize(layer, index)) * math.hypot(matrix.c, matrix.d)
-    left, _, right, _ = _turned((box.left, box.bottom, box.right, box.top), turns)
-    baseline = _turned((x.value, y.value, x.value, y.value), turns)[1]
-    return Run("", left, right, baseline, max(round(size, 1), 1.0), turns=turns)
-
-
-def _is_bold(layer: pdfium.PdfTextPage, index: int) -> bool:
-    name = ctypes.create_string_buffer(128)
-    api.FPDFText_GetFontInfo(layer, index, name, len(name), None)
-    return bool(_BOLD.search(name.value))
-
-
-def _runs(words: list[Run]) -> list[Run]:
-    groups: list[list[Run]] = []
-    for word in words:
-        if not groups or not _follows(groups[-1][-1], word):
-            groups.append([])
-        groups[-1].append(word)
-    return [joined(group, " ".join(word.text for word in group)) for group in groups]
-
-
-def _follows(before: Run, word: Run) -> bool:
-    size = max(before.size, word.size)
-    return word.is_level_with(before) and -size < word.left - before.right < WIDEST_SPACE * size
-
-
-def _add_bullets(runs: list[Run], shapes: list[tuple[float, float, float, float]]) -> None:
-    """Browsers draw a list's bullets as small shapes, not as characters."""
-    dots: dict[int, float] = {}  # from a height to the left edge of the last dot there
-    for left, top, right, bottom in shapes:
-        if 2 < right - left < 7 and abs(right - left - (bottom - top)) < 0.5:
-            dots[round(bottom)] = left
-    for run in runs if dots else ():
-        heights = range(round(run.baseline - 0.4 * min(run.size, 50)), round(run.baseline) + 1)
-        beside = [dots[y] for y in heights if y in dots and 0.5 * run.size < run.left - dots[y] < 2 * run.size]
-        if beside:
-            run.text, run.left = f"• {run.text}", beside[0]
+def _lines(
+    pieces: list[Piece], characters: Characters, drawing: Drawing, notes: Annotations, turns: int, *, mirrored: bool
+) -> Iterator[list[Piece]]:
+    """Each from left to right, with its struck words marked and its turns counted from the page's."""
+    directions = {piece.turns for piece in pieces}
+    rules = {way: straightened([rule.turned(way) for rule in drawing.rules]) for way in directions}
+    struck = {way: [box.turned(way) for box in notes.struck] for way in directions}
+    has_right_to_left = bool(right_to_left.LETTER.search(characters.text))
+    for line in in_lines(pieces, both_ways=has_right_to_left):
+        way = line[0].turns
+        if has_right_to_left and right_to_left.applies("".join(piece.text for piece in line), mirrored=mirrored):
+            letters = [letter for piece in line for letter in characters.split(piece)]
+            line = right_to_left.from_the_left(letters, characters.spaces(line))
+        line = with_struck_marked(line, rules[way], struck[way], characters.split)
+        for piece in line:
+            piece.turns = (way - turns) % 4
+        yield line
