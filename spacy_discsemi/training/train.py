@@ -31,7 +31,8 @@ def train(
 ) -> Language:
     """A pipeline that finds in raw text what these examples mark. Its report is `nlp.meta["report"]`.
 
-    `labelled` has annotated Docs, dicts, tuples `(arg1, arg2, label)` or files. `raw` has texts, Docs or `Path`s.
+    `labelled` has annotated Docs, dicts, tuples `(arg1, arg2, label)` or files, or is a dict of each label's texts.
+    `raw` has texts, Docs or `Path`s.
     `seeds` has words to expect with a label, and `roles` the names of a label's roles, the head last. The other
     keywords are the fields of `Options`.
     """
