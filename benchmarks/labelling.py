@@ -19,7 +19,9 @@ import typer
 from tables import print_table, spread
 from tasks import f1, read_task
 
-from spacy_discsemi.labelling.cards import CardRelation, bare_doc, relations
+from spacy_discsemi.doc.examples import finding_of
+from spacy_discsemi.doc.findings import as_relation
+from spacy_discsemi.labelling.cards import CardFinding, bare_doc
 from spacy_discsemi.labelling.coach import Coach
 from spacy_discsemi.labelling.cutting import cut, words_of
 from spacy_discsemi.labelling.session import Session
@@ -37,21 +39,26 @@ ADDING = 5  # two selections, pressed and released, and a label
 def gold_links(passage, doc):
     """The gold relations that lie in the passage."""
     for relation in doc._.relations:
-        link = CardRelation.of(relation, relation.label)
-        first, second = ((start - passage.start, end - passage.start) for start, end in (link.first, link.second))
-        if first[0] >= 0 and max(first[1], second[1]) <= len(passage.text):
-            yield replace(link, first=first, second=second)
+        link = CardFinding.of(finding_of(relation, relation.label))
+        link = replace(link, roles=tuple((name, ((spans[0][0], spans[-1][1]),)) for name, spans in link.roles))
+        edges = [edge - passage.start for _, (span,) in link.roles for edge in span]
+        if min(edges) >= 0 and max(edges) <= len(passage.text):
+            yield link.within(passage)
 
 
 def keystrokes(card, gold):
     """One to accept, relabel or reject each suggestion, those that mend or add a relation, and one to finish."""
     doc, starts = bare_doc(card.passage.text), [start for start, _ in words_of(card.passage.text)]
-    suggested = [replace(link, label="any") for link in card.links]
-    matches = match_relations(relations(gold, doc), relations(suggested, doc), labels=False)
+    gold, suggested = (
+        [as_relation(replace(link, label="any").on(doc)) for link in own] for own in (gold, card.findings)
+    )
+    matches = match_relations(gold, suggested)
     keys = len(suggested) + ADDING * (len(gold) - sum(index is not None for index in matches)) + 1
     for link, index in zip(suggested, matches, strict=True):
         if index is not None:
-            ours, theirs = (np.searchsorted(starts, [*own.first, *own.second]) for own in (link, gold[index]))
+            ours, theirs = (
+                np.searchsorted(starts, [*own.arg1.offsets[0], *own.arg2.offsets[0]]) for own in (link, gold[index])
+            )
             keys += min(EDGE * int((ours != theirs).sum()) + (link.head != gold[index].head), ADDING)
     return keys
 
@@ -64,27 +71,27 @@ def simulate(train, dev, seed, most_words, at_random, folder):
     chance.shuffle(passages)
     labels = sorted({relation.label for doc in train for relation in doc._.relations})
     coach, session = Coach(None, None), Session(Storage(folder / f"{seed}-{at_random}.jsonl"), labels, {})
-    found = [coach.finder.base.parse(doc.text) for doc in dev]
+    found = [coach.school.linear.base.parse(doc.text) for doc in dev]
     words = keys = 0
-    coach.offer(passages, {})
+    coach.offer(dict.fromkeys(passages), {})
     for due in range(0, most_words + 1, ROUND):
         while words < due and session.state()["passage"]:
             card = session.work.drafts[-1]
             gold = list(gold_links(card.passage, docs[int(card.passage.document)]))
             words, keys = words + count_words(card.passage.text), keys + keystrokes(card, gold)
-            session.act({"do": "edit", "links": list(map(asdict, gold)), "revision": session.revision})
+            session.act({"do": "edit", "findings": list(map(asdict, gold)), "revision": session.revision})
             session.act({"do": "finish", "revision": session.revision})
-        finished = [done.card for done in session.work.finished.values()]
+        finished = session.work.cards
         if at_random:
-            coach.offer(passages[: len(finished) + 20], {})
-        session.advice = coach.advise(finished, (), {})
+            coach.offer(dict.fromkeys(passages[: len(finished) + 20]), {})
+        session.advice = coach.advise(finished, (), session.work.scheme, {})
         while session.advice.is_partial:
-            session.advice = coach.advise(finished, (), {})
+            session.advice = coach.advise(finished, (), session.work.scheme, {})
         if at_random:
             cards = sorted(session.advice.chosen + session.advice.random, key=lambda card: passages.index(card.passage))
             session.advice = replace(session.advice, chosen=cards, random=[])
         if due and due % MEASURED == 0:
-            yield keys, f1(dev, list(map(coach.finder, found))) if coach.learned else 0.0
+            yield keys, f1(dev, list(map(coach.student.finder, found))) if coach.student else 0.0
 
 
 def main(

@@ -2,7 +2,7 @@
 
 import multiprocessing
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, count
@@ -15,14 +15,15 @@ from threadpoolctl import threadpool_limits
 
 from ..errors import DiscsemiError, PipelineError, name_of
 from ..files import has_content
-from ..training.raw import Passage
 from ..training.saving import save
 from ..training.train import train
 from ..workers import end_with_parent
-from .coach import Coach, Hints, hints_in_use
+from .coach import Coach, Offered
+from .scheme import Scheme
 from .session import SAVING, Session
+from .student import Hints, hints_in_use
 
-EMPTY = "Finish a passage that has a relation first."
+EMPTY = "Finish a passage that has a finding first."
 
 
 class Trainer:
@@ -31,20 +32,22 @@ class Trainer:
     def __init__(self, session: Session, seeds: Hints, base: str | None, lang: str | None) -> None:
         self.session, self.seeds = session, seeds
         self.options: dict[str, Any] = {"base": base, "lang": lang}
-        self.passages: Sequence[Passage] | None = None  # those that the coach has not been given yet
-        self.seen: object = None  # the finished and skipped passages of the last round
+        self.passages: Offered | None = None  # those that the coach has not been given yet
+        self.seen: object = None  # the finished and skipped passages of the last round, and its scheme
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs, base, lang), daemon=True)
         self.process.start()
         theirs.close()
 
+    def loaded(self) -> Scheme:
+        """Wait for the base to be loaded, which may fail. If it is a finder, these are its labels."""
+        return self._receive()
+
     def start(self) -> None:
-        """Wait for the base to be loaded, which may fail, and then go on in a thread."""
-        self._receive()
         threading.Thread(target=self._run, daemon=True).start()
 
-    def offer(self, passages: Sequence[Passage]) -> None:
+    def offer(self, passages: Offered) -> None:
         with self.session.changed:
             self.passages = passages
             self.session.changed.notify_all()
@@ -65,25 +68,25 @@ class Trainer:
         return result
 
     def _run(self) -> None:
-        session = self.session
         while True:
             try:
                 self._round()
-                problem = ""
             except DiscsemiError as error:
-                problem = str(error)
+                self._give_up(str(error))
             except (EOFError, OSError):
-                problem = "The finder's process has ended. Your labels are saved. Run the command again."
-            with session.changed:
-                session.notices |= {"training": "", "problem": problem}
-                if problem:
-                    session.advice = replace(session.advice, is_partial=False)
-                if problem and session.notices.get("model") == SAVING:
-                    session.notices["model"] = "The model was not saved."
+                self._give_up("The finder's process has ended. Your labels are saved. Run the command again.")
+
+    def _give_up(self, problem: str) -> None:
+        session = self.session
+        with session.changed:
+            session.notices |= {"training": "", "problem": problem}
+            session.advice = replace(session.advice, is_partial=False)
+            if session.notices.get("model") == SAVING:
+                session.notices["model"] = "The model was not saved."
 
     def _has_news(self) -> bool:
         session = self.session
-        has_changed = self.seen != (session.work.finished, session.work.skipped)
+        has_changed = self.seen != (session.work.finished, session.work.skipped, session.work.scheme)
         return bool(self.passages) or session.wants_model or session.advice.is_partial or has_changed
 
     def _round(self) -> None:
@@ -91,19 +94,20 @@ class Trainer:
         with session.changed:
             session.changed.wait_for(self._has_news)
             work, passages, wants_model = session.work, self.passages, session.wants_model
-            seeds, roles = session.by_present_name(self.seeds), session.present_roles
-            self.seen, self.passages, session.wants_model = (work.finished, work.skipped), None, False
+            seeds = session.by_present_name(self.seeds)
+            self.seen, self.passages, session.wants_model = (work.finished, work.skipped, work.scheme), None, False
             session.notices["training"] = "Learning…"
-        cards = [done.card for done in work.finished.values()]
+        cards = work.cards
         if passages:
             self._call(Coach.offer, passages, seeds)
         if wants_model:
-            options = self.options | {"seeds": hints_in_use(seeds, cards), "roles": hints_in_use(roles, cards)}
-            has_examples = any(card.accepted for card in cards)
-            session.notices["model"] = self._call(_save_model, session.storage.path, options) if has_examples else EMPTY
-        advice = self._call(Coach.advise, cards, work.skipped, seeds)
+            used = {finding.label for card in cards for finding in card.accepted}
+            options = self.options | {"seeds": hints_in_use(seeds, used), "scheme": work.scheme.name}
+            session.notices["model"] = self._call(_save_model, session.storage.path, options) if used else EMPTY
+        advice = self._call(Coach.advise, cards, work.skipped, work.scheme, seeds)
         with session.changed:
             session.advice = advice
+            session.notices |= {"training": "", "problem": advice.problem}
 
 
 def _serve(connection: Connection, base: str | None, lang: str | None) -> None:
@@ -114,7 +118,7 @@ def _serve(connection: Connection, base: str | None, lang: str | None) -> None:
     except DiscsemiError as error:
         connection.send(error)
         return
-    result = None
+    result: object = coach.known
     with suppress(EOFError, OSError):  # the server is gone
         while True:
             connection.send(result)

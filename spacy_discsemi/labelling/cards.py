@@ -1,97 +1,134 @@
-"""What the page works on: a passage with its clauses and the links that are marked in it."""
+"""What the page works on: a passage with its clauses and the findings that are marked in it."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..doc.annotations import Pair, Range, Relation, Side, Unit
+from ..doc.findings import DIRECTED, SINGLE, UNDIRECTED, Finding, as_relation
+from ..doc.units import Range, Ranges, Unit, as_ranges
 from ..errors import AnnotationError
+from ..formats.json_text import Record
+from ..metrics.findings import match, match_relations
 from ..training.raw import Passage
 
 SUGGESTED, ACCEPTED, REJECTED = STATUSES = "suggested", "accepted", "rejected"
 
+Roles = tuple[tuple[str, Ranges], ...]  # each role's name and spans, the head first
+
 
 @dataclass(frozen=True)
-class CardRelation:
-    """A relation between two stretches of a passage, in text order. They are equal for a single unit."""
+class CardFinding:
+    """A finding by its offsets in a passage."""
 
     label: str  # empty until the user or a seed word gives one
-    first: Range
-    second: Range
-    head: Side | None = None
+    roles: Roles
     score: float = 1.0
     status: str = ACCEPTED
 
     @classmethod
-    def of(cls, pair: Pair | Relation, label: str, status: str = ACCEPTED) -> "CardRelation":
-        """The gaps in an argument are closed."""
-        first, second = ((unit.start_char, unit.offsets[-1][1]) for unit in (pair.arg1, pair.arg2))
-        return cls(label, first, second, pair.head, round(pair.score, 2), status)
+    def of(cls, finding: Finding, status: str = ACCEPTED) -> "CardFinding":
+        roles = tuple((name, unit.offsets) for name, unit in finding.roles.items())
+        return cls(finding.label, roles, round(finding.score, 4), status)
 
     @classmethod
-    def from_json(cls, item: dict[str, Any], text: str) -> "CardRelation":
-        (a, b), (c, d) = first, second = tuple(item["first"]), tuple(item["second"])
-        link = cls(item["label"], first, second, item["head"], float(item["score"]), item["status"])
-        are_offsets = all(type(offset) is int for offset in (a, b, c, d))
-        is_placed = are_offsets and 0 <= a < b <= len(text) and a <= c < d <= len(text)
-        is_named = isinstance(link.label, str) and link.head in ("arg1", "arg2", None) and link.status in STATUSES
-        if not (is_placed and is_named and 0 <= link.score <= 1):
-            raise AnnotationError("A relation must have two stretches of its passage, in text order.")
-        return link
+    def from_json(cls, item: Record, text: str) -> "CardFinding":
+        given = item["roles"] if "roles" in item else _roles_of_link(item)
+        roles = tuple((name, as_ranges(spans)) for name, spans in given)
+        finding = cls(item["label"], roles, float(item["score"]), item["status"])
+        is_placed = all(_are_spans(spans, len(text)) for _, spans in roles)
+        is_named = all(isinstance(name, str) for name in (finding.label, *finding.names))
+        has_roles = 0 < len(roles) == len(set(finding.names))
+        if not (is_placed and is_named and has_roles and finding.status in STATUSES and 0 <= finding.score <= 1):
+            raise AnnotationError("Each role of a finding must have stretches of its passage, in text order.")
+        return finding
 
     @property
-    def identity(self) -> tuple[str, Range, Range, Side | None]:
-        return self.label, self.first, self.second, self.head
+    def names(self) -> tuple[str, ...]:
+        return tuple(name for name, _ in self.roles)
 
-    def on(self, doc: Doc) -> Relation:
-        return Relation(
-            Unit(doc, (self.first,)), Unit(doc, (self.second,)), self.label, "custom", self.score, self.head
-        )
+    @property
+    def identity(self) -> tuple[str, Roles]:
+        return self.label, (self.roles[0], *sorted(self.roles[1:]))
+
+    def on(self, doc: Doc) -> Finding:
+        return Finding(self.label, {name: Unit(doc, spans) for name, spans in self.roles}, score=self.score)
+
+    def within(self, passage: Passage) -> "CardFinding | None":
+        """A finding of the passage's document, with the spans that the passage holds. None if it holds no head."""
+        first, last = passage.start, passage.start + len(passage.text)
+        moved = [
+            (name, tuple((max(a, first) - first, min(b, last) - first) for a, b in spans if a < last and first < b))
+            for name, spans in self.roles
+        ]
+        return replace(self, roles=tuple(role for role in moved if role[1])) if moved[0][1] else None
 
 
-def links_from_json(items: Iterable[dict[str, Any]], text: str) -> tuple[CardRelation, ...]:
-    return tuple(CardRelation.from_json(item, text) for item in items)
+def _are_spans(spans: Ranges, length: int) -> bool:
+    edges = [0, *(edge for span in spans for edge in span), length]
+    is_ordered = all(type(edge) is int for edge in edges) and all(a <= b for a, b in pairwise(edges))
+    return bool(spans) and is_ordered and all(start < end for start, end in spans)
+
+
+def _roles_of_link(item: Record) -> Iterable[tuple[str, list[Range]]]:
+    """Sessions of format 2 have two stretches, which are equal for a single unit."""
+    sides = [[item["first"]], [item["second"]]]
+    names = SINGLE if sides[0] == sides[1] else DIRECTED if item["head"] else UNDIRECTED
+    return zip(names, reversed(sides) if item["head"] == "arg2" else sides, strict=False)
+
+
+def findings_from_json(items: Iterable[Record], text: str) -> tuple[CardFinding, ...]:
+    return tuple(CardFinding.from_json(item, text) for item in items)
+
+
+def _listed(item: Record) -> list[Record]:
+    return item["findings"] if "findings" in item else item["links"]  # their name in format 2
 
 
 @dataclass(frozen=True)
 class Prediction:
     """What the finder found in a random passage before the user saw it."""
 
-    learned: int  # how many relations it had been trained on
-    links: tuple[CardRelation, ...]
-    halved: tuple[CardRelation, ...] | None  # the same from a finder that had about half as many
+    learned: int  # how many findings it had been trained on
+    findings: tuple[CardFinding, ...]
+    halved: tuple[CardFinding, ...] | None  # the same from a finder that had about half as many
 
     @classmethod
-    def from_json(cls, item: dict[str, Any], text: str) -> "Prediction":
-        halved = None if item["halved"] is None else links_from_json(item["halved"], text)
-        return cls(int(item["learned"]), links_from_json(item["links"], text), halved)
+    def from_json(cls, item: Record, text: str) -> "Prediction":
+        halved = None if item["halved"] is None else findings_from_json(item["halved"], text)
+        return cls(int(item["learned"]), findings_from_json(_listed(item), text), halved)
 
 
 @dataclass(frozen=True)
 class Card:
     passage: Passage
-    clauses: tuple[Range, ...]
-    links: tuple[CardRelation, ...]
+    clauses: Ranges
+    findings: tuple[CardFinding, ...]
     prediction: Prediction | None = None
+    drawn: object = None  # if it is a whole document of a random sample, its id as the file has it
 
     @classmethod
-    def from_json(cls, item: dict[str, Any]) -> "Card":
+    def from_json(cls, item: Record) -> "Card":
         passage = Passage(*item["passage"])
         clauses = tuple((int(start), int(end)) for start, end in item["clauses"])
         prediction = item["prediction"] and Prediction.from_json(item["prediction"], passage.text)
-        return cls(passage, clauses, links_from_json(item["links"], passage.text), prediction)
+        return cls(passage, clauses, findings_from_json(_listed(item), passage.text), prediction, item.get("drawn"))
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.drawn is not None
 
     @property
     def key(self) -> str:
-        return key_of(self.passage.text)
+        """A sample may have the same text twice."""
+        return key_of(str(self.drawn) if self.is_drawn else self.passage.text)
 
     @property
-    def accepted(self) -> list[CardRelation]:
-        return [link for link in self.links if link.status == ACCEPTED]
+    def accepted(self) -> list[CardFinding]:
+        return [finding for finding in self.findings if finding.status == ACCEPTED]
 
 
 def key_of(text: str) -> str:
@@ -100,8 +137,15 @@ def key_of(text: str) -> str:
 
 def bare_doc(text: str) -> Doc:
     """A Doc to hold offsets, which needs no tokenizer."""
-    return Doc(Vocab(), words=[text], spaces=[False])
+    return Doc(Vocab(), words=[text], spaces=[False]) if text else Doc(Vocab())
 
 
-def relations(links: Sequence[CardRelation], doc: Doc) -> list[Relation]:
-    return [link.on(doc) for link in links]
+def placed(findings: Iterable[CardFinding], doc: Doc) -> list[Finding]:
+    return [finding.on(doc) for finding in findings]
+
+
+def matches(gold: Sequence[Finding], found: Sequence[Finding], *, by_head: bool) -> list[int | None]:
+    """As `evaluate` matches: by label and head, or else as relations, by label and both arguments."""
+    if by_head:
+        return match(gold, found)
+    return match_relations(list(map(as_relation, gold)), list(map(as_relation, found)))

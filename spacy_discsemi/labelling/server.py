@@ -24,7 +24,7 @@ HEADERS = {
 
 def make_app(session: Session, key: str) -> Flask:
     app = Flask(__name__, static_folder=None)
-    app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=1 << 20)
+    app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=1 << 24)
     page = fill(__package__, ["editing.js", "drawing.js", "page.js"])
 
     @app.before_request

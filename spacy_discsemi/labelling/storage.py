@@ -1,44 +1,53 @@
 """The file of labels, which holds finished passages only, and the hidden file beside it for all else."""
 
-import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..doc import annotations as ann
+from ..doc.findings import SINGLE, as_finding, as_relation
+from ..doc.units import Ranges
 from ..errors import AnnotationError, FileError
 from ..files import read_lines, read_text, replacing
-from ..formats.documents import jsonl
-from ..formats.json_text import Record, parse_json, to_json
+from ..formats.documents.jsonl.items import read_finding, read_relation, with_turns
+from ..formats.documents.jsonl.keys import beside, holds_findings
+from ..formats.documents.jsonl.remarks import Remarks
+from ..formats.json_text import Record, from_json, parse_json, to_json
+from ..formats.samples import BY_LOT, BY_PAGE, CHOSEN, chosen_by
+from ..layout.quotations import Quotable
 from ..training.raw import Passage
-from .cards import REJECTED, Card, CardRelation, Prediction, bare_doc, links_from_json
+from .cards import REJECTED, Card, CardFinding, Prediction, bare_doc, findings_from_json
+from .scheme import Scheme
 
 KEY = "labelling"  # of what a line holds besides ordinary annotations
+LAYERS = ("relations", "findings")
 
 
 @dataclass(frozen=True)
 class Finished:
     """A passage with its line, which keeps whatever a user has added to it.
 
-    Links that are rejected when it is reopened are kept too, so that the finder does not dispute them again.
+    Findings that are rejected when it is reopened are kept too, so that the finder does not dispute them again.
     """
 
     card: Card
     record: Record
+    items: Mapping[object, Record]  # the line's relations and findings, by their identity
 
     @classmethod
-    def of(cls, card: Card, before: "Finished | None") -> "Finished":
+    def of(cls, card: Card, scheme: Scheme, before: "Finished | None") -> "Finished":
         document, text, start = card.passage
-        record = before.record if before else {"id": f"{document}:{start}", "text": text}
-        known = before.items() if before else {}
-        links = {link.identity: link for link in card.accepted}
-        items = [known.get(identity) or _item(link, text) for identity, link in links.items()]
-        rejected = [link for link in card.links if link.status == REJECTED and link.label and before]
+        name, chooser = (card.drawn, BY_LOT) if card.is_drawn else (f"{document}:{start}", BY_PAGE)
+        record = before.record if before else {"id": name, "text": text, CHOSEN: chooser}
+        known = before.items if before else {}
+        accepted = {finding.identity: finding for finding in card.accepted}
+        items: dict[object, Record] = {
+            key: known.get(key) or item_of(finding, text, scheme) for key, finding in accepted.items()
+        }
+        rejected = [finding for finding in card.findings if finding.status == REJECTED and finding.label and before]
         details = {
             "document": document,
             "start": start,
@@ -46,15 +55,32 @@ class Finished:
             "rejected": list(map(asdict, rejected)),
             "prediction": card.prediction and asdict(card.prediction),
         }
-        return cls(replace(card, links=(*links.values(), *rejected)), record | {"relations": items, KEY: details})
-
-    def items(self) -> dict[object, Record]:
-        return {link.identity: item for link, item in zip(self.card.accepted, self.record["relations"], strict=True)}
+        record = _with_items(record, list(items.values())) | {KEY: details}
+        return cls(replace(card, findings=(*accepted.values(), *rejected)), record, items)
 
 
-def _item(link: CardRelation, text: str) -> Record:
-    arg1, arg2 = ({"text": text[start:end], "spans": [[start, end]]} for start, end in (link.first, link.second))
-    return {"scheme": "custom", "label": link.label, "head": link.head, "source": "person", "arg1": arg1, "arg2": arg2}
+def item_of(finding: CardFinding, text: str, scheme: Scheme) -> Record:
+    """It is written as a relation where the scheme has no more than two roles, and a relation can say it all."""
+
+    def words(spans: Ranges) -> Record:
+        return {"text": " ".join(text[start:end] for start, end in spans), "spans": list(map(list, spans))}
+
+    item = {"scheme": scheme.name, "label": finding.label, "source": "person"}
+    relation = as_relation(finding.on(bare_doc(text)))
+    is_pair = len({spans for _, spans in finding.roles}) == 2 and not scheme.is_wide
+    if not (is_pair or finding.names == SINGLE):
+        return item | {"head": finding.names[0], "roles": {name: words(spans) for name, spans in finding.roles}}
+    sides = {"arg1": words(relation.arg1.offsets), "arg2": words(relation.arg2.offsets)}
+    return item | {"head": relation.head, **sides} | ({"roles": relation.role_sides} if relation.sides else {})
+
+
+def _with_items(record: Record, items: Sequence[Record]) -> Record:
+    """An empty list of relations says that a passage has nothing."""
+    findings = [item for item in items if "arg1" not in item]
+    layers = {"relations": [item for item in items if "arg1" in item]} if len(findings) < max(len(items), 1) else {}
+    ours = LAYERS if holds_findings(record) else LAYERS[:1]
+    rest = {key: value for key, value in record.items() if key not in (*ours, KEY)}
+    return beside(rest, layers | ({"findings": findings} if findings else {}))
 
 
 @dataclass(frozen=True)
@@ -62,10 +88,14 @@ class Work:
     """All that a user has done."""
 
     finished: Mapping[str, Finished] = field(default_factory=dict)  # by key, in the file's order
-    labels: tuple[str, ...] = ()
-    renamed: Mapping[str, str] = field(default_factory=dict)  # former names, which the command may still give
+    scheme: Scheme = field(default_factory=Scheme)
     drafts: tuple[Card, ...] = ()  # the last is on the page, and the others wait under a reopened passage
     skipped: frozenset[str] = frozenset()
+
+    @property
+    def cards(self) -> list[Card]:
+        """The finished ones."""
+        return [done.card for done in self.finished.values()]
 
 
 class Storage:
@@ -106,9 +136,8 @@ class Storage:
         if work.finished is not self._written or not self.path.exists():
             _write(self.path, "".join(to_json(done.record) + "\n" for done in work.finished.values()))
             self._stamp, self._written = _stamp(self.path), work.finished
-        drafts = list(map(asdict, work.drafts))
-        rest = {"labels": work.labels, "renamed": work.renamed, "drafts": drafts, "skipped": sorted(work.skipped)}
-        _write(self.draft_path, json.dumps(rest))
+        rest = asdict(work.scheme) | {"drafts": list(map(asdict, work.drafts)), "skipped": sorted(work.skipped)}
+        _write(self.draft_path, to_json(rest))
 
     def _read_finished(self) -> dict[str, Finished]:
         finished: dict[str, Finished] = {}
@@ -120,39 +149,49 @@ class Storage:
                 problem = "was not written by `discsemi label`. Choose another name; `train` takes both files."
                 raise FileError(self.path, problem, number)
             try:
-                card = _card(record)
+                done = _finished(record)
             except AnnotationError as error:
-                raise FileError(self.path, str(error), number) from None
+                raise FileError(self.path, f"a finding cannot be read: {error}", number) from None
             except (LookupError, TypeError, ValueError):
-                raise FileError(self.path, f'"text", "relations" or "{KEY}" is damaged.', number) from None
-            if card.key in finished:
-                raise FileError(self.path, "has the same text as an earlier line. Remove one of them.", number)
-            finished[card.key] = Finished(card, record)
+                raise FileError(self.path, f'"text", "relations", "findings" or "{KEY}" is damaged.', number) from None
+            if done.card.key in finished:
+                same = "id" if done.card.is_drawn else "text"
+                raise FileError(self.path, f"has the same {same} as an earlier line. Remove one of them.", number)
+            finished[done.card.key] = done
         return finished
 
     def _read_draft(self) -> Work:
         if not self.draft_path.exists():
             return Work()
         try:
-            rest = json.loads(read_text(self.draft_path))
-            drafts = tuple(map(Card.from_json, rest["drafts"]))
-            return Work({}, tuple(rest["labels"]), dict(rest["renamed"]), drafts, frozenset(rest["skipped"]))
+            rest = from_json(read_text(self.draft_path))
+            listed = rest["labels"]  # a list in format 2
+            labels = {label: tuple(listed[label]) if isinstance(listed, dict) else () for label in listed}
+            scheme = Scheme(labels, dict(rest["renamed"]), rest.get("name", Scheme.name))
+            return Work({}, scheme, tuple(map(Card.from_json, rest["drafts"])), frozenset(rest["skipped"]))
         except (LookupError, TypeError, ValueError):
             raise FileError(self.draft_path, "is damaged. Delete it; that loses no finished passage.") from None
 
 
-def _card(record: dict[str, Any]) -> Card:
+def _finished(record: Record) -> Finished:
     text, details = record["text"], record[KEY]
-    doc = bare_doc(text)
-    if faults := jsonl.annotate(doc, {"text": text, "relations": list(record["relations"])}):
-        raise AnnotationError("; ".join(faults) + ".")
-    links = [CardRelation.of(relation, relation.label) for relation in ann.get_relations(doc)]
-    return Card(
+    items = list(_read_items(record))
+    card = Card(
         Passage(str(details["document"]), text, int(details["start"])),
         tuple((int(start), int(end)) for start, end in details["clauses"]),
-        (*links, *links_from_json(details["rejected"], text)),
+        (*(finding for finding, _ in items), *findings_from_json(details["rejected"], text)),
         details["prediction"] and Prediction.from_json(details["prediction"], text),
+        record["id"] if chosen_by(record) == BY_LOT else None,
     )
+    return Finished(card, record, {finding.identity: item for finding, item in items})
+
+
+def _read_items(record: Record) -> Iterator[tuple[CardFinding, Record]]:
+    doc, quotable = bare_doc(record["text"]), Quotable(record["text"])
+    for item, turn in with_turns(record.get("relations", ())):
+        yield CardFinding.of(as_finding(read_relation(doc, item, quotable, Remarks(), turn))), item
+    for item, turn in with_turns(record["findings"] if holds_findings(record) else ()):
+        yield CardFinding.of(read_finding(doc, item, quotable, Remarks(), turn)), item
 
 
 def _stamp(path: Path) -> tuple[int, int]:

@@ -8,6 +8,8 @@ import sys
 import pytest
 
 import spacy_discsemi
+from spacy_discsemi import formats
+from spacy_discsemi.formats.samples import draw
 
 RULE = "🔑 If the wind rises, you must stay in the <b>inner</b> harbour. Boats are small. They tip easily."
 SUBJECTS = ["the tide turns", "fog comes in", "the gate is shut", "ice forms", "a flag is up", "night falls"]
@@ -22,11 +24,12 @@ def label(browser, tmp_path):
     page.on("request", lambda request: request.url.startswith(("http://127.0.0.1:", "data:")) or seen.append(request))
 
     def run(texts, *options):
-        (tmp_path / "texts.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+        records = ({"text": text} if isinstance(text, str) else text for text in texts)
+        (tmp_path / "texts.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
         command = [sys.executable, "-m", "spacy_discsemi", "label", "texts.jsonl", "-o", "labels.jsonl", "--no-browser"]
         runs.append(subprocess.Popen([*command, *options], cwd=tmp_path, stdout=subprocess.PIPE, text=True))
         page.goto(runs[-1].stdout.readline().strip())
-        page.wait_for_selector("#passage span", timeout=90_000)
+        page.wait_for_selector("#passage:not(:empty)", timeout=90_000)
         return page, runs[-1]
 
     yield run
@@ -42,7 +45,7 @@ def press(page, *keys):
         if key in ("Enter", "k"):
             page.wait_for_function("() => performance.now() - shownAt > GLANCE")
         page.keyboard.press(key)
-    page.evaluate("queue")
+        page.evaluate("queue")
 
 
 def marked(page):
@@ -54,7 +57,9 @@ def place_of(page, word):
     """The middle of a word's height, at its two ends."""
     box = page.evaluate(
         """word => {
-            const node = [...byId("passage").children].find(run => run.textContent.includes(word)).firstChild;
+            const nodes = document.createTreeWalker(byId("passage"), NodeFilter.SHOW_TEXT);
+            while (!nodes.nextNode().data.includes(word));
+            const node = nodes.currentNode;
             const range = new Range(), start = node.data.indexOf(word);
             range.setStart(node, start), range.setEnd(node, start + word.length);
             return range.getBoundingClientRect().toJSON();
@@ -133,6 +138,7 @@ def test_the_finder_learns_is_measured_and_is_saved(label, browser, tmp_path):
 
     def finish(count):
         for _ in range(count):
+            page.wait_for_selector("#passage:not(:empty)", timeout=90_000)
             while page.locator(".finding.suggested").count():
                 press(page, "a")
             press(page, "Enter")
@@ -141,14 +147,14 @@ def test_the_finder_learns_is_measured_and_is_saved(label, browser, tmp_path):
     finish(14)
     page.wait_for_selector("#progress:has-text('learned from 14')", timeout=90_000)
     assert re.search(r"If .*, you must", page.inner_text("#finished .disputed"))
-    assert page.locator("#finished .disputed").count() == 1 and "0 relations" in page.inner_text("#finished .disputed")
+    assert page.locator("#finished .disputed").count() == 1 and "0 findings" in page.inner_text("#finished .disputed")
     page.check("#measure")
     finish(7)
     assert re.match(r"Precision 100% \(\d+ to 100\)", page.inner_text("#estimate"))
 
     other = browser.new_page()
     other.goto(page.url)
-    other.wait_for_selector("#passage span")
+    other.wait_for_selector("#passage:not(:empty)")
     press(page, "k")
     other.wait_for_function("text => byId('passage').textContent === text", arg=page.text_content("#passage"))
     other.close()
@@ -170,6 +176,67 @@ def test_passages_without_suggestions(label, tmp_path):
     assert [len(relations) for relations in saved(tmp_path)] == [1]
 
 
+def findings_in(tmp_path, blank):
+    return [
+        [(f.scheme, f.label, f.source, {name: unit.text for name, unit in f.roles.items()}) for f in doc._.findings]
+        for doc in formats.read(tmp_path / "labels.jsonl", blank)
+    ]
+
+
+def found(scheme, label, **roles):
+    return {"scheme": scheme, "label": label, "score": 0.8, "source": "model", "roles": roles}
+
+
+def test_a_models_findings_of_many_roles_are_corrected(label, tmp_path, blank, violations):
+    text = "If fog comes, the crew must slow down within an hour and may anchor, when night falls. Boats are small."
+    findings = [
+        found("rules", "obligation", action="must slow down within an hour", subject="crew", exception="If fog comes"),
+        found("rules", "permission", action="are small"),
+    ]
+    page, _ = label([{"text": text, "findings": findings}])
+    press(page, "Shift+E", "Delete", "Shift+S", "q", "Shift+ArrowLeft", "Shift+D")
+    drag(page, "within", "hour")
+    press(page, "Shift+C", *["ArrowLeft"] * 2, " ")
+    drag(page, "when", "falls")
+    press(page, "+", "Shift+C")
+    assert [role for role, _ in marked(page)] == ["condition", "subject", "action", "deadline", "condition"]
+    assert violations(page) == []
+    press(page, "a", "x")
+    drag(page, "may", "anchor")
+    press(page, "2")
+    drag(page, "the", "crew")
+    page.click("#roles button:has-text('subject')")
+    assert findings_in(tmp_path, blank) == []
+    press(page, "Enter")
+    rule = {"action": "must slow down within an hour", "subject": "the crew", "deadline": "within an hour"}
+    assert findings_in(tmp_path, blank) == [
+        [
+            ("rules", "obligation", "person", rule | {"condition": "If fog comes when night falls"}),
+            ("rules", "permission", "person", {"action": "may anchor", "subject": "the crew"}),
+        ]
+    ]
+
+
+def test_a_sample_is_checked(label, tmp_path, blank):
+    text = "The ladder slipped. He fell."
+    reports = [
+        {"id": i, "text": text, "findings": [found("falls", f"c{i}", cause="ladder slipped")]} for i in range(10)
+    ]
+    page, process = label(reports, "--check", "3")
+    press(page, "k", "Enter", "a", "Enter", "0", "Enter", "x")
+    assert page.inner_text("#document").endswith("(3 of 3)")
+    page.mouse.click(*place_of(page, "fell")[0])
+    press(page, "2", "Enter")
+    assert "The sample is checked" in page.inner_text("#prompt")
+    first = draw(tmp_path / "texts.jsonl", 1)[0]["id"]
+    assert findings_in(tmp_path, blank) == [
+        [("falls", name, "person", {"cause": words})]
+        for name, words in [(f"c{first}", "ladder slipped"), ("c9", "ladder slipped"), ("c1", "He fell")]
+    ]
+    process.terminate()
+    assert process.wait(30) == 0
+
+
 def test_mistakes_end_it_with_a_message(cli, root, tmp_path):
     text, output = root / "assets/examples/ferry.md", tmp_path / "labels.jsonl"
     (tmp_path / "empty.txt").write_text("")
@@ -177,6 +244,9 @@ def test_mistakes_end_it_with_a_message(cli, root, tmp_path):
         ((text, "-o", output), "Name your labels"),
         ((text, "--labels", "a", "-o", tmp_path / "labels.csv"), "must end in .jsonl"),
         ((tmp_path / "empty.txt", "--labels", "a", "-o", output), "no prose"),
+        ((text, "--roles", "a=who,Who,deed", "-o", output), "must be different names"),
+        ((text, "--check", "5", "-o", output), "has no findings"),
+        ((text, "--check", "5", "-m", "rules", "-o", output), "Leave out -m"),
         ((text, "--labels", "a", "--base", "absent", "-o", output), "absent"),
     ]:
         result = cli("label", *arguments, "--no-browser")

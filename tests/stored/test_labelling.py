@@ -60,7 +60,7 @@ def page(fixtures, labels, read_records):
 
 
 def statuses(state):
-    return {link["label"]: link["status"] for link in state["passage"]["links"]}
+    return {found["label"]: found["status"] for found in state["passage"]["findings"]}
 
 
 def marked(doc):
@@ -80,7 +80,7 @@ def test_the_session_resumes_with_its_work(fixtures, page, labels, blank, read_r
     assert statuses(state) == {"obligation": "accepted", "permission": "rejected"}
 
     estimate = state["estimate"]  # from the stored predictions: 17 of 18 were right
-    assert (estimate["passages"], estimate["relations"]) == (11, 18)
+    assert (estimate["passages"], estimate["findings"]) == (11, 18)
     assert [estimate[name]["value"] for name in ("precision", "recall")] == pytest.approx([17 / 18] * 2, abs=1e-3)
 
     state = page.step("finish")

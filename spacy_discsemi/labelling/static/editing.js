@@ -1,7 +1,33 @@
 
-// Changes to a link. Its edges are numbered from 0 to 3 in text order; a single unit has the first two only.
+// Changes to a finding. Its `roles` are pairs of a name and spans, the head first. A piece is one span of one role.
 
-const isSingle = ({ first, second }) => first[0] === second[0] && first[1] === second[1];
+const headOf = (finding) => finding.roles[0][0];
+const spansOf = (finding, role) => finding.roles.find(([name]) => name === role)?.[1] ?? [];
+const overlap = (one, other) => one[0] < other[1] && other[0] < one[1];
+const inTextOrder = (one, other) => one[0] - other[0] || other[1] - one[1];
+
+function piecesOf(finding) {
+  const pieces = finding.roles.flatMap(([role, spans]) => spans.map((span, index) => ({ role, index, span })));
+  return pieces.sort((one, other) => inTextOrder(one.span, other.span));
+}
+
+// The spans in text order. Those that are nearer than that become one.
+function joined(spans, near = 0) {
+  const stretches = [];
+  for (const [start, end] of spans.toSorted(inTextOrder)) {
+    const last = stretches.at(-1);
+    if (last && start < last[1] + near) last[1] = Math.max(last[1], end);
+    else stretches.push([start, end]);
+  }
+  return stretches;
+}
+
+function withRole(finding, role, spans) {
+  const roles = new Map(finding.roles).set(role, joined(spans));
+  return { ...finding, roles: [...roles].filter(([, own]) => own.length) };
+}
+
+const withPiece = (finding, { role, index }, span) => withRole(finding, role, spansOf(finding, role).with(index, span));
 
 // The nearest start (side 0) or end (side 1) among the stretches that lies beyond an offset.
 function beyond(stretches, side, offset, forwards) {
@@ -9,30 +35,34 @@ function beyond(stretches, side, offset, forwards) {
   return forwards ? places.find((place) => place > offset) : places.findLast((place) => place < offset);
 }
 
-// The link with one edge at a new place, or null if that leaves a side empty. One side pushes the other away.
-function withEdge(link, edge, place, words) {
-  const edges = [...link.first, ...link.second];
-  edges[edge] = place;
-  if (isSingle(link)) return edges[0] < edges[1] ? { ...link, first: edges.slice(0, 2), second: edges.slice(0, 2) } : null;
-  if (edge === 1 && place > edges[2]) edges[2] = beyond(words, 0, place - 1, true);
-  if (edge === 2 && place < edges[1]) edges[1] = beyond(words, 1, place + 1, false);
-  const [a, b, c, d] = edges;
-  return a < b && b <= c && c < d ? { ...link, first: [a, b], second: [c, d] } : null;
+// The finding with one edge at a new place, or null if that leaves a piece empty. With `pushes`, a piece that it runs into gives way.
+function withEdge(finding, edge, place, words, pushes) {
+  const before = spansOf(finding, edge.role)[edge.index];
+  const span = before.with(edge.side, place);
+  if (!(span[0] < span[1])) return null;
+  const moved = withPiece(finding, edge, span);
+  const other = pushes && piecesOf(finding).find((piece) => piece.role !== edge.role && overlap(piece.span, span) && !overlap(piece.span, before));
+  if (!other) return moved;
+  const rest = other.span.with(1 - edge.side, beyond(words, 1 - edge.side, place + (edge.side ? -1 : 1), edge.side === 1));
+  return rest[0] < rest[1] ? withPiece(moved, other, rest) : null;
 }
 
-const overlap = (one, other) => one[0] < other[1] && other[0] < one[1];
-const areRivals = (link, other) => overlap(link.first, other.first) && overlap(link.second, other.second);
-
-function swapped(link) {
-  return isSingle(link) ? link : { ...link, head: link.head === "arg1" ? "arg2" : "arg1" };
+function areRivals(finding, other) {
+  const [ours, theirs] = [finding, other].map(piecesOf);
+  return [0, -1].every((at) => overlap(ours.at(at).span, theirs.at(at).span));
 }
 
-// A new link from a dependent to a head, or of one stretch alone; null if the two overlap.
-function linked(dependent, head = dependent) {
-  const [first, second] = dependent[0] <= head[0] ? [dependent, head] : [head, dependent];
-  if (head !== dependent && first[1] > second[0]) return null;
-  const side = head === dependent ? null : head === first ? "arg1" : "arg2";
-  return { label: "", first, second, head: side, score: 1, status: "suggested" };
+// The head and the one other role change places. A pair that had no head gets one.
+function swapped(finding) {
+  const [[head, heads], [role, spans]] = finding.roles;
+  const names = head === "arg1" && role === "arg2" ? ["head", "dependent"] : [head, role];
+  return { ...finding, roles: [[names[0], spans], [names[1], heads]] };
+}
+
+// A new finding of one stretch, or of a head and a dependent. The server gives them the names that its label has.
+function newFinding(head, dependent) {
+  const roles = dependent ? [["head", [head]], ["dependent", [dependent]]] : [["unit", [head]]];
+  return { label: "", roles, score: 1, status: "suggested" };
 }
 
 // The whole words that a range of offsets touches, or null.

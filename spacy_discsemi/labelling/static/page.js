@@ -32,7 +32,9 @@ function take(next) {
   state = next;
   if (isNew) shownAt = performance.now();
   if (isNew) byId("passage").scrollTop = 0;
-  if (isNew || chosen.link >= Math.max(linksOf().length, 1)) chooseFirstPending();
+  if (isNew || chosen.finding >= Math.max(findingsOf().length, 1)) chooseFirstPending();
+  const isGone = (piece) => piece && !(current() && spansOf(current(), piece.role)[piece.index]);
+  if (isGone(chosen.edge) || isGone(chosen.piece) || (chosen.selecting?.role && !current())) choose(chosen.finding);
 }
 
 async function refresh() {
@@ -55,85 +57,138 @@ async function step(action) {
   }
 }
 
-const isPending = (link) => link.status === "suggested";
-const change = (link) => link && step({ do: "edit", links: linksOf().with(chosen.link, link) });
+const change = (finding) => finding && step({ do: "edit", findings: findingsOf().with(chosen.finding, finding) });
+const select = (selecting) => Object.assign(chosen, { edge: null, selecting });
 
-function choose(index) {
-  Object.assign(chosen, { link: index, edge: null, adding: null });
+function choose(index, piece = null) {
+  Object.assign(chosen, { finding: index, piece, edge: null, selecting: null });
 }
 
 function chooseFirstPending() {
-  choose(Math.max(linksOf().findIndex(isPending), 0));
+  choose(Math.max(findingsOf().findIndex(isPending), 0));
 }
 
-// Accepting what the finder disputes turns down the link that it stands against.
-async function decide(link, status, label = link.label) {
+// Accepting what the finder disputes turns down the finding that it stands against.
+async function decide(finding, status, label = finding.label) {
   if (status === "accepted" && !label && state.labels.length > 1) throw new Error("Choose its label.");
-  const settles = state.passage.reopened && status === "accepted" && isPending(link);
-  const links = linksOf().map((other) => (settles && areRivals(link, other) ? { ...other, status: "rejected" } : other));
-  const decided = { ...link, status, label: label || (status === "accepted" ? state.labels[0].name : "") };
-  await step({ do: "edit", links: links.with(chosen.link, decided) });
-  const order = linksOf().map((_, i) => (chosen.link + 1 + i) % linksOf().length);
-  choose(order.find((i) => isPending(linksOf()[i])) ?? chosen.link);
+  const decided = { ...finding, status, label: label || (status === "accepted" ? state.labels[0].name : "") };
+  const roles = rolesOf(decided.label);
+  const isReshaped = finding.roles.slice(1).some(([role]) => !roles.includes(role)) && !(roles.length === 2 && finding.roles.length === 2);
+  if (isReshaped && status === "accepted") return change({ ...decided, status: "suggested" }); // the user is yet to see its new roles
+  const settles = state.passage.reopened && status === "accepted" && isPending(finding) && haveRoles(2);
+  const findings = findingsOf().map((other) => (settles && areRivals(finding, other) ? { ...other, status: "rejected" } : other));
+  await step({ do: "edit", findings: findings.with(chosen.finding, decided) });
+  const order = findingsOf().map((_, i) => (chosen.finding + 1 + i) % findingsOf().length);
+  choose(order.find((i) => isPending(findingsOf()[i])) ?? chosen.finding);
 }
 
-async function add(link) {
-  if (!link) throw new Error("The two stretches must not overlap.");
-  await step({ do: "edit", links: [...linksOf(), link] });
-  choose(linksOf().length - 1);
+async function add(finding) {
+  await step({ do: "edit", findings: [...findingsOf(), finding] });
+  choose(findingsOf().length - 1);
 }
 
+// Shift with the first letter of a role's name that no other has taken. The roles are those of this label.
+function roleKeys(label) {
+  const keys = new Map();
+  for (const role of rolesOf(label)) {
+    const letters = [...role.toLowerCase(), ..."abcdefghijklmnopqrstuvwxyz"].filter((letter) => letter !== letter.toUpperCase());
+    keys.set(letters.map((letter) => `Shift+${letter}`).find((key) => !keys.has(key)) ?? `Role ${role}`, role);
+  }
+  return keys;
+}
+
+// Q and W are the edges of the chosen piece, and E and R those of the next.
+function edgeFor(key) {
+  const pieces = current() ? piecesOf(current()) : [];
+  const first = pieces.findIndex(({ role, index }) => role === chosen.piece?.role && index === chosen.piece.index);
+  const place = EDGE_KEYS.indexOf(key);
+  const piece = pieces[Math.max(first, 0) + (place >> 1)];
+  return piece && { role: piece.role, index: piece.index, side: place % 2 };
+}
+
+// The cursor goes to the role's span, or its next one. For a role that is missing it starts at the head.
+function chooseRole(role) {
+  const spans = spansOf(current(), role);
+  const index = chosen.selecting?.role === role && chosen.piece ? (chosen.piece.index + 1) % spans.length : 0;
+  const [[head]] = current().roles[0][1];
+  const stretch = spans[index] ?? state.passage.clauses.find(([, end]) => end > head) ?? current().roles[0][1][0];
+  choose(chosen.finding, spans.length ? { role, index } : null);
+  select({ role, stretch });
+}
+
+// The stretch takes the place of the role's chosen span, or joins its spans. Without a stretch, that span is removed.
+async function fill(role, stretch, again) {
+  const finding = current();
+  const named = headOf(finding) === "unit" ? { ...finding, roles: [[rolesOf(finding.label).at(-1), finding.roles[0][1]]] } : finding;
+  const kept = spansOf(named, role).filter((_, index) => again || (chosen.piece?.role === role && index !== chosen.piece.index));
+  await change(withRole(named, role, stretch ? [...kept, stretch] : kept));
+  const index = stretch ? spansOf(current(), role).findIndex((span) => overlap(span, stretch)) : -1;
+  choose(chosen.finding, index < 0 ? null : { role, index });
+}
+
+// Among pairs, the first stretch is the dependent and the second its head. Otherwise a stretch waits for a label or a role.
 function takeStretch(stretch) {
-  if (chosen.adding?.dependent) return add(linked(chosen.adding.dependent, stretch));
+  const { role, taken, again } = chosen.selecting ?? {};
   const { clauses } = state.passage;
+  if (role) return fill(role, stretch, again);
+  if (!state.labels.some(({ roles }) => roles.length === 2)) return select({ taken: stretch, stretch });
+  if (taken && overlap(taken, stretch)) throw new Error("The two stretches must not overlap.");
+  if (taken) return add(newFinding(stretch, taken));
   const next = clauses.find((clause) => clause[0] >= stretch[1]) ?? clauses.findLast((clause) => clause[1] <= stretch[0]);
-  Object.assign(chosen, { edge: null, adding: { dependent: stretch, stretch: next ?? stretch } });
+  select({ taken: stretch, stretch: next ?? stretch });
 }
 
-// While a link is added, an arrow moves to the next clause, and with Shift moves the stretch's end.
+// An arrow moves the cursor to the next clause, and with Shift moves its end.
 function moveStretch(forwards, endOnly) {
   const { clauses } = state.passage;
-  const [start, end] = chosen.adding.stretch;
-  const next = forwards ? clauses.find((clause) => clause[0] >= end) : clauses.findLast((clause) => clause[1] <= start);
+  const { selecting } = chosen;
+  const [start, end] = selecting.stretch;
+  const next = forwards ? clauses.find((clause) => clause[0] >= end) : clauses.findLast((clause) => clause[0] < start);
   const newEnd = beyond(clauses, 1, end, forwards);
-  chosen.adding.stretch = endOnly ? [start, newEnd > start ? newEnd : end] : (next ?? [start, end]);
+  if (selecting.taken === selecting.stretch) selecting.taken = null;
+  selecting.stretch = endOnly ? [start, newEnd > start ? newEnd : end] : (next ?? [start, end]);
 }
 
-function moveEdge(link, forwards, byWord) {
+const placeEdge = (place) => change(withEdge(current(), chosen.edge, place, state.passage.words, rolesOf(current().label).length === 2));
+
+function moveEdge(forwards, byWord) {
   const { words, clauses } = state.passage;
-  const offset = [...link.first, ...link.second][chosen.edge];
-  return change(withEdge(link, chosen.edge, beyond(byWord ? words : clauses, chosen.edge % 2, offset, forwards), words));
+  const { role, index, side } = chosen.edge;
+  return placeEdge(beyond(byWord ? words : clauses, side, spansOf(current(), role)[index][side], forwards));
 }
 
 // What a key does now, or nothing if it does not apply. Each button stands for a key.
 function commandFor(key) {
   if (key === "u") return state.undoable && (() => step({ do: "undo" }).then(chooseFirstPending));
   if (!state.passage) return null;
-  const { adding, edge } = chosen;
-  const link = adding ? null : linksOf()[chosen.link];
+  const { selecting, edge, piece } = chosen;
+  const isNew = selecting && !selecting.role;
+  const finding = isNew ? null : findingsOf()[chosen.finding];
   const label = state.labels[Number(key) - 1]?.name;
+  const role = roleKeys(current()?.label).get(key);
   const [, shift, arrow] = key.match(/^(Shift\+)?Arrow(Left|Right)$/) ?? [];
   const forwards = (arrow === "Right") === (state.passage.direction === "ltr");
-  const count = linksOf().length;
-  if (label && adding?.dependent) return () => add({ ...linked(adding.dependent), label, status: "accepted" });
-  if (label) return link && (() => decide(link, "accepted", label));
-  if (arrow && adding) return () => moveStretch(forwards, shift);
-  if (arrow) return link && edge !== null && (() => moveEdge(link, forwards, shift));
-  if (EDGE_KEYS.includes(key)) {
-    const exists = link && link.status !== "rejected" && (EDGE_KEYS.indexOf(key) < 2 || !isSingle(link));
-    return exists && (() => (chosen.edge = EDGE_KEYS.indexOf(key)));
-  }
+  const count = findingsOf().length;
+  if (label && isNew) return () => add({ ...newFinding(selecting.taken ?? selecting.stretch), label, status: "accepted" });
+  if (label) return finding && (() => decide(finding, "accepted", label));
+  if (role && (!current() || headOf(current()) === "arg1")) return null;
+  if (role) return isNew ? () => fill(role, selecting.taken ?? selecting.stretch, selecting.again) : () => chooseRole(role);
+  if (arrow) return selecting ? () => moveStretch(forwards, shift) : edge && (() => moveEdge(forwards, shift));
+  if (EDGE_KEYS.includes(key)) return !isNew && edgeFor(key) && (() => Object.assign(chosen, { edge: edgeFor(key), selecting: null }));
+  const isRemovable = piece && !isNew && (piece.role !== headOf(finding) || finding.roles[0][1].length > 1);
   return {
-    a: link && (() => decide(link, "accepted")),
-    x: link && (() => decide(link, "rejected")),
-    s: link && !isSingle(link) && (() => change(swapped(link))),
-    n: () => Object.assign(chosen, { edge: null, adding: { stretch: state.passage.clauses[0] } }),
-    " ": adding && (() => takeStretch(adding.stretch)),
-    Escape: (adding || edge !== null) && (() => choose(chosen.link)),
-    ArrowDown: count && (() => choose((chosen.link + 1) % count)),
-    ArrowUp: count && (() => choose((chosen.link + count - 1) % count)),
-    Enter: !adding && (() => step({ do: "finish" })),
-    k: () => step({ do: "skip" }),
+    a: finding && (() => decide(finding, "accepted")),
+    x: finding && (() => decide(finding, "rejected")),
+    s: finding?.roles.length === 2 && (() => change(swapped(finding)).then(() => choose(chosen.finding))),
+    n: state.passage.clauses.length && (() => select({ stretch: state.passage.clauses[0] })),
+    " ": selecting && (() => takeStretch(selecting.stretch)),
+    "+": selecting && current() && (() => (selecting.again = !selecting.again)),
+    Delete: isRemovable && (() => fill(piece.role, null)),
+    Escape: (selecting || edge) && (() => choose(chosen.finding)),
+    ArrowDown: count && (() => choose((chosen.finding + 1) % count)),
+    ArrowUp: count && (() => choose((chosen.finding + count - 1) % count)),
+    Enter: !selecting && (() => step({ do: "finish" })),
+    k: (!state.sample || state.passage.reopened) && (() => step({ do: "skip" })),
   }[key];
 }
 
@@ -169,14 +224,15 @@ function offsetOf(node, offset) {
 
 function point(start, end) {
   const { words, clauses } = state.passage;
-  const link = linksOf()[chosen.link];
   const holds = ([first, last]) => first <= start && start <= last;
-  const [stretch, word] = [wordsWithin(words, start, end), words.find(holds)];
+  const [stretch, word, clause] = [wordsWithin(words, start, end), words.find(holds), clauses.find(holds)];
   if (start < end) return stretch && takeStretch(stretch);
-  if (chosen.adding) return clauses.some(holds) && takeStretch(clauses.find(holds));
-  if (chosen.edge !== null) return word && change(withEdge(link, chosen.edge, word[chosen.edge % 2], words));
-  const index = linksOf().findIndex(({ first, second }) => holds(first) || holds(second));
-  if (index >= 0) choose(index);
+  if (chosen.selecting) return clause && takeStretch(clause);
+  if (chosen.edge) return word && placeEdge(word[chosen.edge.side]);
+  const pieceOf = (finding) => finding?.status !== "rejected" && piecesOf(finding).findLast(({ span }) => holds(span));
+  const index = current() && pieceOf(current()) ? chosen.finding : findingsOf().findIndex(pieceOf);
+  if (index >= 0) return choose(index, haveRoles(2) ? null : pieceOf(findingsOf()[index]));
+  if (clause && !haveRoles(2)) return takeStretch(clause);
 }
 
 byId("passage").addEventListener("mousedown", () => {
@@ -195,14 +251,22 @@ document.addEventListener("click", (event) => {
   if (button?.dataset.key) press(button.dataset.key);
   if (button && (event.detail || button.closest("#finished, #saving"))) focusPassage();
 });
+
+// Shift counts with letters and arrows alone, since some keyboards need it for digits.
+function keyOf({ key, shiftKey }) {
+  const isLetter = key.length === 1 && key.toLowerCase() !== key.toUpperCase();
+  const name = isLetter ? key.toLowerCase() : ({ 0: "10", Backspace: "Delete" }[key] ?? key);
+  return (shiftKey && (isLetter || key.startsWith("Arrow")) ? "Shift+" : "") + name;
+}
+
 document.addEventListener("keydown", (event) => {
-  const key = event.key.length === 1 ? event.key.toLowerCase() : (event.shiftKey ? "Shift+" : "") + event.key;
+  const key = keyOf(event);
   const isTyping = event.target.matches("input[type=text]");
   if (key === "Escape" && isTyping) event.target.value = event.target.defaultValue;
   if (key === "Escape") focusPassage();
   if (isTyping || (event.target.matches("button, input") && ["Enter", " "].includes(key))) return;
-  const isUndo = key === "z" && (event.ctrlKey || event.metaKey) && !event.shiftKey;
-  const isOurs = /^([1-9axsnqwerku ]|Enter|Escape|(Shift\+)?Arrow\w+)$/.test(key) && !(event.ctrlKey || event.metaKey || event.altKey);
+  const isUndo = key === "z" && (event.ctrlKey || event.metaKey);
+  const isOurs = /^([1-9axsnqwerku +]|10|Enter|Escape|Delete|Arrow\w+|Shift\+.+)$/.test(key) && !(event.ctrlKey || event.metaKey || event.altKey);
   if (!isUndo && !isOurs) return;
   event.preventDefault();
   if (!event.repeat || key.includes("Arrow")) press(isUndo ? "u" : key);

@@ -11,28 +11,10 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-// The code points from start to end, in a run for each mark. A mark has `spans`, `className` and maybe `role`.
-// Where marks overlap, the first counts.
-function drawText(letters, [start, end], marks) {
-  const edges = marks.flatMap((mark) => mark.spans.flat()).filter((edge) => start < edge && edge < end);
-  const cuts = [...new Set([start, ...edges, end])].sort((a, b) => a - b);
-  const markAt = (offset) => marks.find(({ spans }) => spans.some(([first, last]) => first <= offset && offset < last));
-  const starts = cuts.slice(0, -1).filter((cut, i) => i === 0 || markAt(cut) !== markAt(cuts[i - 1]));
-  return starts.map((from, i) => {
-    const mark = markAt(from);
-    const run = element("span", { className: mark?.className ?? "" }, letters.slice(from, starts[i + 1] ?? end).join(""));
-    if (mark?.role && mark.spans[0][0] === from) run.dataset.role = mark.role;
-    return run;
-  });
-}
-
-function sideMarks({ sides, hue }) {
-  return sides.map((side) => ({ ...side, className: `side ${hue}${side.head ? " head" : ""}` }));
-}
-
 // A mark for each piece of each side.
-function pieceMarks(finding) {
-  return sideMarks(finding).flatMap((mark) => mark.spans.map(([start, end]) => ({ ...mark, start, end })));
+function pieceMarks({ sides, hue }) {
+  const marks = sides.map((side) => ({ ...side, className: `side ${hue}${side.head ? " head" : ""}` }));
+  return marks.flatMap((mark) => mark.spans.map(([start, end]) => ({ ...mark, start, end })));
 }
 
 // The code points from start to end, with marks inside one another. One that crosses another's end is cut there.
