@@ -29,6 +29,7 @@ FEWEST = 8  # findings from which a finder is trained
 POOL = 300  # passages that are compared
 FRESH = 50  # of those are new in a round, in place of the least useful
 AHEAD = 20  # random passages that are held ready
+TRIAL = 60  # passages on which a finder that has learned is compared with the one that it started from
 NEAR_MISS = 0.03  # the least score of a finding that counts towards a passage's worth
 SURE = 0.5  # the least score with which the finder disputes the user or a teacher
 OVERHEAD = 20  # words that a passage costs besides its own
@@ -149,8 +150,27 @@ class Coach:
         half = totals[older - 1]
         if self.halved is None or not 0.85 * half <= self.halved.learned <= half:
             self.halved = self.school.teach(examples[:older], self.scheme, self.seeds) if half >= FEWEST else None
+        if self.student and self._knows_all(finished) and not self._has_gained(self.student, examples[older:]):
+            return
         self.student = self.school.teach(examples, self.scheme, self.seeds)
         self.disputes = _disputes(finished, [self.student.held_out.get(example.doc, []) for example in examples])
+
+    def _knows_all(self, finished: Sequence[Card]) -> bool:
+        """Whether the finder that the user named has every label and role that was marked."""
+        known = {self.scheme.present_name(label): set(names) for label, names in self.known.labels.items()}
+        return all(known.get(f.label, set()).issuperset(f.names) for card in finished for f in card.accepted)
+
+    def _has_gained(self, first: Student, later: Sequence[Example]) -> bool:
+        """Whether the earlier half of the labels made a finder that does better on the latest. A few may do harm."""
+
+        def quality(student: Student) -> float:
+            """The F1 of heads and that of complete findings, added."""
+            texts = [(e.findings, placed(self._found(student, e.doc), e.doc)) for e in later[-TRIAL:]]
+            hits = (i for both in texts for complete in (False, True) for i in match(*both, complete=complete))
+            total = sum(len(gold) + len(found) for gold, found in texts)
+            return 2 * sum(i is not None for i in hits) / max(total, 1)
+
+        return self.halved is not None and quality(self.halved) > quality(first)
 
     def _example(self, card: Card) -> Example:
         doc = self._doc(card.passage)

@@ -11,7 +11,8 @@ from spacy_discsemi.labelling.scheme import Scheme
 from spacy_discsemi.training.raw import Passage
 
 DEEDS = ["call the office", "slow down", "wear a jacket", "show a light", "wait outside", "pay the fee"]
-PASSAGES = [Passage("a", f"If fog comes, {who} must {deed}.") for who in ("the crew", "each owner") for deed in DEEDS]
+PEOPLE = ["the crew", "each owner", "a visitor", "the pilot"]
+PASSAGES = [Passage("a", f"If fog comes, {who} must {deed}.") for who in PEOPLE for deed in DEEDS]
 
 
 def rule(passage, label="obligation", status=ACCEPTED):
@@ -29,15 +30,29 @@ def coach():
     return Coach("rules", None)
 
 
-def test_a_finder_suggests_at_once_and_goes_on_learning(coach):
-    scheme = coach.known.with_name("obligation", "duty")
-    assert scheme.roles_of("duty") == ("subject", "condition", "exception", "deadline", "action")
+def test_a_finder_suggests_at_once_and_gives_way_only_to_a_better_one(coach):
+    scheme = coach.known.with_name("obligation", "duty").with_labels(["drill"])
+    assert scheme.roles_of("drill") == ("subject", "condition", "exception", "deadline", "action")
     coach.offer(dict.fromkeys(PASSAGES), {})
     first = coach.advise([], (), scheme, {})
     assert first.learned == 0 and suggested(first.chosen) == {"duty"}
-    finished = [Card(passage, (), (rule(passage, "duty"),)) for passage in PASSAGES[:8]]
-    later = coach.advise(finished, (), scheme, {})
-    assert later.learned == 8 and suggested(later.chosen + later.random) == {"duty"}
+
+    def after(labels):
+        finished = [Card(p, (), (rule(p, label),)) for p, label in zip(PASSAGES, labels, strict=False)]
+        return coach.advise(finished, (), scheme, {})
+
+    assert after(["duty"] * 16).learned == 0
+    later = after(["duty"] * 15 + ["drill"])
+    assert later.learned == 16 and suggested(later.chosen + later.random) == {"duty"}
+
+
+def test_it_takes_up_a_users_own_way_with_its_labels(coach):
+    coach.offer(dict.fromkeys(PASSAGES), {})
+    unconditional = [Card(p, (), (replace(rule(p), roles=rule(p).roles[:2]),)) for p in PASSAGES[:20]]
+    advice = coach.advise(unconditional, (), coach.known, {})
+    assert {finding.names for card in advice.chosen + advice.random for finding in card.findings} == {
+        ("action", "subject")
+    }
 
 
 def test_passages_come_first_where_teacher_and_student_disagree(coach):

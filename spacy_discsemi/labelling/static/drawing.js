@@ -173,7 +173,7 @@ function drawNames(labels) {
 
 function sources({ learned, taught }) {
   if (learned === null) return taught ? "Suggestions are the model's findings." : "Suggestions come from the parser and seed words for now.";
-  const own = learned ? `The finder has learned from ${learned}.` : "Suggestions come from the finder that you named.";
+  const own = learned ? `The finder has learned from ${learned}.` : "Suggestions come from the finder that you named, until your labels make a better one.";
   return taught ? `${learned ? own : ""} Passages where the model's findings and the finder disagree come first.` : own;
 }
 
