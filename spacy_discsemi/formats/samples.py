@@ -6,11 +6,12 @@ smaller one, whatever the order of the file and whichever model annotated it.
 
 import hashlib
 import heapq
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ..errors import FileError
-from .documents.jsonl.keys import beside
+from .documents.jsonl.keys import LEDGER, beside
 from .inputs import Inputs
 from .json_text import Record
 
@@ -20,8 +21,19 @@ NAMED = 5  # ids in a message
 
 
 def draw(path: Path, size: int, *, seed: int = 0) -> list[Record]:
-    """That many of the file's documents, or all that it has, in the order of the draw. They keep all their keys."""
-    drawn = heapq.nsmallest(size, distinct_records(path), key=lambda record: lot(record["id"], seed))
+    """That many of the file's documents, or all that it has, in the order of the draw. They keep all their keys.
+
+    If the finder was trained on this very sample, the next seed draws a new one.
+    """
+    trained: Counter[bool] = Counter()
+
+    def lot_of(record: Record) -> bytes:
+        trained[is_trained_on(record)] += 1
+        return lot(record["id"], seed)
+
+    drawn = heapq.nsmallest(size, distinct_records(path), key=lot_of)
+    if trained[True] and is_unlikely(sum(map(is_trained_on, drawn)), len(drawn), trained[True], trained.total()):
+        return draw(path, size, seed=seed + 1)
     return [beside(_unmarked(record), {CHOSEN: BY_LOT}) for record in drawn]
 
 
@@ -36,11 +48,28 @@ def chosen_by(record: Record) -> str | None:
     return BY_PAGE if isinstance(record.get("labelling"), dict) else None
 
 
+def is_trained_on(record: Record) -> bool:
+    """Whether the finder that annotated the document had learned from it."""
+    return isinstance(ledger := record.get(LEDGER), dict) and bool(ledger.get("trained_on"))
+
+
+def is_unlikely(drawn: int, size: int, total: int, documents: int, chance: float = 0.001) -> bool:
+    """Whether a fair sample of that `size` would hardly hold `drawn` or more of `total` special documents."""
+    from scipy.stats import hypergeom  # late, because it is slow to import
+
+    return bool(hypergeom.sf(drawn - 1, documents, total, size) < chance)
+
+
 def distinct_records(path: Path) -> Iterator[Record]:
-    """Every document of the file. One that cannot be read is an error, and so at the end are ids that occur twice."""
+    """Every document of the file. One that cannot be read is an error."""
+    return distinct((record for _, record in Inputs([path]).records(_refuse)), path)
+
+
+def distinct(records: Iterable[Record], path: Path) -> Iterator[Record]:
+    """The records. Ids that occur twice are an error at the end."""
     names: set[str] = set()
     doubled: dict[str, None] = {}
-    for _, record in Inputs([path]).records(_refuse):
+    for record in records:
         if (name := str(record["id"])) in names:
             doubled[name] = None
         names.add(name)

@@ -200,4 +200,6 @@ def make_network(
     from .network import NetworkPipe
 
     check_format(nlp.meta)
-    return NetworkPipe(name, encoder, scheme=scheme, weights=weights, threshold=threshold, english_only=check_language)
+    return NetworkPipe(
+        nlp, name, encoder, scheme=scheme, weights=weights, threshold=threshold, english_only=check_language
+    )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from thinc.api import Model
@@ -11,6 +12,7 @@ from thinc.api import Model
 from ..doc import annotations as ann
 from ..doc.annotations import Pair, Relation
 from ..doc.findings import Finding, as_relation, tabulate
+from ..doc.learned import note_training
 from ..doc.proposals import has_given_pairs, note_language, propose_findings
 from ..doc.rows import NONE
 from ..errors import PipelineError
@@ -29,9 +31,18 @@ class NetworkPipe(Pipe):
     """
 
     def __init__(
-        self, name: str, encoder: Model, *, scheme: str, weights: str, threshold: float | None, english_only: bool
+        self,
+        nlp: Language,
+        name: str,
+        encoder: Model,
+        *,
+        scheme: str,
+        weights: str,
+        threshold: float | None,
+        english_only: bool,
     ) -> None:
         self.name, self.scheme, self.weights, self.threshold = name, scheme, weights, threshold
+        self.meta = nlp.meta
         self.finder = NetworkFinder(encoder)
         self.tabulated = not weights  # whether tables give its findings a column a role
         self.english_only = english_only
@@ -49,6 +60,7 @@ class NetworkPipe(Pipe):
             note_language(doc, declined_language(doc))
         found = [] if ann.stored(doc)["foreign"] else self.find(doc, self.threshold)
         propose_findings(doc, self.scheme, self.labels, self._related(doc, found) if self._finds_pairs else found)
+        note_training(doc, self.meta)
         if self._finds_pairs:
             ann.set_relations(doc, ann.get_relations(doc))  # an empty list says that none was found
         if self.tabulated:

@@ -32,6 +32,7 @@ class Entries(TypedDict, total=False):
     schemes: Sequence[str] | None  # those that a model has looked for
     foreign: str | None  # the language of a text that an English model left alone
     annotated: bool | None  # whether it is a model's output, in which a person's edits are kept
+    trained_on: bool | None  # whether that model had learned from this text
 
     extra: str | None  # the other keys of its line of JSONL, as JSON
     remarks: str | None  # the other keys of its units and relations, likewise

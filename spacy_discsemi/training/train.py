@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from .. import __version__
+from ..doc.learned import TRAINED_ON, digests_of
 from ..metrics.outcomes import QUOTED
 from ..pipeline.finder.roles import are_learnable
 from ..pipeline.language_filter import LanguageFilter
@@ -54,6 +55,7 @@ def train(
             trained, report = train_network(start, examples, texts, seeds, roles, settings, notes)
         else:
             trained, report = nlp, train_linear(nlp, examples, texts, seeds, roles, settings, notes)
+        trained.meta[TRAINED_ON] = digests_of(examples, (start or nlp).meta.get(TRAINED_ON, ""))
     settings.show(report)
     trained.meta.update(
         name="discsemi_custom", version="0.0.0", discsemi_version=__version__, report=_without_text(report)

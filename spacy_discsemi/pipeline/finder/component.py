@@ -16,6 +16,7 @@ from ...doc import annotations as ann
 from ...doc.annotations import Pair, Relation, pair_of
 from ...doc.examples import Example, finding_of, is_annotated, marked
 from ...doc.findings import DIRECTED, SINGLE, UNDIRECTED, Finding, as_relation, tabulate, unpaired_findings
+from ...doc.learned import note_training
 from ...doc.proposals import propose_findings
 from ...doc.rows import NONE, SEPARATOR
 from ...errors import AnnotationError, PipelineError
@@ -145,6 +146,7 @@ class Finder(Pipe):
 
     def __call__(self, doc: Doc) -> Doc:
         relations = self._relations(doc, None)
+        note_training(doc, self.base.nlp.meta)
         has_named_units = any(len(names) == 1 for names in self.roles.values())  # a relation could not hold the name
         propose_findings(doc, self.scheme, self.labels, map(self._named, relations) if has_named_units else relations)
         ann.set_relations(doc, ann.get_relations(doc))  # an empty list says that none was found

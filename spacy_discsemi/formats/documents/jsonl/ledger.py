@@ -39,6 +39,7 @@ def ledger_of(doc: Doc, relations: Sequence[Relation], findings: Sequence[Findin
 
     ledger = {
         "annotated": bool(stored["annotated"] or stored["proposed"]),
+        "trained_on": stored["trained_on"],
         "filtered": bool(stored["extents"]),
         "columns": stored["columns"],
         "relations": entries(relations),

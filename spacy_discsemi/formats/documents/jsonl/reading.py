@@ -62,6 +62,8 @@ def _set_labels(doc: Doc, record: Record, quotable: Quotable, remarks: Remarks) 
     settle(doc, ledger, relations, findings)
     if (relations or findings) and (ledger.get("annotated") if ledger else format2.is_output(record)):
         ann.store(doc, annotated=True)
+    if ledger.get("trained_on"):
+        ann.store(doc, trained_on=True)
     return faults
 
 
