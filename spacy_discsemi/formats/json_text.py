@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import FileError
 
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")  # JSON allows them, but terminals and line readers act on them
+_SURROGATE = re.compile(r"\\u[dD]")
 
 Record = dict[str, Any]  # a JSON object
 
@@ -17,7 +18,8 @@ def parse_json(source: str, path: Path, line: int | None = None, *, advice: str 
     """The value of a file, or of that line of it. Unless `strict`, strings may hold line breaks."""
     try:
         value = from_json(source, strict=strict)
-        json.dumps(value, ensure_ascii=False, default=str).encode()
+        if _SURROGATE.search(source):  # half of a pair cannot be written
+            json.dumps(value, ensure_ascii=False, default=str).encode()
     except json.JSONDecodeError as error:
         problem = f"not JSON ({error.msg.removesuffix(' at')}, column {error.colno}). {advice}"
         raise FileError(path, problem.strip(), line or error.lineno) from None
