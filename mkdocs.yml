@@ -54,6 +54,7 @@ nav:
           - From the command line: guide/command-line.md
           - Rules in contracts: guide/contracts.md
           - Causes as a dataframe and a graph: guide/causes.md
+          - From findings to counts: guide/counting.md
           - Other languages: guide/languages.md
           - The viewer: guide/viewer.md
           - Trees and summaries: guide/trees.md
@@ -85,6 +86,7 @@ nav:
       - The parser: results/parser.md
       - Noisy text and file formats: results/robustness.md
       - Rules and causes: results/bundled-finders.md
+      - Counts and groups: results/counts.md
       - Finding your relations: results/finder.md
       - Classifying given pairs: results/pairs.md
       - Other languages: results/languages.md

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .doc.annotations import Pair, Relation, Unit
     from .doc.findings import Finding
     from .errors import DiscsemiError
+    from .tasks.counting import count
     from .tasks.evaluate import evaluate
     from .tasks.predict import predict
     from .training.train import train
@@ -29,6 +30,7 @@ __all__ = [
     "Unit",
     "central",
     "chunks",
+    "count",
     "evaluate",
     "load",
     "predict",
@@ -46,6 +48,7 @@ _HOMES = {
     "Unit": "doc.units",
     "central": "analysis.central",
     "chunks": "analysis.chunks",
+    "count": "tasks.counting",
     "evaluate": "tasks.evaluate",
     "predict": "tasks.predict",
     "records": "analysis.records",

@@ -14,6 +14,7 @@ from .autolabel import autolabel
 from .coherence import coherence
 from .common import PARTIAL, say
 from .convert import convert
+from .count import count
 from .evaluate import evaluate
 from .label import label
 from .plugins import plugins
@@ -27,7 +28,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (annotate, label, autolabel, train, sample, predict, evaluate, convert, coherence, plugins):
+for command in (annotate, count, label, autolabel, train, sample, predict, evaluate, convert, coherence, plugins):
     app.command()(command)
 
 

@@ -76,9 +76,9 @@ def to_html(prepared: Iterable[Part]) -> str:
 
 
 def is_page(path: Path) -> bool:
-    """Whether a file is a page of the viewer. They all open alike."""
-    opening = static(__package__, "page.html").partition("{{")[0]
-    return read_bytes(path).startswith(opening.encode())
+    """Whether a file is a page of the viewer or of counts. Each kind opens alike."""
+    openings = (static(__package__, name).partition("{")[0] for name in ("page.html", "counts.html"))
+    return read_bytes(path).startswith(tuple(opening.encode() for opening in openings))
 
 
 def assemble(parts: Iterable[Part], path: Path) -> None:

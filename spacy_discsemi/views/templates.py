@@ -19,6 +19,9 @@ def fill(package: str, scripts: Sequence[str], **values: object) -> str:
     style = hue_styles() + static(__package__, "shared.css") + static(package, "page.css")
     script = "".join([static(__package__, "shared.js"), *(static(package, name) for name in scripts)])
     script_hash = b64encode(sha256(script.encode()).digest()).decode()
+    return render(static(package, "page.html"), style=style, script=script, script_hash=script_hash, **values)
+
+
+def render(template: str, **values: object) -> str:
     jinja = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    template = jinja.from_string(static(package, "page.html"))
-    return template.render(style=style, script=script, script_hash=script_hash, **values)
+    return jinja.from_string(template).render(**values)

@@ -26,6 +26,7 @@ from ..json_text import to_json
 from ..losses import left_out
 from . import sheets
 from .grid import Sheet
+from .groups import with_group_labels
 from .labels import SPREADSHEET_ERROR, placeholder, read_labels, scheme_named, tidy
 from .role_columns import RoleColumns
 from .table import read_spans
@@ -54,7 +55,7 @@ def tables_in(path: Path, label_column: str = "label") -> list["FindingsTable"]:
     if extension(path) not in sheets.EXTENSIONS:
         return []
     found = sheets.read_tables(path, lambda cells: column_name(label_column) in map(column_name, cells))
-    return among(path, found, label_column)
+    return among(path, with_group_labels(path, found), label_column)
 
 
 def among(path: Path, tables: Sequence[Sheet], label_column: str = "label") -> list["FindingsTable"]:

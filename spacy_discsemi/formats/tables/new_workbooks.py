@@ -37,12 +37,22 @@ class NewWorkbook:
         self.offsets = self.book.add_format({"valign": "top", "num_format": "@", "font_color": "#666666"})
         self.number = self.book.add_format({"valign": "top", "align": "center"})
         self.score = self.book.add_format({"valign": "top", "align": "center", "num_format": "0.00"})
+        self.share = self.book.add_format({"valign": "top", "align": "center", "num_format": "0.0%"})
         self.title = self.book.add_format({"bold": True, "num_format": "@", "bg_color": "#e8ecf1", "bottom": 1})
 
     def add_table(
-        self, name: str, header: Sequence[str], rows: Iterable[Sequence[Cell]], choices: Sequence[str] = ()
+        self,
+        name: str,
+        header: Sequence[str],
+        rows: Iterable[Sequence[Cell]],
+        choices: Sequence[str] = (),
+        shares: Sequence[str] = (),
     ) -> None:
-        """A worksheet with a frozen header and filters. `choices` are offered in a drop-down in the column `label`."""
+        """A worksheet with a frozen header and filters. `choices` are offered in a drop-down in the column `label`.
+
+        The columns named in `shares` are shown as percentages.
+        """
+        numbers = {"score": self.score} | dict.fromkeys(shares, self.share)
         sheet = self.book.add_worksheet(self._free_title(name))
         rows = iter(rows)
         first = list(islice(rows, SAMPLE))
@@ -50,7 +60,7 @@ class NewWorkbook:
         widths = [_width(title, [*(row[at] for row in first), *choices]) for at, title in enumerate(header)]
         for column, title in enumerate(header):
             sheet.set_column(column, column, widths[column], styles[column])
-            sheet.write_string(0, column, _plain(title), self.title)
+            sheet.write_string(0, column, plain(title), self.title)
         last = 0
         for last, row in enumerate(chain(first, rows), 1):
             if last >= MOST_ROWS or any(isinstance(cell, str) and len(cell) >= LONGEST_CELL for cell in row):
@@ -59,9 +69,9 @@ class NewWorkbook:
             sheet.set_row(last, _height(row, widths))
             for column, cell in enumerate(row):
                 if isinstance(cell, int | float):
-                    sheet.write_number(last, column, cell, self.score if header[column] == "score" else self.number)
+                    sheet.write_number(last, column, cell, numbers.get(header[column], self.number))
                 elif cell:
-                    sheet.write_string(last, column, _plain(cell), styles[column])
+                    sheet.write_string(last, column, plain(cell), styles[column])
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, last, len(header) - 1)
         if choices and last:
@@ -79,7 +89,7 @@ class NewWorkbook:
         """A drop-down that refuses nothing, so that a new label or several can be typed."""
         listed = self.book.add_worksheet("labels")
         for row, choice in enumerate(choices):
-            listed.write_string(row, 0, _plain(choice), self.text)
+            listed.write_string(row, 0, plain(choice), self.text)
         return {"validate": "list", "source": f"=labels!$A$1:$A${len(choices)}", "show_error": False}
 
 
@@ -95,7 +105,7 @@ def new_workbook(path: Path) -> Iterator[NewWorkbook]:
     path.write_bytes(workbook.data.getvalue())
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """XlsxWriter takes a string between these tags for XML of its own, unless something follows them."""
     return storable(text) + " " * (text.startswith("<r>") and text.endswith("</r>"))
 
