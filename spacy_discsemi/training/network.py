@@ -11,7 +11,6 @@ from ..doc.examples import Example
 from ..doc.rows import NONE
 from ..errors import AnnotationError
 from ..finder import NetworkFinder
-from ..finder.calibration import Calibration
 from ..finder.scheme import Scheme, scheme_of
 from ..metrics.outcomes import Compared, outcomes, score_outcomes, score_parts
 from .heads import in_terms_of
@@ -22,10 +21,11 @@ from .options import Options, Report, Words
 from .passages import Passage, passages_of
 from .raw import Text, sample_text
 from .starts import Start, default_start, named_start, network_of, start_advice
-from .tuning import Plan, Tuned, calibration_of, compared, learn_round, quality, tune
+from .tuning import Plan, Tuned, calibration_of, compared, learn_round, noise, quality, tune
 
 NEW = Plan()
-ADAPTING = Plan(words=3000, rate=1e-3)
+ADAPTING = Plan(words=1500, rate=3e-4, trust=200, tested=100)
+EXTENDING = Plan(words=3000, rate=1e-3, trust=200, tested=100)  # adapting, with a new label or role
 QUICK_WORDS = 12_000  # that `fit_quickly` reads in a round
 WORD = 6  # characters, about
 
@@ -50,7 +50,8 @@ def train_network(
         for note in notes:
             options.warn(note)
         folds, is_extended = folds_of(passages), scheme.labels != finder.scheme.labels
-        tuned = tune(finder.use_scheme(scheme), passages, folds, ADAPTING if adapts else NEW, options.track)
+        plan = _plan(finder, scheme, adapts=adapts)
+        tuned = tune(finder.use_scheme(scheme), passages, folds, plan, options.track)
         texts, contest = _keep_better(start, finder, tuned, is_extended=is_extended) if adapts else (tuned.texts, {})
         report = _report(passages, folds, tuned) | {"findings": _scores(texts, folds) if tuned.held else None}
     threshold = finder.calibration.threshold
@@ -67,15 +68,21 @@ def fit_quickly(examples: Sequence[Example], base: str | None = None, lang: str 
     finder = network_of(nlp).finder
     examples, scheme = _prepared(finder, examples, None, adapts=adapts)
     passages = _latest(passages_of(examples, nlp))
-    folds, calibration = folds_of(passages), finder.calibration if adapts else Calibration()
-    plan = replace(ADAPTING if adapts else NEW, words=round(QUICK_WORDS / sqrt(max(count(passages), 30))))
+    plan = replace(_plan(finder, scheme, adapts=adapts), words=round(QUICK_WORDS / sqrt(max(count(passages), 30))))
+    folds, calibration = folds_of(passages), plan.prior
     finder.use_scheme(scheme)
     for held in folds.parts[:1]:
         learn_round(finder, others(passages, held, by_document=folds.by_document), plan, 0)
-        calibration = calibration_of(compared(finder, held, threshold=0))
+        calibration = calibration_of(compared(finder, held, threshold=0), held, plan)
     learn_round(finder, passages, replace(plan, words=plan.words // 2), 1)
     finder.calibration = calibration
     return finder
+
+
+def _plan(start: NetworkFinder, scheme: Scheme, *, adapts: bool) -> Plan:
+    if not adapts:
+        return NEW
+    return replace(ADAPTING if scheme.labels == start.scheme.labels else EXTENDING, prior=start.calibration)
 
 
 def _latest(passages: Sequence[Passage]) -> list[Passage]:
@@ -142,7 +149,7 @@ def _unused(seeds: Words | None, options: Options) -> Iterator[str]:
 def _keep_better(
     start: Start, finder: NetworkFinder, tuned: Tuned, *, is_extended: bool
 ) -> tuple[list[Compared], Report]:
-    """Give the finder the start's weights again unless adapting did better. Returns the winner's texts, and why.
+    """Give the finder the start's weights again unless adapting clearly won. Returns the winner's texts, and why.
 
     With a new label or role, a gain in complete findings may make up for a loss in heads, and a tie goes to adapting.
     """
@@ -150,7 +157,7 @@ def _keep_better(
     texts = compared(finder.from_bytes(start.weights), tuned.held)
     before, after = quality(texts), quality(tuned.texts)
     is_worse = after.heads < before.heads or after.complete < before.complete
-    is_kept = after.mean < before.mean if is_extended else is_worse or after == before
+    is_kept = after.mean < before.mean if is_extended else is_worse or after.mean < before.mean + noise(tuned.held)
     if not is_kept:
         finder.from_bytes(adapted)
     contest = {"before": before._asdict(), "after": after._asdict(), "kept": is_kept, "extended": is_extended}

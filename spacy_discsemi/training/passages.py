@@ -34,6 +34,12 @@ class Passage:
         return [finding for finding in self.example.findings if finding.label != NONE]
 
     @property
+    def title(self) -> str:
+        """What `start` is an offset in."""
+        name = self.example.name or self.example.place
+        return name if self.example.in_context else f"a row's context in {name}"
+
+    @property
     def size(self) -> int:
         return len(self.example.doc)
 
@@ -79,8 +85,7 @@ def _passages(sharing: Sequence[Example], nlp: Language, mostly_model: bool) -> 
         if (whole or inside) and ruled_outline(doc := nlp.make_doc(text[start:end])).forms:
             moved = [_moved(finding, doc, start) for finding in inside]
             importance = 1.0 if number in edited else UNCHECKED
-            example = Example(doc, moved, whole, name=first.name, place=first.place, importance=importance)
-            yield Passage(example, start, by_model)
+            yield Passage(replace(first, doc=doc, findings=moved, whole=whole, importance=importance), start, by_model)
 
 
 def _cuts(doc: Doc, extents: Sequence[Range]) -> list[int]:

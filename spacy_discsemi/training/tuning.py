@@ -8,6 +8,8 @@ from math import sqrt
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
+
 from ..doc.examples import Example
 from ..finder import NetworkFinder, Schedule
 from ..finder.calibration import Calibration, calibrate
@@ -20,20 +22,26 @@ from .passages import Passage
 
 SILENT = 1 / 3  # the greatest share of a round's words that passages without findings get
 PASSES = 8  # the most that a round makes over the passages
-NOISE = 0.25  # divided by the root of the held-out findings: a loss in F1 that may be chance
 PER_ROUND = 150  # findings that allow a further round after the second
-TESTED = 40  # findings, until which further folds are held out
+ROW = 0.1  # what a row counts in calibration. Most guesses in its context are right, unlike those in other text
+UNCALIBRATED = Calibration()
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A round reads `words` times the root of the number of findings, and each passage with a finding at least once."""
+    """A round reads `words` times the root of the number of findings, and each passage with a finding at least once.
+
+    The calibration lies between `prior`, which weighs as much as `trust` held-out findings, and what those say.
+    """
 
     rounds: int = 6  # at most
     words: int = 5000
     rate: float = 4e-3
     dropout: float = 0.15
     batch_words: int = 400
+    prior: Calibration = UNCALIBRATED
+    trust: int = 5
+    tested: int = 40  # findings, until which further folds are held out
 
 
 class Tuned(NamedTuple):
@@ -63,7 +71,7 @@ def tune(finder: NetworkFinder, passages: Sequence[Passage], folds: Folds, plan:
     texts: list[Compared] = []
     used = 0
     for part in folds.parts:
-        if count(held) >= TESTED:
+        if count(held) >= plan.tested:
             break
         rest = others(passages, part, by_document=folds.by_document)
         finder.from_bytes(start)
@@ -76,7 +84,7 @@ def tune(finder: NetworkFinder, passages: Sequence[Passage], folds: Folds, plan:
             )
         held, used = held + part, used + 1
     _learn(finder.from_bytes(start), passages, plan, track(range(rounds), "Learning from all examples"))
-    finder.calibration = calibration_of(texts) if texts else Calibration()
+    finder.calibration = calibration_of(texts, held, plan)
     return Tuned(rounds, held, used, reported(texts, finder.calibration))
 
 
@@ -89,8 +97,8 @@ def _until_no_gain(
     for number in rounds:
         learn_round(finder, passages, plan, number)
         texts = compared(finder, held, threshold=0)
-        score = quality(reported(texts, calibration_of(texts))).mean
-        if score > best - NOISE / sqrt(count(held)):
+        score = quality(reported(texts, calibration_of(texts, held, plan))).mean
+        if score > best - noise(held):
             kept = number + 1, texts
         if score <= best:
             break
@@ -126,15 +134,17 @@ def _drawn(passages: Sequence[Passage], words: float, random: Random) -> list[Ex
 def compared(finder: NetworkFinder, passages: Sequence[Passage], threshold: float | None = None) -> list[Compared]:
     found = finder.predict([passage.example.doc for passage in passages], threshold=threshold)
     return [
-        Compared(p.example.name or p.example.place, p.findings, sorted(own, key=lambda f: -f.score), p.start)
+        Compared(p.title, p.findings, sorted(own, key=lambda f: -f.score), p.start)
         for p, own in zip(passages, found, strict=True)
     ]
 
 
-def calibration_of(texts: Sequence[Compared]) -> Calibration:
-    """From all that an uncalibrated finder found."""
+def calibration_of(texts: Sequence[Compared], held: Sequence[Passage], plan: Plan) -> Calibration:
+    """From all that an uncalibrated finder found in the held-out passages."""
     gold, found = outcomes(texts)
-    return calibrate([one.finding.score for one in found], [one.matched for one in found], len(gold))
+    fitted = calibrate([one.finding.score for one in found], [one.matched for one in found], len(gold))
+    evidence = sum(len(passage.findings) * (1 if passage.example.whole else ROW) for passage in held)
+    return Calibration(*np.average([fitted, plan.prior], axis=0, weights=[evidence, plan.trust]).tolist())
 
 
 def reported(texts: Sequence[Compared], calibration: Calibration) -> list[Compared]:
@@ -145,6 +155,11 @@ def reported(texts: Sequence[Compared], calibration: Calibration) -> list[Compar
         return text._replace(found=[finding for finding in scored if finding.score >= calibration.threshold])
 
     return list(map(kept, texts))
+
+
+def noise(held: Sequence[Passage]) -> float:
+    """A difference in F1 on these passages that may well be chance."""
+    return 0.25 / sqrt(max(count(held), 1))
 
 
 def quality(texts: Sequence[Compared]) -> Quality:

@@ -80,7 +80,9 @@ def _show_adapting(start: dict[str, Any]) -> Iterator[Table | Text]:
     yield figures
     if start["kept"]:
         lacking = ", without your new labels or roles" * start["extended"]
-        kept = f"Adapting did not help, so the model is {start['name']!r} unchanged{lacking}. More examples may."
+        kept = (
+            f"Adapting did not clearly help, so the model is {start['name']!r} unchanged{lacking}. More examples may."
+        )
         yield Text(printable(kept), "bold")
 
 

@@ -10,6 +10,8 @@ import spacy
 import spacy_discsemi
 from spacy_discsemi import DiscsemiError
 from spacy_discsemi.errors import LanguageWarning
+from spacy_discsemi.finder.calibration import Calibration
+from spacy_discsemi.metrics.outcomes import Compared
 from spacy_discsemi.training import network, passages, tuning
 from spacy_discsemi.training.examples import read_examples
 from spacy_discsemi.training.holding_out import count, folds_of, others
@@ -63,9 +65,8 @@ def printed(report):
 @pytest.fixture(scope="module", autouse=True)
 def short_plans():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(network, "NEW", Plan(rounds=1, words=700, batch_words=100))
-        patch.setattr(network, "ADAPTING", Plan(rounds=1, words=500, batch_words=100))
-        patch.setattr(tuning, "TESTED", 1)
+        patch.setattr(network, "NEW", Plan(rounds=1, words=700, batch_words=100, tested=1))
+        patch.setattr(network, "EXTENDING", Plan(rounds=1, words=500, batch_words=100, tested=1))
         yield
 
 
@@ -128,14 +129,14 @@ def test_adapting_keeps_the_labels_and_adds_a_label_and_a_role():
 
 
 def test_the_bundled_weights_stay_where_adapting_does_harm(monkeypatch):
-    monkeypatch.setattr(network, "ADAPTING", Plan(rounds=1, words=100, rate=0.5, batch_words=50))
+    monkeypatch.setattr(network, "ADAPTING", Plan(rounds=1, words=100, rate=0.5, batch_words=50, tested=1))
     bundled = spacy_discsemi.load("en_open", only="causal")
     texts = [f"{who} had to {what} because trade fell." for who, what in product(WHO, WHAT)]
     nlp = spacy_discsemi.train(bundled.pipe(texts), base="causal")
     assert network_of(nlp).to_bytes() == bundled.get_pipe("causal").to_bytes()
     report = nlp.meta["report"]
     assert report["findings"]["f"]["value"] == 1 and report["held_out"]["by_model"] == report["held_out"]["findings"]
-    assert "Adapting did not help" in printed(report)
+    assert "Adapting did not clearly help" in printed(report)
 
 
 def test_too_few_examples_of_rules_leave_it_as_it_is():
@@ -146,13 +147,22 @@ def test_too_few_examples_of_rules_leave_it_as_it_is():
     assert "unmeasured" in printed(nlp.meta["report"]) and "'rules' unchanged" in printed(nlp.meta["report"])
 
 
+def test_rows_hardly_move_the_calibration_of_an_adapted_finder(blank):
+    documents = cut(decisions(50), blank)
+    rows = [replace(passage, example=replace(passage.example, whole=False)) for passage in documents]
+    texts = [Compared("", p.findings, [replace(p.findings[0], score=0.1)]) for p in documents]
+    plan = Plan(prior=Calibration(1, 0, 0.4), trust=200)
+    by_rows, by_documents = (tuning.calibration_of(texts, held, plan).threshold for held in (rows, documents))
+    assert (by_rows, by_documents) == pytest.approx((0.4 + 0.1 * 5 / 205, 0.4 + 0.1 * 50 / 250))
+
+
 def test_a_round_that_does_harm_is_not_repeated_on_all_examples(monkeypatch, blank):
     scores, learned = iter([0.5, 0.6, 0.4]), []
     monkeypatch.setattr(tuning, "PER_ROUND", 1)
     monkeypatch.setattr(tuning, "quality", lambda texts: Quality(*[next(scores)] * 2))
     monkeypatch.setattr(tuning, "learn_round", lambda finder, given, plan, number: learned.append(count(given)))
     given, finder = cut(decisions(), blank), network_of(named_start("rules").pipeline("x", None)).finder
-    assert tuning.tune(finder, given, folds_of(given), Plan(rounds=5), lambda items, what: items).rounds == 2
+    assert tuning.tune(finder, given, folds_of(given), Plan(rounds=5, tested=1), lambda items, what: items).rounds == 2
     assert learned == [18, 18, 18, 24, 24]
 
 
