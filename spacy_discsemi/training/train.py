@@ -38,7 +38,7 @@ def train(
     keywords are the fields of `Options`.
     """
     settings = Options(**options)
-    base, lang = settings.base and str(settings.base), settings.lang
+    base, lang = str(settings.base) if settings.base else None, settings.lang
     sources = [labelled] if isinstance(labelled, str | Path | Doc | dict) else labelled
     texts = [raw] if isinstance(raw, Text) else raw
     start = named_start(base)
