@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from spacy_discsemi import DiscsemiError
+from spacy_discsemi import DiscsemiError, count
 from spacy_discsemi.formats.samples import chosen_by, draw
 from spacy_discsemi.labelling.checking import open_sample
 from spacy_discsemi.labelling.session import Session
@@ -33,8 +33,8 @@ def act(session, do, **details):
     session.act({"do": do, "revision": session.state()["revision"], **details})
 
 
-def confirm(session, count):
-    for _ in range(count):
+def confirm(session, documents):
+    for _ in range(documents):
         act(session, "edit", findings=[f | {"status": "accepted"} for f in session.state()["passage"]["findings"]])
         act(session, "finish")
 
@@ -64,6 +64,15 @@ def test_a_document_without_findings_or_words_counts_too(check):
     session = check([report("a"), report("b", None), report("c", None, ""), report("d", None, "Er fiel hin.")], 9)
     confirm(session, 4)
     assert sorted(line["id"] for line in lines(session) if line.get("relations") == []) == ["b", "c", "d"]
+
+
+def test_count_reads_what_was_checked(check, tmp_path):
+    pair = report("c", "trip")
+    pair["findings"][0]["roles"] |= {"effect": "He fell"}
+    session = check([report("a"), report("b", None), pair, report("d")], 4)
+    confirm(session, 4)
+    rows = count(tmp_path / "found.jsonl", checked=session.storage.path)
+    assert [(row["label"], row["share"]) for row in rows] == [("slip", 0.5), ("trip", 0.25)]
 
 
 def test_every_label_of_the_file_can_be_given(check):
