@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from ..doc import annotations as ann
 from ..doc.examples import Example, finding_of
-from ..doc.findings import Finding, as_relation
+from ..doc.findings import SINGLE, Finding, as_relation
 from ..doc.rows import NONE, SEPARATOR
 from ..errors import DiscsemiError
 from ..features.seeds import Seeds, pattern
@@ -211,11 +211,13 @@ class Coach:
         """The parser's likely links where findings are pairs, and otherwise the clauses that have a seed word."""
         finder, seeds = self.school.linear, Seeds(self.seeds)
         if any(len(self.scheme.roles_of(label)) == 2 for label in self.scheme.labels):
-            offers = list(suggestions.links(finder, doc, seeds, likely=True))
-        else:
-            offers = [offer for offer in suggestions.units(finder, doc, seeds, sentences=False) if offer.label]
-        unlabelled = (CardFinding.of(finding_of(offer.pair, NONE), SUGGESTED) for offer in offers)
-        return [replace(f, label=offer.label.split(SEPARATOR)[0]) for f, offer in zip(unlabelled, offers, strict=True)]
+            links = suggestions.links(finder, doc, seeds, likely=True)
+            return [replace(CardFinding.of(finding_of(pair, NONE), SUGGESTED), label=label) for pair, _, label in links]
+        return [
+            CardFinding(labels.split(SEPARATOR)[0], ((SINGLE[0], spans),), status=SUGGESTED)
+            for pair, _, labels in suggestions.units(finder, doc, seeds, sentences=False)
+            if labels and (spans := clauses_of(doc.text, pair.arg1.offsets))
+        ]
 
 
 def _count(cards: Iterable[Card]) -> int:

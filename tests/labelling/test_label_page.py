@@ -202,7 +202,11 @@ def test_a_models_findings_of_many_roles_are_corrected(label, tmp_path, blank, v
     assert [role for role, _ in marked(page)] == ["condition", "subject", "action", "deadline", "condition"]
     assert violations(page) == []
     press(page, "a", "x")
-    drag(page, "may", "anchor")
+    page.mouse.move(*place_of(page, "may")[0])
+    page.mouse.down()
+    page.mouse.move(*place_of(page, "anchor")[1])
+    page.evaluate("getSelection().collapseToEnd()")  # as Chromium does at times
+    page.mouse.up()
     press(page, "2")
     drag(page, "the", "crew")
     page.click("#roles button:has-text('subject')")

@@ -3,6 +3,7 @@
 
 const EDGE_KEYS = ["q", "w", "e", "r"];
 const GLANCE = 400; // milliseconds in which a new passage is not finished or skipped, as by a double click
+const DRAG = 10; // pixels
 const LOST = "The server does not answer, so nothing more is saved. Run the command again and open its new address.";
 let queue = Promise.resolve();
 let epoch = 0; // rises when a step is refused, which calls off those that wait behind it
@@ -235,14 +236,18 @@ function point(start, end) {
   if (clause && !haveRoles(2)) return takeStretch(clause);
 }
 
-byId("passage").addEventListener("mousedown", () => {
-  const release = () => {
+// Chromium loses the selection of a drag that begins at the very middle of a letter, so its start is noted here.
+byId("passage").addEventListener("mousedown", (down) => {
+  const caret = document.caretPositionFromPoint?.(down.clientX, down.clientY);
+  const pressed = caret && offsetOf(caret.offsetNode, caret.offset);
+  const release = ({ clientX, clientY }) => {
     const selection = getSelection();
     if (!selection.rangeCount) return;
     const { startContainer, startOffset, endContainer, endOffset } = selection.getRangeAt(0);
     const offsets = [offsetOf(startContainer, startOffset), offsetOf(endContainer, endOffset)];
+    if (caret && selection.isCollapsed && Math.hypot(clientX - down.clientX, clientY - down.clientY) > DRAG) offsets[0] = pressed;
     selection.removeAllRanges();
-    enqueue(() => point(...offsets));
+    enqueue(() => point(Math.min(...offsets), Math.max(...offsets)));
   };
   addEventListener("mouseup", release, { once: true });
 });
