@@ -1,6 +1,7 @@
 """Where suggestions come from, and which passages come first."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,6 +9,7 @@ import spacy_discsemi
 from spacy_discsemi.labelling.cards import ACCEPTED, SUGGESTED, Card, CardFinding
 from spacy_discsemi.labelling.coach import Coach
 from spacy_discsemi.labelling.scheme import Scheme
+from spacy_discsemi.labelling.student import Student
 from spacy_discsemi.training.raw import Passage
 
 DEEDS = ["call the office", "slow down", "wear a jacket", "show a light", "wait outside", "pay the fee"]
@@ -46,13 +48,18 @@ def test_a_finder_suggests_at_once_and_gives_way_only_to_a_better_one(coach):
     assert later.learned == 16 and suggested(later.chosen + later.random) == {"duty"}
 
 
-def test_it_takes_up_a_users_own_way_with_its_labels(coach):
+def test_a_finder_that_does_better_on_the_later_labels_takes_over(coach, monkeypatch):
+    def unconditional(text):
+        finding = rule(Passage("a", text))
+        return replace(finding, roles=finding.roles[:2])
+
+    apt = SimpleNamespace(predict=lambda docs, threshold: [[unconditional(doc.text).on(doc)] for doc in docs])
+    monkeypatch.setattr(coach.school, "teach", lambda examples, *_: Student(apt, 0.5, len(examples)))
     coach.offer(dict.fromkeys(PASSAGES), {})
-    unconditional = [Card(p, (), (replace(rule(p), roles=rule(p).roles[:2]),)) for p in PASSAGES[:20]]
-    advice = coach.advise(unconditional, (), coach.known, {})
-    assert {finding.names for card in advice.chosen + advice.random for finding in card.findings} == {
-        ("action", "subject")
-    }
+    finished = [Card(passage, (), (unconditional(passage.text),)) for passage in PASSAGES[:20]]
+    advice = coach.advise(finished, (), coach.known, {})
+    shapes = {finding.names for card in advice.chosen + advice.random for finding in card.findings}
+    assert (advice.learned, shapes) == (20, {("action", "subject")})
 
 
 def test_passages_come_first_where_teacher_and_student_disagree(coach):
