@@ -23,7 +23,7 @@ _FUNCTION_WORDS = frozenset(  # those that are rare in other languages, unlike "
     "about and any are because been can from have his if it must not of our she should than that the their there "
     "these they this were what when which with would you your".split()
 )
-_ENGLISH_WORDS = _FUNCTION_WORDS | frozenset("at be but for had how is its may on or shall to who".split())
+_ENGLISH_WORDS = _FUNCTION_WORDS | frozenset("at be but for had he how is its may on or said shall to who".split())
 _FOREIGN_WORDS = frozenset(  # function words of languages in Latin script that are no English words
     "aber auch auf aus bei bis das dass dem den der des ein eine einem einen einer es ich im ist kann mit muss nach "
     "nicht noch nur oder sich sie sind und vom von weil wenn werden wir wird zu zum zur avec ce dans du elle est et il "
@@ -77,7 +77,8 @@ def sentence_code(text: str) -> str | None:
     foreign = [word for word in plain if word in _FOREIGN_WORDS or _FOREIGN_LETTER.search(word)]
     if len(plain) < 2 * FEWEST_FOREIGN_WORDS or len(foreign) < FEWEST_FOREIGN_WORDS or plain & _ENGLISH_WORDS:
         return None
-    return _identified(own)
+    is_borrowed = len(foreign) == FEWEST_FOREIGN_WORDS and not plain & _FOREIGN_WORDS  # as "crème brûlée" is
+    return None if is_borrowed else _identified(own)
 
 
 def _identified(prose: str) -> str | None:

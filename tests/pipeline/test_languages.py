@@ -68,6 +68,7 @@ def test_a_little_english_or_few_capitals_do_not_hide_a_language(text):
         "Dinner menu\nzuppa di ceci\nrisotto ai funghi\npollo alla cacciatora\ntorta della nonna con crema",
         "Guten Tag!",
         "Serve à la carte at noon.",
+        "Café staff serve crème brûlée daily.",
         "Casa de la Trova (Calle Heredia), Casa de las Tradiciones.",
         "Cultúrlann na hÉireann holds a céilí on Friday nights.",
         f'He wrote: "{GERMAN}"',
