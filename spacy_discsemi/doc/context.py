@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 from spacy.tokens import Doc, Span
@@ -78,7 +79,9 @@ def sentences(doc: Doc, units: Sequence[Unit], near: int = 0) -> list[Range]:
     leading = lead_ins(doc, units)
     own = [bounds.sentences_around(*piece) for piece in pieces]
     meant = [sentence for piece in pieces if (sentence := bounds.antecedent(*piece))]
-    whole = merged([*leading, *meant, *(bounds.around(*piece) for piece in pieces)], near)
+    whole = merged([*leading, *merged([*meant, *(bounds.around(*piece) for piece in pieces)], near)])
+    gaps = ((end, start) for (_, end), (start, _) in pairwise(whole) if start - end <= near)
+    whole = merged([*whole, *(gap for gap in gaps if bounds.sentence_of(*gap) is None)])  # not the items between
     return Passage(whole, [merged(leading + own), merged(leading + pieces)])
 
 
@@ -96,6 +99,13 @@ def merged(ranges: Iterable[Range], near: int = 0) -> list[Range]:
             end = max(end, earlier_end)
         stretches.append((start, end))
     return stretches
+
+
+def quotation(unit: Unit, text: str) -> str:
+    """A unit's characters in its Doc's text, without a page's number or footer that stands among them."""
+    is_wrapped = any("\n" in text[start:end] for start, end in unit.offsets)
+    pieces = bounds_of(unit.doc).without_furniture(unit.offsets) if is_wrapped else unit.offsets
+    return " ".join(text[start:end] for start, end in pieces)
 
 
 def section(doc: Doc, offset: int) -> str | None:

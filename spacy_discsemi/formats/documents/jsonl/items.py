@@ -9,6 +9,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ....doc import annotations as ann
+from ....doc import context
 from ....doc.annotations import Pair, Relation, Unit
 from ....doc.findings import Finding
 from ....errors import AnnotationError
@@ -102,9 +103,10 @@ def _label(value: Any) -> Any:
 
 def _argument(doc: Doc, value: str | Record, quotable: Quotable) -> Argument:
     if isinstance(value, dict) and value.get("spans"):
-        offsets = Unit(doc, value["spans"]).offsets
-        check_quotation(value.get("text"), offsets, quotable)
-        return offsets
+        unit = Unit(doc, value["spans"])
+        if value.get("text") and value["text"] != context.quotation(unit, quotable.text):
+            check_quotation(value["text"], unit.offsets, quotable)
+        return unit.offsets
     quotation = value.get("text", "" if "spans" in value else None) if isinstance(value, dict) else value
     if not isinstance(quotation, str):
         raise AnnotationError('it must be a quotation, or an object with "spans" or "text".')

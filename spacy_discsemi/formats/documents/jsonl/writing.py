@@ -4,6 +4,7 @@ from spacy.tokens import Doc
 
 from ....doc import annotations as ann
 from ....doc.annotations import Pair, Relation, Unit
+from ....doc.context import quotation
 from ....doc.findings import Finding, get_findings, has_findings
 from ...json_text import Record
 from .keys import LEDGER, beside, extra_keys
@@ -42,7 +43,7 @@ class _Writer:
         self.text, self.remarks = doc.text, Remarks.of(doc)
 
     def unit(self, unit: Unit) -> Record:
-        words = " ".join(self.text[start:end] for start, end in unit.offsets)
+        words = quotation(unit, self.text)
         return {"text": words, "spans": [list(piece) for piece in unit.offsets]} | self.remarks.on(unit)
 
     def link(self, pair: Pair | Relation) -> Record:
