@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -134,6 +135,9 @@ class Tally:
 
     done = faults = foreign = 0
 
+    def __init__(self) -> None:
+        self.losses: Counter[str] = Counter()  # what the readers left out of the documents
+
     def fault(self, error: object) -> None:
         say(f"discsemi: {error}")
         self.faults += 1
@@ -153,9 +157,10 @@ class Tally:
 
     def records(self, inputs: "Inputs", *, english: bool) -> Iterator[tuple["Source", "Record"]]:
         """The documents that can be read. With `english`, those that are clearly in another language are not."""
+        from ..formats.losses import tallied
         from ..pipeline.language_filter import check_language
 
-        for source, record in inputs.records(self.fault):
+        for source, record in tallied(inputs.records(self.fault), self.losses):
             try:
                 if english:
                     check_language(record["text"], source.path, source.line, record["id"])
@@ -173,6 +178,7 @@ class Tally:
         return self.count(Passage(str(record["id"]), record["text"]) for _, record in records)
 
     def finish(self, verb: str | None = None) -> None:
+        say_losses("Left out of the documents:", self.losses)
         if self.faults:
             done = f"{self.done:,} {verb}, " if verb else ""
             say(f"discsemi: {done}{self.faults:,} left out.")
@@ -207,6 +213,11 @@ def _is_same(output: Path, path: Path) -> bool:
 def say(message: object) -> None:
     """Print a message on standard error."""
     print(printable(message), file=sys.stderr)
+
+
+def say_losses(title: str, losses: Counter[str]) -> None:
+    if losses:
+        say(title + "".join(f"\n  {what}: {count:,}" for what, count in losses.items()))
 
 
 def warn(note: str) -> None:

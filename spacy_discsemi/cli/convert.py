@@ -17,6 +17,7 @@ from .common import (
     read_selection,
     root_of,
     say,
+    say_losses,
 )
 
 
@@ -52,6 +53,4 @@ def report_output(output: Path | None, losses: Counter[str]) -> None:
     """Say on standard error what the output lacks."""
     if output and output.is_dir():
         say(f"{output} is a folder, because this format holds one document a file.")
-    if losses:
-        title = f"Left out of {output}:" if output else "Left out:"
-        say(title + "".join(f"\n  {what}: {count:,}" for what, count in losses.items()))
+    say_losses(f"Left out of {output}:" if output else "Left out:", losses)

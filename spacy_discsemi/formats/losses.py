@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import islice
+from typing import TypeVar
 
 from spacy.tokens import Doc
 
 from ..doc import annotations as ann
 from ..errors import FileError
 
+T = TypeVar("T")
 LEFT_OUT = "left_out"  # the key under which a document lists what its reader left out
 
 _TALLY: ContextVar[Counter[str] | None] = ContextVar("tally", default=None)
@@ -46,6 +49,17 @@ def tallying() -> Iterator[Counter[str]]:
         yield tally
     finally:
         _TALLY.reset(token)
+
+
+def tallied(items: Iterator[T], total: Counter[str]) -> Iterator[T]:
+    """The items. What is left out in making them, and nothing that happens between them, is added to `total`."""
+    while True:
+        with tallying() as tally:
+            following = list(islice(items, 1))
+        total.update(tally)
+        if not following:
+            return
+        yield following[0]
 
 
 def skip(fault: FileError) -> None:
