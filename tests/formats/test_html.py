@@ -121,3 +121,75 @@ def test_what_is_left_out_is_listed_and_hidden_words_are_not():
 )
 def test_each_value_stands_under_its_header(rows, expected):
     assert lines(f"<table>{rows}</table>") == expected.split(";")
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        "color: #fff",
+        "color: #FEFEFE; background: none",
+        "color: transparent",
+        "color: navy; background-color: rgb(0, 0, 128)",
+        "font-size: 1px",
+        "font: 0/0 a",
+        "position: absolute; left: -9999px",
+        "position: absolute; clip: rect(0, 0, 0, 0)",
+        "width: 0; overflow: hidden",
+    ],
+)
+def test_words_that_nobody_sees_are_left_out(style):
+    found = record(f"<p>Pay <span style='{style}'>our <b>secret</b></span> now.")
+    assert found["text"] == "Pay now.\n"
+    assert found["left_out"] and "secret" not in str(found)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<div style='background: #003'><p style='color: white'>Pay now.</div>",
+        "<table bgcolor=000000><tr><td><font color=white>Pay now.</font></table>",
+        "<p style='color: white; background: url(sea.png)'>Pay now.",
+        "<p style='color: white; position: absolute'>Pay now.",
+        "<link rel=stylesheet href=dark.css><p style='color: white'>Pay now.",
+        "<p style='color: white'><a href=a>Pay now.</a>",
+        "<p>Pay<font color=white>_</font>now.",
+        "<table><tr><td><i></i><b style='position: absolute; clip: rect(0 0 0 0)'>Pay now.</b></table>",
+    ],
+)
+def test_pale_words_stay_where_something_may_show_them(markup):
+    assert lines(markup) == ["Pay now."]
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("10<span style='position: relative; top: -4.0pt'>5</span>", "10⁵"),
+        ("10<small style='vertical-align: top'>5</small> 2<i style='vertical-align: -0.3em'>1</i>", "10⁵ 2₁"),
+        ("10<span style='position: relative; top: -1px'>5</span>", "105"),
+        ("Pay 200<a role=doc-noteref href=#fn1>1</a>.", "Pay 200."),
+        ("<m:math><m:mfrac><m:mn>1</m:mn><m:mn>4</m:mn></m:mfrac></m:math>", "1/4"),
+        ("50 <span style='font: bold 12pt/1.2 Symbol, serif'>m</span>g", "50 µg"),
+        ("Press <svg role=img><title>Stop</title></svg> or <i role=img aria-label=Reset></i>.", "Press Stop or Reset."),
+    ],
+)
+def test_other_ways_to_raise_words_and_draw_signs(markup, expected):
+    assert lines(markup) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("table", "row", "cell"),
+    [("role=table", "role=row", "role=cell"), [f"style=display:table{part}" for part in ("", "-row", "-cell")]],
+)
+def test_a_table_may_be_made_of_other_elements(table, row, cell):
+    rows = (f"<div {row}><span {cell}>{a}</span><span {cell}>{b}</span></div>" for a, b in [("Age", "Dose"), (2, 5)])
+    assert lines(f"<div {table}>{''.join(rows)}</div>") == ["| Age | Dose |", "| 2 | 5 |"]
+
+
+def test_a_second_header_opens_a_table_and_a_total_does_not():
+    markup = "<table><tr><th>Age<th>Dose<tr><td>2<td>5<tr><th>Sum<th>5<tr><td>3<td>6<tr><th>Weight<th>Fee<tr><td>9<td>4"
+    assert lines(markup)[2:] == ["| Sum | 5 |", "| 3 | 6 |", "", "| Weight | Fee |", "| 9 | 4 |"]
+
+
+def test_the_sentence_of_a_merged_cell_is_written_once():
+    markup = "<table><tr><th>Pet<th>Rule<tr><td>Cat<td rowspan=2>You must use a lead.<tr><td>Dog"
+    assert lines(markup)[1:] == ["| Cat | You must use a lead. |", "| Dog | 〃 |"]

@@ -274,6 +274,13 @@ def test_wide_spaces_in_a_justified_column_are_no_table():
     assert drawn(page)[0] == " ".join(texts).replace("|", " ")
 
 
+def test_a_sentence_with_a_field_below_a_table_is_no_row():
+    below = [*lines(["Pay on the ferry. You"], y=222), *lines(["may not park."], x=186, y=222)]
+    assert drawn(
+        cells([["Drug", "", "Adult"], ["Alfa", "", "4 ml"], ["Bravo", "", "8 ml"], ["Delta", "", "9 ml"]]) + below
+    )[0].endswith("|\n\nPay on the ferry. You may not park.")
+
+
 def test_a_title_across_a_table_is_not_its_header():
     title = [*lines(["Doses"], x=55, y=132), "50 663 300 18 re S"]
     assert drawn(title + cells(DOSES) + ACROSS + DOWN)[0] == f"Doses\n\n{markdown(DOSES)}"

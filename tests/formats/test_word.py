@@ -285,3 +285,42 @@ def test_embedded_parts_are_read_or_named():
     found = record(*links, diagram, **chunks, diagram="<a:p><a:r><a:t>A diagram.</a:t></a:r></a:p>")
     assert found["text"] == "A page.\n\nA text.\n\nAn archive.\n\nA document.\n\nA diagram.\n"
     assert counts(found) == {"struck-out passages": 1, "embedded parts that cannot be read": 1}
+
+
+WHITE = '<w:color w:val="FFFFFF"/>'
+DARK = '<w:shd w:val="clear" w:fill="1F3864"/>'
+
+
+@pytest.mark.parametrize(
+    "look",
+    [
+        WHITE,
+        '<w:sz w:val="2"/>',
+        '<w:color w:val="000000"/><w:highlight w:val="black"/>',
+        f'<w:color w:val="1f3864"/>{DARK}',
+    ],
+)
+def test_words_too_pale_or_small_to_see_leave_a_gap(look):
+    found = record(paragraph(run("Pay") + styled("secret", look) + run("now.")))
+    assert found["text"] == "Pay now.\n"
+    assert found["left_out"] == [{"reason": "passages too pale or small to see", "count": 1, "places": ["paragraph 1"]}]
+
+
+def test_white_words_stay_where_something_may_lie_behind_them():
+    words = styled("Pay.", WHITE)
+    styles = f'<w:style w:styleId="Dark"><w:tblStylePr><w:tcPr>{DARK}</w:tcPr></w:tblStylePr></w:style>'
+    picture = '<w:r><w:drawing><a:anchor behindDoc="1"/></w:drawing></w:r>'
+    for block in (
+        paragraph(words, DARK),
+        paragraph(picture + words),
+        paragraph(styled("Pay.", f'{WHITE}<w:highlight w:val="darkBlue"/>')),
+        paragraph(f'<w:r><w:rPr><w:sz w:val="2"/></w:rPr><w:txbxContent>{paragraph(words)}</w:txbxContent></w:r>'),
+        f"<w:tbl>{row(f'<w:tcPr>{DARK}</w:tcPr>{paragraph(words)}')}</w:tbl>",
+        f'<w:tbl><w:tblPr><w:tblStyle w:val="Dark"/></w:tblPr>{row(paragraph(words))}</w:tbl>',
+    ):
+        assert read(block, styles=styles) == "Pay.\n"
+
+
+def test_a_height_in_points_and_the_font_for_signs_beyond_ascii_count():
+    runs = run("10") + styled("6", '<w:position w:val="3pt"/>') + styled("\uf0b3", '<w:rFonts w:hAnsi="Symbol"/>')
+    assert read(paragraph(runs)) == "10⁶≥\n"

@@ -1,5 +1,6 @@
 """Tables in which every value stands under its own header, whatever cells are merged."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,9 @@ from ...errors import DiscsemiError
 from .markdown import Element
 
 LONGEST_REPEAT = 200  # characters of a merged cell that are written in each place that it covers
+DITTO = "〃"
+
+_SENTENCE = re.compile(r"(?:\S+\s+){3}.*[.;!]|.{6,}。", re.DOTALL)
 
 
 class Cell(NamedTuple):
@@ -28,7 +32,10 @@ def table(rows: Sequence[Sequence[Cell]], header_rows: int = 1) -> list[Element]
 
 
 def spread(rows: Sequence[Sequence[Cell]]) -> list[list[str]]:
-    """A merged cell's text is repeated in each place, unless it is long or has a row to itself."""
+    """A merged cell's text is repeated in each place, unless it is long or has a row to itself.
+
+    A sentence gets ditto marks, lest what it says be found twice.
+    """
     above: dict[int, tuple[str, int]] = {}  # by column, a text and the row before which it ends
     grid: list[dict[int, str]] = []
     starts: set[int] = set()  # the columns in which a cell begins
@@ -41,6 +48,8 @@ def spread(rows: Sequence[Sequence[Cell]]) -> list[list[str]]:
             while column in texts:
                 column += 1
             repeat = "" if is_alone or len(cell.text) > LONGEST_REPEAT else cell.text
+            if cell.columns * cell.rows > 1 and _SENTENCE.fullmatch(repeat):
+                repeat = DITTO
             covered = range(column, column + cell.columns)
             texts |= dict.fromkeys(covered, repeat) | {column: cell.text}
             above |= dict.fromkeys(covered, (repeat, number + cell.rows))
@@ -60,4 +69,6 @@ def _check_size(size: int) -> None:
 
 
 def joined_headers(rows: list[list[str]]) -> list[str]:
-    return [" ".join(filter(None, dict.fromkeys(texts))) for texts in zip(*rows, strict=True)]
+    return [
+        " ".join(text for text in dict.fromkeys(texts) if text not in ("", DITTO)) for texts in zip(*rows, strict=True)
+    ]

@@ -39,20 +39,25 @@ def _shown(part: EmailMessage, path: Path) -> Iterator[Content]:
     kind = part.get_content_type()
     inner = cast(list[EmailMessage], part.get_payload()) if part.is_multipart() else []
     if part.is_attachment() or not (inner or kind in ("text/plain", "text/html")):
-        yield Content([], left_out=[Omission(ATTACHMENTS, text=part.get_filename() or "")])
+        yield _attachment(part)
     elif kind == "multipart/alternative":
         yield from _last_with_words(inner, path)
     elif kind == "multipart/related":  # the other parts are what the main one refers to
         named = [each for each in inner if each["Content-ID"] == part.get_param("start", "")]
         yield from _shown((named or inner)[0], path)
     elif inner:
-        for each in inner:
-            yield from _shown(each, path)
+        for number, each in enumerate(inner):
+            is_file = number and each.get_filename() and not each.get_content_disposition()
+            yield from [_attachment(each)] if is_file else _shown(each, path)
     else:
         try:
             yield _text(part, path)
         except FileError as error:  # its line is the part's, not the file's
             raise FileError(path, f"in its part of type {kind}, {error.problem}") from None
+
+
+def _attachment(part: EmailMessage) -> Content:
+    return Content([], left_out=[Omission(ATTACHMENTS, text=part.get_filename() or "")])
 
 
 def _last_with_words(versions: list[EmailMessage], path: Path) -> list[Content]:

@@ -7,6 +7,7 @@ from ..json_text import Record
 
 STRUCK = "struck-out passages"
 HIDDEN = "hidden passages"
+UNSEEN = "passages too pale or small to see"
 NOTE_MARKS = "marks of footnotes"
 READINGS = "readings above characters"
 PICTURES = "pictures"

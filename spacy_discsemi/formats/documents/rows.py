@@ -9,10 +9,12 @@ from ...errors import FileError, NoTextError, name_of
 from ...files import extension
 from ...plugins import Source
 from ..json_text import Record
+from ..losses import LEFT_OUT, left_out
 from ..tables import findings, sheets, tidy
 from ..tables.columns import column_names
-from ..tables.grid import Line
+from ..tables.grid import Sheet
 from .jsonl.keys import LAYERS, free_key
+from .omissions import listed
 
 
 def sources(path: Path, text_column: str) -> Iterator[Source] | None:
@@ -27,18 +29,21 @@ def sources(path: Path, text_column: str) -> Iterator[Source] | None:
     has_documents = wanted != "text" or any(_has_text_column(table.lines[0][1]) for table in of_texts)
     if not has_documents and (of_texts or findings.among(path, tables)):
         return None
-    sheet = sheets.sole_table(path, of_texts)
+    visible = [table for table in of_texts if not table.is_hidden]
+    if of_texts and not visible:
+        raise NoTextError(path, "its texts are on a hidden worksheet. Unhide that, if they are to be read.")
+    sheet = sheets.sole_table(path, visible)
     if sheet is None:
         found = ", ".join(tidy(cell)[:30] for cell in sheets.first_row(path)[:20])
         others = f" (there are {found})" if found else ""
         raise NoTextError(path, f"no column is called {text_column}{others}. Name the texts' one with --text-column.")
-    (header_line, header), *rows = sheet.lines
+    header_line, header = sheet.lines[0]
     names = [column_name(cell) for cell in header]
     if wanted not in names:
         return None
     if names.count(wanted) > 1:
         raise FileError(path, f"two columns are called {text_column}. Rename one.", header_line)
-    return _documents(path, header, rows, names.index(wanted))
+    return _documents(path, sheet, names.index(wanted), hidden_sheets=len(of_texts) - len(visible))
 
 
 def _has_text_column(header: list[str]) -> bool:
@@ -47,9 +52,17 @@ def _has_text_column(header: list[str]) -> bool:
     return "text" in names and names.isdisjoint(("arg1", "headrole"))
 
 
-def _documents(path: Path, header: list[str], rows: list[Line], text_at: int) -> Iterator[Source]:
+def _documents(path: Path, sheet: Sheet, text_at: int, hidden_sheets: int) -> Iterator[Source]:
+    (_, header), *lines = sheet.lines
+    rows = [(line, cells) for line, cells in lines if line not in sheet.hidden_rows]
     is_workbook = extension(path) == ".xlsx"
     keys = _keys([*header, *[""] * max((len(cells) - len(header) for _, cells in rows), default=0)], text_at)
+    hidden = {at for at, key in enumerate(keys) if at in sheet.hidden_columns and key not in ("id", "text")}
+    left_out("hidden worksheets", hidden_sheets)
+    left_out("hidden rows", len(lines) - len(rows))
+    left_out("hidden columns", len(hidden))
+    for omission in (omission for omissions in sheet.left_out.values() for omission in omissions):
+        left_out(omission.reason)
     for line, cells in rows:
         if list(map(column_name, cells)) == list(map(column_name, header)):  # tables that were pasted together
             continue
@@ -63,9 +76,11 @@ def _documents(path: Path, header: list[str], rows: list[Line], text_at: int) ->
         record: Record = {}
         for at, key in enumerate(keys):
             value = values[at] if at < len(values) else ""
-            if value or (at < len(header) and header[at].strip()):
+            if at not in hidden and (value or (at < len(header) and header[at].strip())):
                 record[key] = value
         record["id"] = record.get("id") or f"{name_of(Path(path.name))}:{line}"
+        if line in sheet.left_out:
+            record[LEFT_OUT] = listed(sheet.left_out[line])
         yield Source(path, line, record)
 
 

@@ -1,18 +1,21 @@
 """The text of a paragraph, from stretches that are raised, lowered, struck out or hidden."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from .omissions import STRUCK, Omission
+from .omissions import STRUCK, UNSEEN, Omission
 from .raised import subscript, superscript
 from .symbols import UNKNOWN, UNKNOWN_SIGNS
 
 APART = "\x01"  # becomes a space between two words, and nothing beside punctuation
 MOST_RAISED = 4  # words; more are small print
+FAINTEST = 8  # of 255, by which text must differ from its background in red, green or blue
 
 _BETWEEN_WORDS = re.compile(rf"(?<=[^\s(\[“‘/{APART}]){APART}++(?=[\w(☐☒√])")
+
+Colour = Sequence[float]
 
 
 class Run(NamedTuple):
@@ -31,9 +34,14 @@ def joined(runs: Iterable[Run], place: str, left_out: list[Omission]) -> str:
         elif words := spaced(text).strip():
             left_out.append(Omission(reason, place, words if reason == STRUCK else ""))
             parts.append(APART if reason == STRUCK and text != text.strip() else "")
+        parts.append(APART if reason == UNSEEN else "")  # it takes up room
     text = spaced("".join(parts))
     left_out += [Omission(UNKNOWN_SIGNS, place)] * text.count(UNKNOWN)
     return text
+
+
+def look_alike(ink: Colour, paper: Colour) -> bool:
+    return all(abs(one - other) < FAINTEST for one, other in zip(ink, paper, strict=True))
 
 
 def spaced(text: str) -> str:

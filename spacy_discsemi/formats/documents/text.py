@@ -11,13 +11,15 @@ from ...errors import FileError
 from ...files import decode_text, extension
 from ...layout.masking import code_lines
 from .markdown import Content
-from .omissions import STRUCK, Omission
+from .omissions import HIDDEN, STRUCK, Omission
 
 _IN_PARAGRAPH = r"(?!\n[ \t>]*+\r?\n)"
 _STRUCK = re.compile(
     rf"\\.|(?<!`)(?P<ticks>`{{1,3}})(?:{_IN_PARAGRAPH}[^`])++(?P=ticks)|https?://[^\s)>]*+"  # where tildes are no marks
     rf"|(?<!~)~~(?P<marked>(?![\s~])(?:{_IN_PARAGRAPH}(?!~~).)++)(?<!\s)~~(?!~)"
-    r"|<(?P<tag>s|del|strike)(?:\s[^<>]*+)?>(?P<tagged>(?:(?!</?(?P=tag)\b).)*+)</(?P=tag)>",
+    r"|<(?=(?:s|del|strike)[\s>]|(?:span|div|p|font)\s[^<>]{0,300}?"
+    r"(?:line-through|(?P<hidden>display:\s?none|(?<=\s)hidden(?=[>=]|\s+[\w-]+=))))"
+    r"(?P<tag>\w++)(?:\s[^<>]*+)?>(?P<tagged>(?:(?!</?(?P=tag)\b).)*+)</(?P=tag)>",
     re.DOTALL | re.IGNORECASE,
 )
 
@@ -37,7 +39,8 @@ def _without_struck(text: str) -> Content:
         if words := match["marked"] or match["tagged"]:
             start, end = match.span()
             line += plain.count("\n", position, start)
-            left_out.append(Omission(STRUCK, f"line {line}", words))
+            place = f"line {line}"
+            left_out.append(Omission(HIDDEN, place) if match["hidden"] else Omission(STRUCK, place, words))
             line += plain.count("\n", start, end)
             parts.append(text[position:start])
             leaves_gap = text[end : end + 1] == " " and plain[start - 1 : start] in ("", " ", "\n")

@@ -1,7 +1,11 @@
 """A table's cells as text, whatever the kind of file."""
 
 import re
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
+
+from ..documents.omissions import Omission
 
 MOST_ROWS, LONGEST_CELL = 1_048_576, 32_767  # that a workbook can hold
 
@@ -15,8 +19,12 @@ class Sheet(NamedTuple):
     lines: list[Line]
     where: str  # the separator, or the name of the worksheet
     uneven: frozenset[int] = frozenset()  # the rows in which only some separators have a space after them
-    fixed: frozenset[Place] = frozenset()  # formulas and merged cells, which are not to be filled in
+    fixed: frozenset[Place] = frozenset()  # formulas, merged and struck cells, which are not to be filled in
     unsaved: frozenset[Place] = frozenset()  # formulas without a saved value
+    is_hidden: bool = False
+    hidden_rows: frozenset[int] = frozenset()
+    hidden_columns: frozenset[int] = frozenset()
+    left_out: Mapping[int, list[Omission]] = MappingProxyType({})  # of the cells of each row
 
 
 def storable(text: str) -> str:

@@ -4,22 +4,25 @@ import io
 import warnings
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from defusedxml.ElementTree import iterparse
 from openpyxl import Workbook, load_workbook
+from openpyxl.cell.rich_text import CellRichText
+from openpyxl.styles import Font
 from openpyxl.utils import column_index_from_string, range_boundaries
-from openpyxl.utils.escape import unescape
 
 from ... import limits
 from ...errors import FileError
 from ...files import read_bytes
+from ..documents.omissions import Omission
+from .cell_text import cell_text
 from .grid import MOST_ROWS, Line, Place, Sheet
 
 if TYPE_CHECKING:
-    from openpyxl.cell import Cell as SheetCell
+    from openpyxl.cell.read_only import ReadOnlyCell
     from openpyxl.worksheet.worksheet import Worksheet
 
 MOST_COLUMNS = 200  # that are read
@@ -33,7 +36,7 @@ def open_workbook(path: Path) -> "Workbook":
             size = sum(member.file_size for member in archive.infolist())
         if size <= min(limits.WORKBOOK, limits.unpacked(len(data.getbuffer()))):
             with warnings.catch_warnings(action="ignore"):
-                return load_workbook(data, read_only=True, data_only=True)
+                return load_workbook(data, read_only=True, data_only=True, rich_text=True)
     except Exception as error:  # a damaged workbook fails in any of the layers under openpyxl
         raise _damaged(path, error) from None
     most = f"{limits.WORKBOOK >> 20} MiB or {limits.PACKING} times its size"
@@ -55,22 +58,41 @@ def read_worksheets(path: Path) -> list[Sheet]:
 
 def _read(worksheet: "Worksheet") -> Sheet:
     worksheet.reset_dimensions()
-    rows = enumerate(worksheet.iter_rows(max_row=MOST_ROWS, max_col=MOST_COLUMNS, values_only=True), 1)
-    lines = [(number, _shown(row)) for number, row in rows if row.count(None) < len(row)]
-    formulas, merges = _formulas_and_merges(worksheet)
-    merged = _fill_merged(lines, merges)
-    unsaved = frozenset(place for place, saved in formulas.items() if not saved)
-    return Sheet(lines, worksheet.title, fixed=frozenset(merged.union(formulas)), unsaved=unsaved)
+    marks = _Marks.of(worksheet)
+    lines: list[Line] = []
+    left_out: dict[int, list[Omission]] = defaultdict(list)
+    changed, previous = set(), None
+    for number, row in enumerate(worksheet.iter_rows(max_row=MOST_ROWS, max_col=MOST_COLUMNS), 1):
+        if row is previous:  # one tuple stands for all rows that the file lacks
+            continue
+        texts, previous = {}, row
+        for at, cell in enumerate(row):
+            if cell.value is not None:
+                lost: list[Omission] = []
+                texts[at] = cell_text(marks.rich.get((number, at), cell.value), _font(cell), cell.coordinate, lost)
+                if lost:
+                    left_out[number] += [] if at in marks.hidden_columns else lost
+                    changed.add((number, at))
+        if texts:
+            lines.append((number, [texts.get(at, "") for at in range(max(texts) + 1)]))
+    merged = _fill_merged(lines, marks.merges)
+    return Sheet(
+        lines,
+        worksheet.title,
+        fixed=frozenset(merged.union(marks.formulas, changed)),
+        unsaved=frozenset(place for place, saved in marks.formulas.items() if not saved),
+        is_hidden=worksheet.sheet_state != "visible",
+        hidden_rows=frozenset(marks.hidden_rows),
+        hidden_columns=frozenset(marks.hidden_columns),
+        left_out=dict(left_out),
+    )
 
 
-def _shown(row: Sequence["SheetCell"]) -> list[str]:
-    last = max(i for i, value in enumerate(row) if value is not None)
-    return ["" if value is None else _unescaped(str(value)) for value in row[: last + 1]]
-
-
-def _unescaped(text: str) -> str:
-    """Excel spells a carriage return `_x000D_`. An emoji may be spelt as two such halves."""
-    return unescape(text).encode("utf-16", "surrogatepass").decode("utf-16", "replace") if "_x" in text else text
+def _font(cell: "ReadOnlyCell") -> Font:
+    try:
+        return cell.font
+    except IndexError:  # simple writers name styles that they do not define
+        return Font()
 
 
 def column_of(reference: str) -> int:
@@ -78,26 +100,44 @@ def column_of(reference: str) -> int:
     return column_index_from_string(reference.rstrip("0123456789")) - 1
 
 
-def _formulas_and_merges(worksheet: "Worksheet") -> tuple[dict[Place, bool], list[str]]:
-    """Whether each formula has a saved value, and the merged ranges. openpyxl's streaming reader tells neither."""
-    formulas, merges, number = {}, [], 0
-    with worksheet._get_source() as source:
-        for _, element in iterparse(source):
-            if element.tag.endswith("}mergeCell"):
-                merges.append(element.get("ref"))
-            elif element.tag.endswith("}row"):
-                number = int(float(element.get("r", number + 1)))
-                formulas.update({(number, column): saved for column, saved in _formulas(element)})
-                element.clear()
-    return formulas, merges
+@dataclass
+class _Marks:
+    """What openpyxl's streaming reader does not tell of a worksheet."""
 
+    formulas: dict[Place, bool] = field(default_factory=dict)  # whether each has a saved value
+    rich: dict[Place, CellRichText] = field(default_factory=dict)  # texts in several fonts that stand in their cell
+    merges: list[str] = field(default_factory=list)
+    hidden_rows: set[int] = field(default_factory=set)  # not those that a filter passes over
+    hidden_columns: set[int] = field(default_factory=set)
 
-def _formulas(row: Any) -> Iterator[tuple[int, bool]]:
-    column = -1
-    for cell in row:
-        column = column_of(cell.get("r")) if cell.get("r") else column + 1
-        if cell.find("{*}f") is not None:
-            yield column, bool(cell.findtext("{*}v")) or cell.get("t") in ("str", "inlineStr")
+    @classmethod
+    def of(cls, worksheet: "Worksheet") -> "_Marks":
+        marks, number = cls(), 0
+        with worksheet._get_source() as source:
+            for _, element in iterparse(source):
+                name, is_hidden = element.tag.rpartition("}")[2], element.get("hidden") in ("1", "true")
+                if name == "mergeCell":
+                    marks.merges.append(element.get("ref"))
+                elif name == "col" and is_hidden:
+                    last = min(int(element.get("max")), MOST_COLUMNS)
+                    marks.hidden_columns.update(range(max(int(element.get("min")) - 1, 0), last))
+                elif name == "row":
+                    number = int(float(element.get("r", number + 1)))
+                    marks.hidden_rows.update([number] * is_hidden)
+                    marks._add_cells(element, number)
+                    element.clear()
+                elif name == "filterColumn":
+                    marks.hidden_rows.clear()
+        return marks
+
+    def _add_cells(self, row: Any, number: int) -> None:
+        column = -1
+        for cell in row:
+            column = column_of(cell.get("r")) if cell.get("r") else column + 1
+            if cell.find("{*}f") is not None:
+                self.formulas[number, column] = bool(cell.findtext("{*}v")) or cell.get("t") in ("str", "inlineStr")
+            elif cell.find("{*}is/{*}r") is not None:
+                self.rich[number, column] = CellRichText.from_tree(cell.find("{*}is"))
 
 
 def _fill_merged(lines: list[Line], merges: list[str]) -> set[Place]:

@@ -38,6 +38,7 @@ def _page(data: bytes, charset: str | None, path: Path) -> Page:
     # Where browsers go on, the parser stops reading at the closing tags, and ends an <s> at the first paragraph in it.
     markup = re.sub(r"</(?:body|html)\s{0,9}>", "", markup, flags=re.IGNORECASE)
     markup = re.sub(r"(</?)(?:s|strike)(?=[\s>])", r"\1del", markup, flags=re.IGNORECASE)
+    markup = re.sub(r"(</?)(?:m|mml|math):(?=m|semantics|annotation)", r"\1", markup)  # MathML with a prefix
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     root = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
     if errors := parser.error_log.filter_from_fatals():

@@ -16,10 +16,12 @@ ANCESTORS = 20
 
 _PROPERTIES = frozenset(
     "animation display font-family font-size font-variant-position height list-style-type max-height opacity overflow "
-    "text-decoration vertical-align visibility".split()
+    "text-decoration vertical-align visibility color background background-image box-shadow text-shadow color-scheme "
+    "-webkit-text-fill-color position top bottom left text-indent clip clip-path width max-width font".split()
 )
-_SAME = {"text-decoration-line": "text-decoration", "list-style": "list-style-type", "font": "font-size"}
-_SAME |= {"overflow-y": "overflow", "animation-name": "animation"}
+_SAME = {"text-decoration-line": "text-decoration", "list-style": "list-style-type"}
+_SAME |= {"overflow-y": "overflow", "animation-name": "animation", "background-color": "background"}
+_FONT = re.compile(r"(?<!\S)(0|[\d.]+(?:[a-z]+|%))(?:\s*/\s*\S+)?\s+(.+)")
 _WIDE_SCREEN = re.compile(r"(?:only |screen|all|and|\(min-width:[^()]*\)|\s)*")
 _SLOW_SELECTOR = re.compile(r"~(?!=)|:has\(|-of-type")  # these take quadratic time
 
@@ -52,6 +54,13 @@ def styles(root: Node) -> dict[Node, Style]:
         if declared:
             found[node] = {item.name: item.value for item in sorted(declared, key=lambda item: item.important)}
     return found
+
+
+def is_styled_elsewhere(root: Node) -> bool:
+    """Whether linked style sheets or scripts may give the page colours that it does not name."""
+    is_linked = any("stylesheet" in link.get("rel", "").lower() for link in root.iter("link"))
+    is_imported = any("@import" in (sheet.text or "") for sheet in root.iter("style"))
+    return is_linked or is_imported or root.xpath("boolean(//script | //meta[@name='color-scheme'])")
 
 
 def _matcher(root: Node) -> cssselect2.Matcher:
@@ -102,10 +111,18 @@ def _inline(style: str) -> list[_Declaration]:
 def _declarations(content: list[Rule]) -> list[_Declaration]:
     named = ((_SAME.get(item.lower_name, item.lower_name), item) for item in content if item.type == "declaration")
     return [
-        _Declaration(name, tinycss2.serialize(item.value).strip().lower(), item.important)
+        _Declaration(*part, item.important)
         for name, item in named
         if name in _PROPERTIES
+        for part in _parts(name, tinycss2.serialize(item.value).strip().lower())
     ]
+
+
+def _parts(name: str, value: str) -> list[tuple[str, str]]:
+    if name != "font":
+        return [(name, value)]
+    font = _FONT.search(value[:200])
+    return [("font-size", font[1]), ("font-family", font[2])] if font else [("font-size", value)]
 
 
 def _generated_words(content: list[Rule]) -> str:

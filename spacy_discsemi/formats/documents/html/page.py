@@ -1,19 +1,20 @@
 """The blocks of a page, gathered in one walk over its tree."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from lxml.etree import _Element as Node
 from lxml.etree import iterwalk
 
 from ..markdown import BULLET, Element, numeral, tidy
-from ..omissions import HIDDEN, PICTURES, STRUCK, UNREAD, Omission
+from ..omissions import HIDDEN, PICTURES, STRUCK, UNREAD, UNSEEN, Omission
 from ..runs import APART, Run, joined
 from ..symbols import in_font
 from . import shown
-from .css import Style, styles
+from .colours import UNKNOWN, Colours
+from .css import Style, is_styled_elsewhere, styles
 from .main_text import HEADINGS, Found, Zone, zone_of
-from .tables import Table, integer
+from .tables import Table, integer, name_parts
 
 _LISTS = frozenset(("ul", "ol", "menu"))
 _BLOCKS = frozenset(
@@ -21,7 +22,7 @@ _BLOCKS = frozenset(
     "footer form header hgroup hr legend li main nav noscript p pre section summary table td th tr".split()
 ).union(HEADINGS, _LISTS)
 _SET_APART = frozenset("button label text textarea".split())
-_SHIFTS = {"sup": 1, "super": 1, "sub": -1}
+_SPECK = re.compile(r"(?:0?\.\d+|1(?:\.0+)?)p[xt]")
 
 
 @dataclass
@@ -56,24 +57,28 @@ class _Look:
 
     struck: bool = False
     invisible: bool = False
-    tiny: bool = False
+    too_small: str = ""  # the reason, if it is
     shift: int = 0
     font: str = ""
+    colours: Colours = field(default_factory=Colours)
 
-    def inside(self, node: Node, style: Style) -> "_Look":
-        position = style.get("font-variant-position") or style.get("vertical-align", "")
+    def inside(self, node: Node, style: Style, *, is_styled_elsewhere: bool) -> "_Look":
+        may_differ = is_styled_elsewhere and (node.tag in _BLOCKS or node.get("class") or node.get("id"))
         size, visibility = style.get("font-size", "inherit"), style.get("visibility", "inherit")
         is_relative = size == "inherit" or re.fullmatch(r"[\d.]+(?:em|%)", size) is not None
+        too_small = HIDDEN if shown.is_zero(size) else UNSEEN if _SPECK.fullmatch(size) and node.tag != "html" else ""
         return _Look(
             self.struck or node.tag == "del" or "line-through" in style.get("text-decoration", ""),
             self.invisible if visibility == "inherit" or node.tag in ("html", "body") else visibility != "visible",
-            shown.is_zero(size) or (self.tiny and is_relative and node.tag != "table"),
-            0 if node.tag in _BLOCKS else _SHIFTS.get(node.tag) or _SHIFTS.get(position, self.shift),
+            too_small or (self.too_small if is_relative and node.tag != "table" else ""),
+            0 if node.tag in _BLOCKS else shown.shift(node, style) or self.shift,
             (style.get("font-family") or node.get("face") or self.font).split(",")[0].strip("'\" "),
+            (UNKNOWN if may_differ else self.colours).inside(node, style),
         )
 
     def run(self, text: str) -> Run:
-        reason = HIDDEN if self.invisible or self.tiny else STRUCK if self.struck else ""
+        unseen = HIDDEN if self.invisible else self.too_small or UNSEEN * self.colours.hide_text
+        reason = unseen or STRUCK * self.struck
         return Run(in_font(text, self.font), self.shift, reason)
 
 
@@ -114,6 +119,8 @@ class Page:
         self.found: list[Found] = []
         self.left_out: list[Omission] = []
         self._styles = styles(root)
+        name_parts(root, self._styles)
+        self._is_styled_elsewhere = is_styled_elsewhere(root)
         self._has_scripts = root.find(".//script") is not None
         self._contexts, self._looks = [_Context()], [_Look()]
         self._tables: list[Table] = []
@@ -164,7 +171,7 @@ class Page:
         elif self._tables:
             self._tables[-1].enter(node, len(self.found))
         self._contexts.append(context.inside(node, style))
-        self._looks.append(self._looks[-1].inside(node, style))
+        self._looks.append(self._looks[-1].inside(node, style, is_styled_elsewhere=self._is_styled_elsewhere))
         self._add(self._edge(node, style) + "“" * (node.tag == "q") + style.get("before", ""))
 
     def _leave(self, node: Node, style: Style) -> None:

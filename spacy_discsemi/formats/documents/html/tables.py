@@ -3,20 +3,37 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import islice, pairwise, takewhile
 
 from lxml.etree import _Element as Node
 
 from ..boxes import Box, arranged
+from .css import Style
 from .main_text import Found
 
 WIDEST = 1000  # columns that a cell can span
 
 _ORDER = {"thead": -1, "tfoot": 1}
+_ROLES = {"table": "table", "grid": "table", "row": "tr", "cell": "td", "gridcell": "td", "rowheader": "th"}
+_ROLES |= {"columnheader": "th", "table-row": "tr", "table-cell": "td"}
 
 
 def integer(value: str | None, default: int) -> int:
     return int(value) if value and re.fullmatch(r"\s*-?\d{1,9}\s*", value) else default
+
+
+def name_parts(root: Node, styles: dict[Node, Style]) -> None:
+    """Give a table's tags to the elements that make one by their roles or their style."""
+
+    def tag(node: Node) -> str | None:
+        part = _ROLES.get(node.get("role") or styles.get(node, {}).get("display", ""))
+        return part if node.tag in ("div", "span", part) else None
+
+    for row in [node for node in root.iter("div", "span") if tag(node) == "tr"]:
+        table = next((node for node in islice(row.iterancestors(), 2) if tag(node) == "table"), None)
+        if table is not None and len(row) and all(tag(cell) in ("td", "th") for cell in row):
+            for node in (table, row, *row):
+                node.tag = tag(node)
 
 
 @dataclass
@@ -66,11 +83,24 @@ class Table:
         rows = sorted(self.rows, key=lambda row: _ORDER.get(row.group.tag, 0))
         in_cells = {at for row in rows for cell in row.cells for at in range(cell.start, cell.stop)}
         loose = [block for at, block in enumerate(held, self.start) if at not in in_cells]
-        headers = list(takewhile(lambda row: row.is_header, rows))
-        elements = arranged(_boxes(rows, found), len(headers))
+        boxes, elements = _boxes(rows, found), []
+        for start, stop in pairwise([0, *_new_headers(rows, boxes), len(rows)]):
+            elements += arranged(boxes[start:stop], len(list(takewhile(lambda row: row.is_header, rows[start:stop]))))
         known = {id(block.element): block for block in held}
         whole = held[0]._replace(is_link=all(block.is_link for block in held))
         found[self.start :] = loose + [known.get(id(each)) or whole._replace(element=each) for each in elements]
+
+
+def _new_headers(rows: list[_Row], boxes: list[list[Box]]) -> list[int]:
+    """The rows that name the columns anew for those below. A total or a title between the rows does not."""
+    found, merged_until = [], 0
+    for at, row in enumerate(boxes[:-1]):
+        has_names = len(row) > 1 and all(box.blocks and box.blocks[0].text[:1].isalpha() for box in row)
+        is_between = at and rows[at].is_header and not (rows[at - 1].is_header or rows[at + 1].is_header)
+        if has_names and is_between and at >= merged_until:
+            found.append(at)
+        merged_until = max([merged_until, *(at + box.rows for box in row)])
+    return found
 
 
 def _boxes(rows: list[_Row], found: list[Found]) -> list[list[Box]]:

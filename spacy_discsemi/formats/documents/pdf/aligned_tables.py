@@ -59,6 +59,8 @@ def _stretch(lines: list[list[Run]], start: int) -> tuple[list[list[Run]], list[
         is_merged = len(within) < len(line)
         if _breaks_off(above, line, step, pitch) or (is_merged and (length < 2 or not within)):
             break
+        if length > 2 and _is_text_below(line, spans):
+            break
         if crowded := _crowded(within, spans):
             if length > 1:
                 break
@@ -110,6 +112,12 @@ def _breaks_off(above: list[Run], line: list[Run], step: float, pitch: float) ->
     if len(line) == 1 and step > 1.45 and _SENTENCE.search(line[0].text) and line[0].left < above[0].right:
         return True
     return (is_header(line) and not is_header(above)) or (pitch > 1 and step > (1.9 if pitch < 1.45 else 1.4) * pitch)
+
+
+def _is_text_below(line: list[Run], spans: list[Span]) -> bool:
+    """A line of prose with narrow gaps, as around a form's fields, that is far too long for the first column."""
+    is_long = line[0].width > max(2 * (spans[0][1] - spans[0][0]), 12 * line[0].size)
+    return len(line) > 1 and is_long and max(_gaps(line)) < WIDE_GAP
 
 
 def _crowded(runs: list[Run], spans: list[Span]) -> set[int]:

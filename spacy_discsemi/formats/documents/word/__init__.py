@@ -19,7 +19,7 @@ def read(data: bytes, path: Path) -> Content:
 def _content(package: Package) -> Content:
     sheet = package.part("styles")
     styles = Styles(sheet)
-    body = Body(package, styles, Fonts(sheet), Numbering(package.part("numbering"), styles))
+    body = Body(package, styles, Fonts(sheet, package.page_colour()), Numbering(package.part("numbering"), styles))
     elements = body.elements(package.body)
     elements += _notes(body, "footnote") + _notes(body, "endnote")
     comments = [Omission("comments") for _ in children(package.part("comments"), "comment")]

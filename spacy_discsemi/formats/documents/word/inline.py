@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from lxml.etree import _Element as Node
 
-from ..omissions import HIDDEN, NOTE_MARKS, READINGS
+from ..omissions import HIDDEN, NOTE_MARKS, READINGS, UNSEEN
 from ..runs import APART, Run
 from ..symbols import UNKNOWN, in_font, symbol
 from .equations import STRUCTURES, M, equation
-from .fonts import Fonts, Look
+from .fonts import Around, Fonts, Look
 from .styles import W, children, is_on, value
 
 DELETED = "tracked deletions"
@@ -42,7 +42,7 @@ class Inline:
     anchored: list[Node] = field(default_factory=list)  # text boxes, pictures and other objects
     notes: list[Node] = field(default_factory=list)  # the references that show
     _fields: list[_Field] = field(default_factory=list)
-    _around: tuple[str | None, ...] = ()
+    _around: Around = field(default_factory=Around)
 
     def read(self, paragraph: Node) -> None:
         self._around = self.fonts.around(paragraph)
@@ -83,7 +83,7 @@ class Inline:
 
     def _anchor(self, node: Node, look: Look) -> None:
         is_hidden = any(is_on(name.get("hidden")) for name in node.iterfind("*/{*}docPr"))
-        if look.reason or is_hidden:
+        if look.reason not in ("", UNSEEN) or is_hidden:  # the colour and size of its run do not touch it
             self.runs.append(Run("…", reason=look.reason or HIDDEN))
         elif node.tag in _NOTES:
             self.notes.append(node)

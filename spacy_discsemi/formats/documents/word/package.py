@@ -1,6 +1,7 @@
 """The parts of a Word file."""
 
 import io
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from ....files import decode_text
 from .. import html, mail
 from ..markdown import Content, Element, tidy
 from ..omissions import UNREAD, Omission
+from . import colours
+from .styles import W
 
 if TYPE_CHECKING:
     from docx.opc.part import Part
@@ -24,6 +27,7 @@ R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 DEEPEST = 4  # Word files within one another
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # how a .doc file begins, and a .docx file with a password
+_BEHIND_TEXT = re.compile(rb'behindDoc="(?:1|true)"|z-index:-')
 _STRICT = b"purl.oclc.org/ooxml/officeDocument/relationships/officeDocument"
 
 
@@ -53,6 +57,13 @@ class Package:
         """The styles, numbering, footnotes or the like."""
         keys = [key for key, link in self._main.rels.items() if link.reltype.endswith(f"/{kind}")]
         return self._parsed(keys[0]) if keys else None
+
+    def page_colour(self) -> str:
+        """It is unknown if the page has a background, or the body or a header sets a picture behind the text."""
+        parts = [self._main, *(part for part in self._main.related_parts.values() if "header" in part.content_type)]
+        has_background = self.body.getparent().find(W + "background") is not None
+        is_painted = has_background or any(_BEHIND_TEXT.search(part.blob) for part in parts)
+        return colours.UNKNOWN if is_painted else colours.WHITE
 
     def xml(self, link: Node, attribute: str = R + "id") -> Node | None:
         """The part that an element of the body points at. A part is given only once."""
