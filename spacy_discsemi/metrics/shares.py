@@ -42,8 +42,9 @@ def estimate(answers: np.ndarray, scores: np.ndarray, mean_score: np.ndarray, do
 
     unexplained = np.minimum((squares / size + 1e-9) / (seen * (1 - seen) + 1e-9), 1)
     slack = CONTINUITY / size * unexplained
-    below = np.minimum(reach(-1, np.minimum(unfound + weight, 1)) + slack * (share <= 0.5), share - least)
-    above = np.minimum(reach(1, 1 - unfound) + slack * (share > 0.5), most - share)
+    whole = (size / documents) ** 2 / documents  # where few are unchecked, each one is a step too large to smooth over
+    below = np.minimum(reach(-1, np.minimum(unfound + weight, 1)) + slack * (share <= 0.5) + whole, share - least)
+    above = np.minimum(reach(1, 1 - unfound) + slack * (share > 0.5) + whole, most - share)
     alone = wilson(seen, size)
     scale = np.minimum(WIDEST * (alone.high - alone.low) / (below + above + 1e-12), 1)
     return Estimate(share, share - scale * below, share + scale * above)

@@ -67,6 +67,15 @@ def test_a_finder_narrows_the_interval_and_more_documents_halve_it(draws):
     assert np.mean(later_high - later_low) == pytest.approx(np.mean(high - low) / 2, rel=0.06)
 
 
+@pytest.mark.parametrize("documents", [220, 250, 400])
+def test_intervals_hold_where_most_documents_are_checked(documents):
+    draws = np.random.default_rng(0).random((documents, 1000)).argsort(axis=0)[:CHECKED]
+    for true, found in ((5, 6), (12, 13), (6, 5), (3, 0), (50, 56)):
+        answers, scores = (np.arange(documents) < np.array([[true], [found]])).astype(float)
+        _, low, high = estimate(answers[draws], scores[draws], scores.mean(), documents)
+        assert np.mean((low - 1e-9 <= answers.mean()) & (answers.mean() <= high + 1e-9)) >= 0.93, (true, found)
+
+
 def test_nothing_is_uncertain_once_all_are_checked():
     answers, scores = world(0.1, 0.5, 0.9)
     assert estimate(answers, scores, scores.mean(), DOCUMENTS) == pytest.approx((0.1, 0.1, 0.1))
