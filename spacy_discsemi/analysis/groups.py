@@ -23,10 +23,13 @@ UNGROUPED = -1
 _WORD = re.compile(r"[^\W\d_]+")
 _NEGATION = re.compile(
     r"\b(?:not|no|never|none|nobody|nothing|neither|nor|cannot|without|unable|missing|absen(?:t|ce)|lack(?:s|ed|ing)?"
+    r"|(?:did|does|do|is|was|were|had|has|could|would)nt|out of (?:place|position|order|service)"
     r"|fail(?:s|ed|ing|ure)? to)\b(?!\.? ?#?\d)|n['’]t\b",
     re.IGNORECASE,
 )
-_NEGATIVE_PREFIX = re.compile(r"(?:un|in|im|dis|non|de)(\w{4,})")
+_NEGATIVE_PREFIX = re.compile(r"(?:un|in|im|il|ir|ab|mis|dis|non|de)(\w{4,})")
+_PREFIX_HYPHEN = re.compile(r"(?<=\b(?:un|de))-|(?<=\bnon)-", re.IGNORECASE)
+_STATES = {"on", "off", "up", "down"}  # at the end of a phrase; elsewhere they say where
 _LIGHT_WORDS = STOP_WORDS | set("employee employees worker workers coworker coworkers person people".split())
 _OPEN_MODIFIERS = set(
     "against as at between by for from in into near of off on onto over that through to under when which while "
@@ -40,6 +43,12 @@ _OPPOSITES = [
         "high higher / low lower",
         "more much many excess excessive / less few fewer little",
         "open opened / closed shut",
+        "on. / off.",
+        "up. / down.",
+        "installed attached / removed detached",
+        "worked working / failed",
+        "full / empty",
+        "heavy / light",
         "hot / cold",
         "wet / dry",
         "fast quickly / slow slowly",
@@ -80,7 +89,7 @@ class Groups:
         groups = self._nearest(phrases).tolist()
         for number, (phrase, cluster) in enumerate(zip(phrases, groups, strict=True)):
             if cluster != UNGROUPED:
-                words = _words(phrase)
+                words = _cues(phrase)
                 parts = (part for part, side in enumerate(self.parted[cluster], 1) if not side.isdisjoint(words))
                 groups[number] += MOST * next(parts, 0)
         return groups
@@ -126,6 +135,12 @@ def _words(phrase: str) -> list[str]:
     return _WORD.findall(phrase.lower())
 
 
+def _cues(phrase: str) -> list[str]:
+    """Its words as opposites are listed: "de-energized" is one, and the last of "it was off" is "off."."""
+    words = _words(_PREFIX_HYPHEN.sub("", phrase))
+    return [*words[:-1], f"{words[-1]}."] if words and words[-1] in _STATES else words
+
+
 def _weighted(words: Sequence[str]) -> Iterator[tuple[str, float]]:
     """What happened counts most; who it happened to, where and how, least."""
     weight, has_begun = 1.0, False
@@ -151,12 +166,20 @@ def _clusters(likeness: np.ndarray, negated: np.ndarray) -> np.ndarray:
 
 def _rarer_opposites(phrases: Sequence[str]) -> list[frozenset[str]]:
     """The rarer side of each pair of opposites that these phrases turn on: open and shut, locked and unlocked."""
-    counts = Counter(word for phrase in phrases for word in _words(phrase))
+    cues = [tuple(_cues(phrase)) for phrase in phrases]
+    counts = Counter(word for words in cues for word in words)
     prefixed = filter(None, map(_NEGATIVE_PREFIX.fullmatch, counts))
     pairs = [[frozenset([word[0]]), frozenset([word[1]])] for word in prefixed if word[1] not in STOP_WORDS]
 
     def occurrences(side: frozenset[str]) -> int:
         return sum(counts[word] for word in side)
 
-    central = (pair for pair in (*_OPPOSITES, *pairs) if sum(map(occurrences, pair)) >= CENTRAL * len(phrases))
-    return [side for pair in central if occurrences(side := min(pair, key=occurrences))]
+    def frames(side: frozenset[str]) -> set[frozenset[str]]:
+        return {frozenset(words) - side - _LIGHT_WORDS for words in cues if not side.isdisjoint(words)}
+
+    def is_turned_on(pair: Sequence[frozenset[str]]) -> bool:
+        """Many of the phrases have one of the two, or two phrases differ in nothing else."""
+        return sum(map(occurrences, pair)) >= CENTRAL * len(phrases) or bool(frames(pair[0]) & frames(pair[1]))
+
+    present = (pair for pair in (*_OPPOSITES, *pairs) if all(map(occurrences, pair)))
+    return [min(pair, key=occurrences) for pair in present if is_turned_on(pair)]

@@ -32,11 +32,24 @@ def test_a_phrase_that_makes_up_most_of_the_text_does_not_join_the_rest():
         ("the load was secured", "the load was unsecured"),
         ("prices rose", "prices fell"),
         ("the valve was left open", "the valve was left closed"),
+        ("the guard was in place", "the guard was out of place"),
+        ("the guard was installed", "the guard was removed"),
+        ("he wore a harness", "he didnt wear a harness"),
+        ("the power was on", "the power was off"),
+        ("the circuit was energized", "the circuit was de-energized"),
+        ("legal parking", "illegal parking"),
     ],
 )
 def test_opposites_stay_apart(opposites):
     first, second = opposites
     assert sets([first, first.upper(), second, *KINDS[1]]) == [[first, first.upper()], [second], KINDS[1]]
+
+
+def test_opposites_stay_apart_in_a_large_group():
+    others = [f"training {word}" for word in "problem issue trouble fault matter defect concern error state".split()]
+    phrases = ["adequate training", "inadequate training", *others * 2, *KINDS[1]]
+    first, second, *_ = Groups(phrases).of(phrases)
+    assert first != second
 
 
 def test_later_phrases_join_the_groups_or_none(monkeypatch):
