@@ -43,7 +43,7 @@ class Part(NamedTuple):
 
     @property
     def charted(self) -> list[Count]:
-        return [count for count in self.counts if count.label != OTHER or len(self.counts) == 1][:BARS]
+        return self.counts[:BARS]
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class Tally:
     """The documents of one part. It keeps a few numbers and mentions for each label, however many they are."""
 
     def __init__(self) -> None:
-        self.documents = 0
+        self.documents = self.with_findings = 0
         self.found: Counter[str] = Counter()
         self.checked: list[tuple[Mapping[str, float], Mapping[str, float]]] = []  # the model's and the person's
         self._chances: dict[str, float] = defaultdict(float)
@@ -103,6 +103,7 @@ class Tally:
         """A document's findings by the model and, if it is in the sample, by a person."""
         chances = _chances(found)
         self.documents += 1
+        self.with_findings += bool(found)
         self.found.update(chances.keys())
         for label, chance in chances.items():
             self._chances[label] += chance

@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -46,6 +47,7 @@ def count(
                 write_counts(counts, scratch)
     say(summary(counts))
     if not checked:
-        say(f"For one, run `discsemi label {name_of(findings)} --check 200 -o sample.jsonl`, then add --checked.")
+        source = shlex.join([name_of(findings), *(["--only", only] if only else [])])
+        say(f"For one, run `discsemi label {source} --check 200 -o sample.jsonl`, then add --checked.")
     if by and counts.grouped and output and output.suffix.lower() == ".xlsx":
         say("To make the groups a scheme, rename them in the column label, and give the workbook to `discsemi train`.")

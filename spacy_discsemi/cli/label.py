@@ -113,7 +113,8 @@ def _check(texts: list[Path], size: int, setup: "Setup") -> None:
     done, drawn = run.check(findings, size, setup)
     onward = "The same command goes on." if done < drawn else "A larger --check adds more."
     say(f"{done:,} of {drawn:,} documents are checked. {onward} To count:")
-    say("discsemi count " + shlex.join([name_of(findings), "--checked", name_of(setup.output)]))
+    only = ["--only", setup.only] if setup.only else []
+    say("discsemi count " + shlex.join([name_of(findings), *only, "--checked", name_of(setup.output)]))
 
 
 def _open(address: str, folder: Path) -> None:

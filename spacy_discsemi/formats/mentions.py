@@ -40,7 +40,7 @@ class MentionReader:
 
     def _mentions(self, record: Record) -> Iterator[Mention]:
         name, text = str(record["id"]), record["text"]
-        has_findings = holds_findings(record) and self.only not in TREE_SCHEMES
+        has_findings = holds_findings(record) and (self.only not in TREE_SCHEMES or record.get("relations") is None)
         for item in record["findings"] if has_findings else record["relations"]:
             label, score = item["label"].strip(), float(item.get("score", 1.0))
             if not (label and 0 <= score <= 1):

@@ -7,7 +7,7 @@ smaller one, whatever the order of the file and whichever model annotated it.
 import hashlib
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ..errors import FileError
@@ -18,6 +18,7 @@ from .json_text import Record
 CHOSEN = "chosen_by"
 BY_LOT, BY_PAGE = "lot", "page"  # drawn at random; picked by the labelling page, for what the finder may learn
 NAMED = 5  # ids in a message
+SEEDS = 10  # that a sample may have been drawn with
 
 
 def draw(path: Path, size: int, *, seed: int = 0) -> list[Record]:
@@ -39,6 +40,21 @@ def draw(path: Path, size: int, *, seed: int = 0) -> list[Record]:
 
 def lot(name: object, seed: int = 0) -> bytes:
     return hashlib.blake2b(f"{seed} {name}".encode(errors="replace"), digest_size=8).digest()
+
+
+def passed_over(drawn: Collection[str], others: Sequence[str]) -> list[str]:
+    """The ids that a draw takes before the last of `drawn`, if they are more than a few.
+
+    Then documents were taken out of the sample, or added to the file since.
+    """
+    lasts = sorted((max(lot(name, seed) for name in drawn), seed) for seed in range(SEEDS))
+    passed: list[str] = []
+    for last, seed in lasts:
+        earlier = [name for name in others if lot(name, seed) < last]
+        if len(earlier) <= max(len(drawn) // 20, 2):
+            return []
+        passed = passed or earlier
+    return passed
 
 
 def chosen_by(record: Record) -> str | None:

@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import zipfile
 
 import openpyxl
 import pytest
@@ -134,6 +135,55 @@ def test_an_unfair_sample_is_refused(reports, spoil, message):
         count(reports[0], checked=spoil(reports[2]))
 
 
+def test_a_sample_without_the_documents_that_have_no_findings_is_refused():
+    found = [report(name, "it slid", label=f"kind {name % 20}" * (name % 20 < 10)) for name in range(2000)]
+    with pytest.raises(DiscsemiError, match="found something in 100% of its documents, but in 50%"):
+        count(found, checked=[record for record in found[:120] if record["findings"]])
+
+
+def test_a_drawn_sample_must_still_be_the_draw(reports, tmp_path):
+    found, true, _ = reports
+    for seed in (0, 2):
+        sample = draw(write(tmp_path / "true.jsonl", true), 100, seed=seed)
+        assert count(found, checked=sample[3:])[0]["label"] == "wind"
+        with pytest.raises(DiscsemiError, match=r"the draw also takes '\d+', .* 15 more\. .* --check 100\."):
+            count(found, checked=sample[20:])
+    with pytest.raises(DiscsemiError, match="the draw also takes"):
+        count(found, checked=draw(write(tmp_path / "earlier.jsonl", true[:700]), 100))
+
+
+@pytest.mark.parametrize("options", [{"by": "cause"}, {"where": {"cause": ["wind"]}}])
+def test_a_sample_must_have_the_role_that_counts(reports, options):
+    sample = json.loads(json.dumps(reports[2][::5]).replace('"cause":', '"reason":'))
+    with pytest.raises(DiscsemiError, match="the sample: no finding has the role 'cause'"):
+        count(reports[0], checked=sample, **options)
+
+
+def test_two_schemes_are_not_mixed_because_one_has_no_name(reports):
+    sample = [record | {"findings": [record["findings"][0] | {"label": "fatal"}]} for record in reports[2][::5]]
+    with pytest.raises(DiscsemiError, match="has the labels 'fatal', but the findings has 'slip', 'wind'"):
+        count(reports[0], checked=sample)
+    own = {"id": "own", "text": "He died.", "findings": [{"label": "fatal", "roles": {"event": "died"}}]}
+    with pytest.raises(DiscsemiError, match="has the schemes custom, falls"):
+        count([*reports[0], own])
+
+
+def test_a_field_may_be_nested_or_nan():
+    years = [2019, 2019.0, 2020, float("nan"), None]
+    found = [report(name, "it rained", label="rain", meta={"year": year}) for name, year in enumerate(years)]
+    parts = [(row["meta.year"], row["found"]) for row in count(found, per="meta.year")]
+    assert parts == [(2019, 2), (2020, 1), (None, 2)]
+
+
+def test_the_chart_has_a_label_called_other_and_its_title_stays_text(cli, tmp_path):
+    found = [report(label, "it rained", label=label, site="Yard!A1") for label in ("rain", "other")]
+    cli("count", write(tmp_path / "found.jsonl", found), "--per", "site", "-o", path := tmp_path / "counts.xlsx")
+    assert [row[0] for row in openpyxl.load_workbook(path)["chart"].values] == ["bar", "rain", "other"]
+    with zipfile.ZipFile(path) as book:
+        chart = BeautifulSoup(book.read("xl/charts/chart1.xml"), "xml")
+    assert all(formula.text.startswith("chart!") for formula in chart.find_all("f"))
+
+
 def test_a_models_output_and_another_scheme_are_no_sample(reports):
     output = [record | {"discsemi": {"annotated": True}} for record in reports[0][::10]]
     with pytest.raises(DiscsemiError, match="nothing was corrected"):
@@ -151,6 +201,7 @@ def test_a_models_output_and_another_scheme_are_no_sample(reports):
         ({"per": "site"}, "no document has a value under 'site'. The fields are year, id"),
         ({"per": "id"}, "more than 500 values"),
         ({"only": "rules"}, "has no scheme 'rules'. It has 'falls'"),
+        ({"only": "pdtb"}, "has no scheme 'pdtb'. It has 'falls'"),
     ],
 )
 def test_a_mistyped_name_is_refused(reports, options, message):

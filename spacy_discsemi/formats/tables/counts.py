@@ -75,7 +75,8 @@ def _chart(workbook: NewWorkbook, counts: Counts, part: Part, top: int) -> Chart
 
     series = {"categories": cells("A"), "values": cells("B"), "gap": 45, "fill": {"color": "#8fb4e3"}}
     heading = f"Found by the model in {part.documents:,} documents, unchecked"
-    title, (step, steps) = counts.title(part), counts.axis
+    title = counts.title(part).replace("!", "!\N{WORD JOINER}")  # XlsxWriter takes "Site!A1" for a formula
+    step, steps = counts.axis
     scale = {"min": 0, "num_format": "0", "major_gridlines": {"visible": True, "line": {"color": "#d8dee4"}}}
     if part.checked:
         scale |= {"max": step * steps, "major_unit": step, "num_format": "0%"}

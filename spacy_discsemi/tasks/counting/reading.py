@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import isnan
 from pathlib import Path
 
 from ...analysis.counts import Document
@@ -49,7 +50,7 @@ class Findings:
         for record in self._records():
             documents += 1
             mentions = self._of_scheme(reader.read(record))
-            checked = self.sample.join(record) if self.sample else None
+            checked = self.sample.join(record, mentions) if self.sample else None
             if self.by and self.patterns:
                 self.left_out += [mention.cut() for mention in mentions if not self._is_wanted(mention)]
             wanted = checked and list(filter(self._is_wanted, checked))
@@ -59,6 +60,8 @@ class Findings:
         self._check_names()
         if self.sample:
             self.sample.check_join(self.path, {self.only} if self.only else self._schemes, self._labels)
+            for role in filter(None, (self.by, *self.patterns)):
+                self.sample.check_role(role)
 
     def _records(self) -> Iterator[Record]:
         if not isinstance(self.source, str | Path):
@@ -72,7 +75,7 @@ class Findings:
         self._schemes.update(mention.scheme for mention in mentions)
         if self.only:
             mentions = [mention for mention in mentions if mention.scheme == self.only]
-        elif len(schemes := sorted(self._schemes - {"custom"})) > 1:
+        elif len(schemes := sorted(self._schemes)) > 1:
             raise FileError(self.path, f"has the schemes {', '.join(schemes)}. Choose one with --only.")
         for mention in mentions:
             self._labels.add(mention.label.lower())
@@ -88,7 +91,7 @@ class Findings:
         """2019 and "2019" are one value, and so are "North" and "north "."""
         if not self.per:
             return None
-        cells = own_cells(own_keys(record) | {"id": record["id"]})
+        cells = own_cells(dict(_fields(own_keys(record))) | {"id": record["id"]})
         self._fields |= dict.fromkeys(cells)
         alike = (cell for key, cell in cells.items() if column_name(key) == column_name(self.per or ""))
         value = cells[self.per] if self.per in cells else next(alike, None)
@@ -107,6 +110,13 @@ class Findings:
         if self.per and self._parts.keys() == {""}:
             fields = ", ".join(list(self._fields)[:30])
             raise FileError(self.path, f"no document has a value under {self.per!r}. The fields are {fields}.")
+
+
+def _fields(keys: Record) -> Iterator[tuple[str, object]]:
+    """With those one level down, such as `meta.year`. NaN is how pandas leaves a value out."""
+    for key, value in keys.items():
+        inner = {f"{key}.{name}": own for name, own in value.items()} if isinstance(value, dict) else {key: value}
+        yield from ((name, own) for name, own in inner.items() if not (isinstance(own, float) and isnan(own)))
 
 
 def _any_of(words: Iterable[str]) -> re.Pattern[str]:

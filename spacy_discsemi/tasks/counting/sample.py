@@ -15,13 +15,14 @@ from ...errors import AnnotationError, FileError, name_of
 from ...formats.documents import jsonl
 from ...formats.json_text import Record
 from ...formats.mentions import MentionReader
-from ...formats.samples import BY_LOT, BY_PAGE, chosen_by, distinct, is_trained_on, is_unlikely, named
+from ...formats.samples import BY_LOT, BY_PAGE, chosen_by, distinct, is_trained_on, is_unlikely, named, passed_over
 from ...plugins import Source
 
 Documents = str | Path | Iterable[Doc | Record]
 
 DRAW = "Draw a sample with `discsemi label FINDINGS --check 200 -o SAMPLE`."
 SKEWED = 1e-6  # a sample is no random one if what the model found in it has less than this chance
+ALL_WRONG = 10  # documents; if so many have only labels that the sample never uses, it is in another scheme
 
 
 def as_records(documents: Iterable[Doc | Record]) -> Iterator[Record]:
@@ -50,14 +51,18 @@ class Sample:
         self.mentions = _of_one_scheme({str(record["id"]): reader.read(record) for record in records}, only, self.path)
         self._unjoined, self._changed = dict.fromkeys(self.texts), list[str]()
         self._trained: list[str] = []
+        self._others: list[str] = []  # the ids that are not in the sample
+        self._with_findings = 0  # of its documents, by the model
         self._all: Counter[bool] = Counter()  # the model's documents, by whether it was trained on them
 
-    def join(self, record: Record) -> list[Mention] | None:
+    def join(self, record: Record, found: Sequence[Mention]) -> list[Mention] | None:
         """The person's findings in that document; None if it is not in the sample."""
         name = str(record["id"])
         self._all[is_trained_on(record)] += 1
         if name not in self.texts:
+            self._others.append(name)
             return None
+        self._with_findings += bool(found)
         self._unjoined.pop(name, None)
         if record["text"].split() != self.texts[name]:
             self._changed.append(name)
@@ -74,21 +79,37 @@ class Sample:
         if self._trained and is_unlikely(len(self._trained), len(self.texts), self._all[True], self._all.total()):
             problem = f"the finder was trained on {named(self._trained)}, so it errs less on them than on the rest."
             raise FileError(self.path, f"{problem} Use the findings of a finder that was not, or a new sample. {DRAW}")
+        if self.is_drawn and (passed := passed_over(self.texts, self._others)):
+            problem = f"is no random sample of {other}: the draw also takes {named(passed)}."
+            advice = f"To check those too, run `discsemi label` with --check {len(self.texts) + len(passed)}."
+            raise FileError(self.path, f"{problem} {advice}")
         own = [mention for mentions in self.mentions.values() for mention in mentions]
-        if own and labels and not any(m.label.lower() in labels or m.scheme in schemes for m in own):
+        is_alike = self._with_findings < ALL_WRONG and any(mention.scheme in schemes for mention in own)
+        if own and labels and not is_alike and not any(mention.label.lower() in labels for mention in own):
             mine, theirs = named(sorted({mention.label for mention in own})), named(sorted(labels))
             raise FileError(self.path, f"has the labels {mine}, but {other} has {theirs}. Check in the same scheme.")
+
+    def check_role(self, role: str) -> None:
+        """If a person's findings call it something else, none of them would count."""
+        roles = {name.lower() for mentions in self.mentions.values() for mention in mentions for name in mention.roles}
+        if roles and role.lower() not in roles:
+            raise FileError(self.path, f"no finding has the role {role!r}. The roles are {', '.join(sorted(roles))}.")
 
     def check_fairness(self, tallies: Sequence[Tally]) -> None:
         """A sample that a user drew may have been picked for what the model found in it."""
         size, documents = len(self.texts), self._all.total()
         everywhere = sum((tally.found for tally in tallies), Counter[str]())
         here = Counter(label for tally in tallies for chances, _ in tally.checked for label in chances)
-        for label, found in () if self.is_drawn else everywhere.items():
-            sides = (here[label], found), (size - here[label], documents - found)
+        kinds = {repr(label): (here[label], found) for label, found in everywhere.items()}
+        kinds["something"] = (
+            sum(bool(chances) for tally in tallies for chances, _ in tally.checked),
+            sum(tally.with_findings for tally in tallies),
+        )
+        for kind, (sampled, found) in () if self.is_drawn else kinds.items():
+            sides = (sampled, found), (size - sampled, documents - found)
             if any(is_unlikely(drawn, size, total, documents, SKEWED) for drawn, total in sides):
-                shares = f"{here[label] / size:.0%} of its documents, but in {found / documents:.0%} of all"
-                raise FileError(self.path, f"is no random sample: the model found {label!r} in {shares}. {DRAW}")
+                shares = f"{sampled / size:.0%} of its documents, but in {found / documents:.0%} of all"
+                raise FileError(self.path, f"is no random sample: the model found {kind} in {shares}. {DRAW}")
 
     def _check_kind(self, docs: Sequence[Doc], records: Sequence[Record]) -> None:
         if not docs:
