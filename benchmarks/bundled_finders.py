@@ -2,7 +2,6 @@
 
 Usage: python benchmarks/bundled_finders.py rules TASKS [--model en]... [--model en=FINDER]...
        python benchmarks/bundled_finders.py causal [--model en]... [--model en=FINDER]...
-       python benchmarks/bundled_finders.py cnc TASKS [--model en] [--epochs 6]
        python benchmarks/bundled_finders.py speed FILE.pdf...
 `en=FINDER` runs a file that scripts/finders.py wrote in place of the bundled weights.
 """
@@ -23,13 +22,10 @@ import pypdfium2
 import spacy
 import typer
 from tables import percent, print_table
-from tasks import f1, read_task
 from threadpoolctl import threadpool_limits
 
 import spacy_discsemi
-from spacy_discsemi import Finding, Unit, formats
-from spacy_discsemi.doc.examples import Example
-from spacy_discsemi.finder import Schedule
+from spacy_discsemi import Unit, formats
 from spacy_discsemi.metrics.counts import prf
 from spacy_discsemi.metrics.findings import match
 
@@ -112,26 +108,6 @@ def re_spaced(text):
 def causal(model: Models = None):
     gold = read(LABELS / "causes-test.jsonl.gz")
     print_table(["Test set", *HEADER], [*model_rows(gold, "causal", model), agreement("causes")])
-
-
-@app.command()
-def cnc(tasks: Path, model: str = "en", epochs: int = 6):
-    """`causal` as it is, and after it has learned from the train split. A tenth of that calibrates it."""
-    nlp = load(model, "causal")
-    train, dev = (read_task(tasks, "cnc", split, nlp) for split in ("train", "dev"))
-
-    def row(name):
-        found = list(nlp.pipe(doc.text for doc in dev))
-        return [name, percent(f1(dev, found)), percent(f1(dev, found, 0.9))]
-
-    def example(doc):
-        roles = [dict(zip(("effect", "cause"), finding.roles.values(), strict=True)) for finding in doc._.findings]
-        return Example(doc, [Finding("cause", sides) for sides in roles])
-
-    rows, examples = [row("As bundled")], list(map(example, train))
-    schedule = Schedule(epochs, dropout=0.15 if model.endswith("_trf") else 0.3, batch_words=500)
-    nlp.get_pipe("causal").finder.fit(examples[: -len(train) // 10], schedule).calibrate(examples[-len(train) // 10 :])
-    print_table([f"`{model}`", "F1", "With whole arguments"], [*rows, row("After learning from `cnc`")])
 
 
 @app.command()

@@ -4,11 +4,13 @@ TASK is rules or causes. See docs/guide/training.md.
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from typing import Annotated
 
+import numpy as np
 import passages
 import spacy
 import typer
@@ -19,7 +21,9 @@ from thinc.api import Config, set_current_ops
 from variants import restyled, variants
 
 import spacy_discsemi
+from spacy_discsemi.doc.examples import Example
 from spacy_discsemi.finder import NetworkFinder, Schedule
+from spacy_discsemi.layout import ruled_outline
 from spacy_discsemi.ml.checkpoints import PINNED
 from spacy_discsemi.ml.transformer import has_transformers
 from spacy_discsemi.pipeline.loading import BUNDLED, SHARED
@@ -52,7 +56,6 @@ SOURCES = [
     {"name": "Datica's policies", "license": "CC BY-SA 4.0"},
 ]
 VARIED = {"rules": 0.1, "causes": 0.2}  # variants, as a share of the labelled passages
-LEAST_SCORE = 0.12  # of a teacher's finding that its student is told of
 
 app = typer.Typer(help=__doc__)
 Cache = Annotated[Path | None, typer.Option(help="A folder for the states of the transformer's frozen layers.")]
@@ -70,12 +73,9 @@ def new_finder(*, transformer: bool, start: Path | None = None, cache: Path | No
     return NetworkFinder(encoder)
 
 
-def fit(
-    finder: NetworkFinder, texts: Sequence[Passage], schedule: Schedule, held: Sequence[Passage], output: Path
-) -> None:
+def examples(texts: Iterable[Passage]) -> list[Example]:
     nlp = spacy_discsemi.load(BASE)
-    finder.fit([passages.example(nlp, passage) for passage in texts], schedule)
-    finder.calibrate([passages.example(nlp, passage) for passage in held]).save(output)
+    return [passages.example(nlp, passage) for passage in texts]
 
 
 def labelled(task: str, labels: Path, seed: int) -> tuple[list[Passage], list[Passage]]:
@@ -105,26 +105,50 @@ def teach(
     """Tune the transformer on the labels."""
     train, held = labelled(task, labels, seed)
     schedule = Schedule(epochs, rate, dropout=0.15, batch_words=400, seed=seed)
-    fit(new_finder(transformer=True, start=start, cache=cache), train, schedule, held, output)
+    finder = new_finder(transformer=True, start=start, cache=cache)
+    finder.fit(examples(train), schedule).calibrate(examples(held)).save(output)
 
 
 @app.command()
-def annotate(task: str, teacher: Path, raw: Path, output: Path, words: int = 1_000_000, labels: Path = LABELS) -> None:
-    """Have the teacher annotate that many words of the folder RAW. A run that was stopped leaves a usable file."""
-    nlp, finder = spacy_discsemi.load(BASE), new_finder(transformer=True, start=teacher)
+def annotate(
+    task: str,
+    teacher: Path,
+    raw: Path,
+    output: Path,
+    words: int = 2_000_000,
+    labels: Path = LABELS,
+    cache: Cache = None,
+) -> None:
+    """Have the teacher annotate that many words of the folder RAW. A run that was stopped leaves usable files."""
+    nlp, finder = spacy_discsemi.load(BASE), new_finder(transformer=True, start=teacher, cache=cache)
 
     def annotated(passage: Passage) -> Passage:
-        (found,) = finder.predict([nlp.make_doc(passage["text"])], threshold=LEAST_SCORE)
-        return passages.with_findings(passage, map(passages.plain, found))
+        example = finder.teach(nlp.make_doc(passage["text"]))
+        np.save(states, np.asarray(example.states))
+        states.flush()
+        return passages.with_findings(passage, map(passages.plain, example.findings))
 
-    passages.write(output, map(annotated, passages.draw(raw, labels, task, words)))
+    with output.with_suffix(".states").open("wb") as states:
+        passages.write(output, map(annotated, passages.draw(raw, labels, task, words)))
+
+
+def taught_examples(task: str, path: Path, seed: int) -> list[Example]:
+    """What `annotate` wrote, and variants of it. Those in another style have the same words, and so the same states."""
+    random, taught = Random(seed), passages.read(path)
+    styled = examples(restyled(passage, random) if random.random() < 0.15 else passage for passage in taught)
+    with path.with_suffix(".states").open("rb") as file:
+        states = [np.load(file) for _ in taught]
+    return [
+        replace(example, states=rows) if len(rows) == len(ruled_outline(example.doc).forms) else example
+        for example, rows in zip(styled, states, strict=True)
+    ] + examples(variants(task, taught, 0.05, seed))
 
 
 @app.command()
 def distil(
     task: str,
     output: Path,
-    extra: Annotated[list[Path] | None, typer.Option(help="Further passages, such as the teacher's.")] = None,
+    taught: Annotated[Path | None, typer.Option(help="What `annotate` wrote.")] = None,
     start: Start = None,
     epochs: int = 3,
     rate: float = 3e-3,
@@ -132,14 +156,11 @@ def distil(
     labels: Path = LABELS,
     seed: int = 0,
 ) -> None:
-    """Train the small network on the labels, and on any further passages."""
+    """Train the small network on the labels, and on what the teacher annotated."""
     train, held = labelled(task, labels, seed)
-    for path in extra or ():
-        random, taught = Random(seed), passages.read(path)
-        train += [restyled(passage, random) if random.random() < 0.15 else passage for passage in taught]
-        train += variants(task, taught, 0.15, seed)
+    given = examples(train) + (taught_examples(task, taught, seed) if taught else [])
     schedule = Schedule(epochs, rate, dropout, batch_words=1200, seed=seed)
-    fit(new_finder(transformer=False, start=start), train, schedule, held, output)
+    new_finder(transformer=False, start=start).fit(given, schedule).calibrate(examples(held)).save(output)
 
 
 @app.command()

@@ -1,9 +1,10 @@
 """What a finder learns from: a text, its findings, and how much of it is known."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
 from spacy.tokens import Doc
 
 from ..store import stored
@@ -32,6 +33,7 @@ class Example:
     in_context: bool = True  # False for a row that is cut out of its document
     spans: tuple[Ranges, ...] = ()  # where such a row says that each argument lies in the document
     importance: float = 1.0  # how much it counts beside other examples, for the network
+    states: np.ndarray | None = field(default=None, compare=False)  # a teacher's, a row a word, to be imitated
 
     @cached_property
     def pairs(self) -> dict[Pair, tuple[str, ...]]:

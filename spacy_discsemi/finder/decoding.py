@@ -38,15 +38,21 @@ class _Draft:
         return self.fillers[0][0]
 
 
-def decode(network: Network, doc: Doc) -> list[Finding]:
-    """Every likely finding in text order, with the network's own chance that its label and head are right."""
+def decode(network: Network, doc: Doc) -> tuple[list[Finding], np.ndarray]:
+    """Every likely finding in text order, and the words' states.
+
+    A score is the network's own chance that the label and head are right.
+    """
     layout, scheme = ruled_outline(doc), network.scheme
     if not layout.forms:
-        return []
+        return [], np.zeros((0, network.encoder.get_dim("nO")), dtype="float32")
     decoder = _Decoder(network, doc)
     drafts = _merged(decoder.heads())
     decoder.fill(drafts)
-    return [finding for draft in _without_mirrored(drafts, scheme) for finding in _findings(draft, scheme, doc, layout)]
+    found = [
+        finding for draft in _without_mirrored(drafts, scheme) for finding in _findings(draft, scheme, doc, layout)
+    ]
+    return found, network.model.ops.to_numpy(decoder.states)
 
 
 class _Decoder:

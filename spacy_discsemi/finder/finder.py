@@ -1,6 +1,6 @@
 """The network behind `fit`, `predict` and `save`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Self
@@ -23,6 +23,8 @@ from .learning import Schedule, learn
 from .loss import lesson
 from .network import Network
 from .scheme import Scheme, scheme_of
+
+LEAST_TAUGHT = 0.12  # the least score of a finding that a student is told of
 
 
 class NetworkFinder:
@@ -67,7 +69,7 @@ class NetworkFinder:
         """Set the scores and the threshold on whole documents that were not learned from."""
         chances, right = [], []
         for example in examples:
-            found = sorted(decode(self._trained(), example.doc), key=lambda finding: -finding.score)
+            found = sorted(decode(self._trained(), example.doc)[0], key=lambda finding: -finding.score)
             chances += [finding.score for finding in found]
             right += [number is not None for number in match(example.findings, found)]
         self.calibration = calibrate(chances, right, sum(len(example.findings) for example in examples))
@@ -76,7 +78,13 @@ class NetworkFinder:
     def predict(self, docs: Iterable[Doc], *, threshold: float | None = None) -> list[list[Finding]]:
         """Each Doc's findings in text order. Without a `threshold`, the calibrated one is used."""
         least = self.calibration.threshold if threshold is None else threshold
-        return [[finding for finding in self._scored(doc) if finding.score >= least] for doc in docs]
+        return [self._scored(decode(self._trained(), doc)[0], least) for doc in docs]
+
+    def teach(self, doc: Doc) -> Example:
+        """The Doc as an example for a student, with doubtful findings too, and with this finder's states."""
+        found, states = decode(self._trained(), doc)
+        found = self._scored(found, LEAST_TAUGHT)
+        return Example(doc, found, weights=[finding.score for finding in found], states=states.astype("float16"))
 
     def save(self, path: Path) -> None:
         """Write the file that `from_bytes` reads."""
@@ -100,9 +108,9 @@ class NetworkFinder:
         self._network, self.calibration = network, Calibration(*saved["calibration"])
         return self
 
-    def _scored(self, doc: Doc) -> Iterator[Finding]:
-        for finding in decode(self._trained(), doc):
-            yield replace(finding, score=round(self.calibration(finding.score), 4))
+    def _scored(self, found: Iterable[Finding], least: float) -> list[Finding]:
+        calibrated = (replace(finding, score=round(self.calibration(finding.score), 4)) for finding in found)
+        return [finding for finding in calibrated if finding.score >= least]
 
     def _trained(self) -> Network:
         if self._network is None:

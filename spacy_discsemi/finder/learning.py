@@ -5,8 +5,9 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from thinc.api import Adam, set_dropout_rate
+from thinc.api import Adam, Model, set_dropout_rate
 
+from ..ml.layers import Dense
 from .loss import Lesson, backpropagate
 from .network import Network
 
@@ -33,15 +34,22 @@ def learn(network: Network, lessons: Sequence[Lesson], schedule: Schedule) -> No
     ]
     optimizer = Adam(schedule.rate, beta2=0.98, L2=0.01, grad_clip=0.1, use_averages=False)
     set_dropout_rate(network.model, schedule.dropout)
-    losses = []
+    imitator, losses = _imitator(network, lessons), []
     for step, batch in enumerate(batches):
         done = (step + 0.5) / len(batches)
         optimizer.learn_rate = schedule.rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
-        losses.append(backpropagate(network, batch))
-        network.model.finish_update(optimizer)
+        losses.append(backpropagate(network, batch, imitator))
+        for model in filter(None, (network.model, imitator)):
+            model.finish_update(optimizer)
         if len(losses) == 100:
             logger.info("Step %d of %d: loss %.4f", step + 1, len(batches), sum(losses) / len(losses))
             losses = []
+
+
+def _imitator(network: Network, lessons: Sequence[Lesson]) -> Model | None:
+    widths = [lesson.states.shape[1] for lesson in lessons if lesson.states is not None]
+    sample = network.model.ops.alloc2f(1, network.encoder.get_dim("nO"))
+    return Dense(widths[0]).initialize(X=sample) if widths else None
 
 
 def _batches(lessons: Sequence[Lesson], words: int) -> Iterator[list[Lesson]]:

@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 from spacy.tokens import Doc
+from thinc.api import Model
 
 from ..doc.examples import Example
 from ..doc.findings import Finding
 from ..doc.rows import NONE
 from ..doc.units import Range
 from ..layout import Outline, ruled_outline
+from ..ml.layers import Array, take
 from .network import Network
 from .queries import AGAIN, END, START, STARTS, Query, chances, choices, column, first_option, running_counts
 from .reading import Reading, joined, read
@@ -19,6 +21,7 @@ from .scheme import Scheme
 
 # A row does not say that its other words anchor nothing, but few words do. Left out of the loss, all would be findings.
 UNMARKED = 0.25
+IMITATION = 0.5  # the weight of the unexplained share of the variance of a teacher's states
 
 
 class Lesson(NamedTuple):
@@ -30,6 +33,7 @@ class Lesson(NamedTuple):
     queries: list[Query]
     answers: np.ndarray  # a row a query and a column a pointer: the right option, or -1 where none is asked for
     weights: np.ndarray  # of the queries
+    states: np.ndarray | None  # a teacher's
 
 
 def lesson(example: Example, scheme: Scheme) -> Lesson:
@@ -59,7 +63,8 @@ def lesson(example: Example, scheme: Scheme) -> Lesson:
             row[pointer] = 0 if word is None else 1 + word - first if first <= word < end else -1
     queries = [query for query, _ in asked]
     weights = 1 - labels[[query.anchor for query in queries], 0]
-    return Lesson(example.doc, reading, example.importance * labels, queries, answers, example.importance * weights)
+    labels, weights = example.importance * labels, example.importance * weights
+    return Lesson(example.doc, reading, labels, queries, answers, weights, example.states)
 
 
 def _fillers(findings: Sequence[Finding], scheme: Scheme, layout: Outline) -> list[list[Range]]:
@@ -89,8 +94,11 @@ def _questions(
     return asked
 
 
-def backpropagate(network: Network, lessons: Sequence[Lesson]) -> float:
-    """Add the gradient of the loss for each word to the network, and return that loss."""
+def backpropagate(network: Network, lessons: Sequence[Lesson], imitator: Model | None = None) -> float:
+    """Add the gradient of the loss for each word to the network, and return that loss.
+
+    `imitator` learns to tell a teacher's states from the network's.
+    """
     ops, reading = network.model.ops, joined([lesson.reading for lesson in lessons])
     tokens = [ruled_outline(lesson.doc).tokens for lesson in lessons]
     offsets = np.cumsum([0, *map(len, tokens)])
@@ -115,6 +123,11 @@ def backpropagate(network: Network, lessons: Sequence[Lesson]) -> float:
         loss += pointer_loss
         dX += backprop_pointer(ops.xp.asarray(d_scores / len(X)))
 
+    if imitator and any(lesson.states is not None for lesson in lessons):
+        imitation_loss, d_imitation = _imitation_loss(imitator, X, lessons)
+        loss += imitation_loss
+        dX += d_imitation / len(X)
+
     d_words, d_states = backprop_context(dX), [ops.xp.zeros_like(rows) for rows in states]
     for d_rows, chosen, at in zip(d_states, tokens, offsets, strict=False):
         d_rows[chosen] = d_words[at : at + len(chosen)]
@@ -131,3 +144,12 @@ def _pointer_loss(scores: np.ndarray, lengths: np.ndarray, lessons: Sequence[Les
     loss = -weights[query, pointer] @ np.log(gradient[right, pointer] + 1e-12)
     gradient[right, pointer] -= 1
     return float(loss), gradient * weights.repeat(lengths, axis=0)
+
+
+def _imitation_loss(imitator: Model, X: Array, lessons: Sequence[Lesson]) -> tuple[float, Array]:
+    known = np.concatenate([np.full(len(lesson.labels), lesson.states is not None) for lesson in lessons])
+    targets = np.concatenate([lesson.states for lesson in lessons if lesson.states is not None], dtype="float32")
+    states, backprop_states = take(imitator.ops, X, np.flatnonzero(known))
+    guessed, backprop = imitator.begin_update(states)
+    errors, weight = guessed - imitator.ops.xp.asarray(targets), IMITATION / float(targets.var() * targets.shape[1])
+    return weight * float((errors**2).sum()), backprop_states(backprop(2 * weight * errors))
