@@ -12,6 +12,8 @@ _MODAL = re.compile(r"\b(?:may|shall|must|should|will)(?: not)?\b")
 _PLAIN_MODAL = re.compile(r"(may|shall|must|will) (?!not\b|never\b|only\b|also\b|have\b|be\b|,)")
 _NEGATIVE = re.compile(r"\b(?:no|neither|none|nothing|nor)\b", re.I)
 _SENTENCE = re.compile(r"(?:^|(?<=[.?!] ))[A-Z][^.?!\n]+[.?!]", re.M)
+_CASE = re.compile(r"(?:if|when|where|unless|in the event|upon|except)\b", re.I)
+_ARTICLE = re.compile(r"^(?:The|An?|Each|All|Any|No|Neither|Either|You|We)\b")
 _MARKERS = (
     "({letter}) ", "({roman}) ", "{letter}. ", "{number}. ", "({number}) ", "3.{number} ", "4.2.{number} ",
     "- ", "• ", "",
@@ -109,6 +111,36 @@ def listed(passages: Sequence[Passage], random: Random) -> Passage | None:
     return _opened(passages[0], written + ".\n\n", [Found(label, {role: s for role, s in roles.items() if s})])
 
 
+def conditioned(passages: Sequence[Passage], random: Random) -> Passage | None:
+    """Whole rules of the passages as a list under one condition or exception, ahead of the first passage."""
+    found = [(passage["text"], finding) for passage in passages for finding in findings_of(passage)]
+    cases = [
+        (role, text[start:end])
+        for text, finding in found
+        for role in ("condition", "exception")
+        for start, end in finding.roles.get(role, ())
+        if _CASE.match(text, start) and end - start < 250
+    ]
+    simple = [(text, finding) for text, finding in found if _is_simple(finding, text)]
+    if not cases or len(simple) < 2:
+        return None
+    (role, case), marker = random.choice(cases), random.choice(_MARKERS)
+    gap, stop = random.choice(["\n", "\n\n", "\n\n", " "] if marker else ["\n\n"]), random.choice(";;;..")
+    written, findings = _capitalised(case) + random.choice([":", ":", ", then:", ", the following applies:"]), []
+    items = random.sample(simple, min(len(simple), random.randint(2, 6)))
+    for number, (text, finding) in enumerate(items):
+        written += (stop + " and" * (stop != "." and number + 1 == len(items))) * bool(number) + gap
+        written += marker.format(letter=chr(ord("a") + number), roman=_ROMAN[number], number=number + 1)
+        start, end = finding.roles["subject"][0][0], finding.head[0][1]
+        shift = len(written) - start
+        roles = {name: [(a + shift, b + shift) for a, b in spans] for name, spans in finding.roles.items()}
+        findings.append(Found(finding.label, roles | {role: [(0, len(case))]}))
+        written += (
+            _capitalised(text[start:end]) if stop == "." else _ARTICLE.sub(lambda m: m[0].lower(), text[start:end])
+        )
+    return _opened(passages[0], written + ".\n\n", findings)
+
+
 def doubted(passage: Passage, random: Random) -> Passage | None:
     """With a denial ahead of a sentence that is little more than one cause and its effect, which then is none."""
     text, findings = passage["text"], findings_of(passage)
@@ -142,14 +174,14 @@ def reworded(passages: Sequence[Passage], random: Random) -> Passage | None:
 
 
 def variants(task: str, passages: Sequence[Passage], share: float, seed: int = 0) -> list[Passage]:
-    """New passages that reverse a meaning or have a list, about that share of the given ones."""
+    """New passages that reverse a meaning or have a list. Each kind is about half that share of the given ones."""
     random, made = Random(seed), []
     reverse: Callable[[Passage, Random], Passage | None] = remodalled if task == "rules" else doubted
-    combine, count = (listed, 6) if task == "rules" else (reworded, 20)
+    combiners, count = ([listed, conditioned], 6) if task == "rules" else ([reworded], 20)
     for _ in range(round(share * len(passages) / 2)):
         reversed_ones = (reverse(passage, random) for passage in random.sample(passages, min(20, len(passages))))
         made.append(next(filter(None, reversed_ones), None))
-        made.append(combine(random.sample(passages, min(count, len(passages))), random))
+        made += [combine(random.sample(passages, min(count, len(passages))), random) for combine in combiners]
     return [restyled(passage, random) if random.random() < 0.4 else passage for passage in made if passage]
 
 
@@ -159,6 +191,25 @@ def _is_plain(finding: Found, text: str) -> bool:
         return False
     start = finding.head[0][0]
     return bool(_PLAIN_MODAL.match(text, start)) and not _NEGATIVE.search(text, finding.roles["subject"][0][0], start)
+
+
+def _is_simple(finding: Found, text: str) -> bool:
+    """Whether it is surely a subject and then a short action, with no role outside that."""
+    if (
+        "subject" not in finding.roles
+        or finding.score < 0.8
+        or not finding.roles.keys() <= {"action", "subject", "deadline"}
+    ):
+        return False
+    (first, gap), (start, end) = finding.roles["subject"][0], finding.head[0]
+    inside = all(first <= a and b <= end for spans in finding.roles.values() for a, b in spans)
+    return (
+        inside
+        and start == gap + 1
+        and end - first < 300
+        and ":" not in text[first:end]
+        and bool(_MODAL.match(text, start))
+    )
 
 
 def _touches(finding: Found, start: int, end: int) -> bool:

@@ -56,6 +56,14 @@ def test_spans_follow_their_words(seed):
     assert variants.restyled(long, Random(seed))["text"].lower().replace("\n", " ") == long["text"].lower()
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_each_item_gets_the_condition_of_its_lead_in(seed):
+    late = passage("We may leave if it rains.", ("permission", {"action": "may leave", "condition": "if it rains"}))
+    items = quoted(variants.conditioned([RUST, SELL, PAY, late], Random(seed)))[:-1]
+    expected = [(label, roles | {"condition": "If it rains"}) for label, roles in quoted(PAY) + quoted(SELL)]
+    assert sorted(items, key=lambda item: item[0]) == expected
+
+
 def test_a_list_stays_with_its_lead_in():
     opening, items = "Word " * 140 + "shall:", "\n\n(a) pay.\n\n(b) leave."
     after = "Word " * 50 + "ends."
