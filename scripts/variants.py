@@ -1,7 +1,7 @@
 """Variants of labelled passages, made by rule: other typography, lists, and wordings that reverse a meaning."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
 
 from passages import Found, Passage, findings_of, with_findings
@@ -14,6 +14,7 @@ _NEGATIVE = re.compile(r"\b(?:no|neither|none|nothing|nor)\b", re.I)
 _SENTENCE = re.compile(r"(?:^|(?<=[.?!] ))[A-Z][^.?!\n]+[.?!]", re.M)
 _CASE = re.compile(r"(?:if|when|where|unless|in the event|upon|except)\b", re.I)
 _ARTICLE = re.compile(r"^(?:The|An?|Each|All|Any|No|Neither|Either|You|We)\b")
+_NEVER = ("In no event", "In no event", "In no case", "Under no circumstances", "At no time", "On no account")
 _MARKERS = (
     "({letter}) ", "({roman}) ", "{letter}. ", "{number}. ", "({number}) ", "3.{number} ", "4.2.{number} ",
     "- ", "• ", "",
@@ -86,6 +87,23 @@ def remodalled(passage: Passage, random: Random) -> Passage | None:
     start, subject = chosen.head[0][0], text[slice(*chosen.roles["subject"][0])].lower()
     words = random.choice(_MODALITIES[label]).format(be="are" if subject.endswith(("s", "you", "we")) else "is")
     return _replaced(with_findings(passage, findings), start, text.index(" ", start), words)
+
+
+def inverted(passage: Passage, random: Random) -> Passage | None:
+    """With one duty or right as a prohibition such as "In no event shall the Buyer pay"."""
+    text, findings = passage["text"], findings_of(passage)
+    for chosen in (finding for finding in findings if _is_plain(finding, text) and _is_simple(finding, text)):
+        (first, gap), (start, end) = chosen.roles["subject"][0], chosen.head[0]
+        verb = text.index(" ", start)
+        if text[first].isupper() and sum(_touches(finding, first, end) for finding in findings) == 1:
+            opening = f"{random.choice(_NEVER)} {text[start:verb]} "
+            words = opening + _ARTICLE.sub(lambda match: match[0].lower(), text[first:gap])
+            roles = chosen.roles | {"action": [(first, end)], "subject": [(first, first)]}
+            marked = with_findings(passage, [Found("prohibition", roles), *(f for f in findings if f != chosen)])
+            made = _replaced(marked, first, verb, words)
+            made["findings"][0]["roles"]["subject"]["spans"] = [(first + len(opening), first + len(words))]
+            return made
+    return None
 
 
 def listed(passages: Sequence[Passage], random: Random) -> Passage | None:
@@ -176,9 +194,10 @@ def reworded(passages: Sequence[Passage], random: Random) -> Passage | None:
 def variants(task: str, passages: Sequence[Passage], share: float, seed: int = 0) -> list[Passage]:
     """New passages that reverse a meaning or have a list. Each kind is about half that share of the given ones."""
     random, made = Random(seed), []
-    reverse: Callable[[Passage, Random], Passage | None] = remodalled if task == "rules" else doubted
+    reversers = [remodalled, remodalled, remodalled, inverted] if task == "rules" else [doubted]
     combiners, count = ([listed, conditioned], 6) if task == "rules" else ([reworded], 20)
     for _ in range(round(share * len(passages) / 2)):
+        reverse = random.choice(reversers)
         reversed_ones = (reverse(passage, random) for passage in random.sample(passages, min(20, len(passages))))
         made.append(next(filter(None, reversed_ones), None))
         made += [combine(random.sample(passages, min(count, len(passages))), random) for combine in combiners]

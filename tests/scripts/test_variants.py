@@ -39,6 +39,11 @@ def test_other_words_for_a_modal_verb_change_the_label():
     assert variants.remodalled(neither, Random(0)) is None
 
 
+def test_an_inverted_rule_is_a_prohibition():
+    roles = {"action": "In no case may Buyer sell it within a day", "subject": "Buyer", "deadline": "within a day"}
+    assert [("prohibition", roles)] in [quoted(variants.inverted(SELL, Random(seed))) for seed in range(20)]
+
+
 def test_a_denied_cause_is_none():
     denied = variants.doubted(RUST, Random(0))
     assert denied["text"].endswith((" that damp causes rust.", " whether damp causes rust.")) and not denied["findings"]
