@@ -21,7 +21,7 @@ from .scheme import Scheme
 
 # A row does not say that its other words anchor nothing, but few words do. Left out of the loss, all would be findings.
 UNMARKED = 0.25
-IMITATION = 0.5  # the weight of the unexplained share of the variance of a teacher's states
+IMITATION = 1.0  # the weight of the unexplained share of the variance of a teacher's states
 
 
 class Lesson(NamedTuple):
