@@ -15,6 +15,7 @@ from spacy_discsemi.finder.network import Network
 from spacy_discsemi.finder.reading import read
 from spacy_discsemi.finder.scheme import scheme_of
 from spacy_discsemi.layout import ruled_outline
+from spacy_discsemi.ml.layers import Dense
 from spacy_discsemi.pipeline.encoder import build_encoder
 
 QUICK = Schedule(epochs=120, rate=0.01, dropout=0.0)
@@ -85,6 +86,12 @@ def test_two_causes_of_one_effect_are_two_findings(blank):
     assert [unscored(found) for found in finder.predict(e.doc for e in taught)] == [e.findings for e in taught]
 
 
+def test_a_student_learns_from_its_teacher_alone(blank, finder):
+    gold = examples(blank, RULES)
+    student = NetworkFinder(encoder()).fit([finder.teach(example.doc) for example in gold], QUICK)
+    assert [unscored(found) for found in student.predict(e.doc for e in gold)] == [e.findings for e in gold]
+
+
 def test_a_cause_is_not_also_read_backwards(blank):
     forwards, backwards = ({"effect": [a], "cause": [b]} for a, b in (("floods", "Rain"), ("Rain", "floods")))
     (example,) = examples(blank, {"Rain caused floods.": [("cause", forwards), ("cause", backwards)]})
@@ -108,15 +115,17 @@ def test_several_far_ends_outvote_one_near_one():
 def test_the_gradient_meets_finite_differences(blank):
     taught = examples(blank, RULES)
     taught[:2] = replace(taught[0], weights=[0.6, 1.0]), replace(taught[1], whole=False)
-    scheme = scheme_of(taught)
+    words = len(ruled_outline(taught[2].doc).forms)
+    taught[2] = replace(taught[2], states=np.random.default_rng(0).normal(size=(words, 8)))
+    scheme, imitator = scheme_of(taught), Dense(8).initialize(X=np.zeros((1, 32), dtype="float32"))
     network, lessons = Network(encoder(), scheme), [lesson(example, scheme) for example in taught]
     network.initialize()
-    backpropagate(network, lessons)
+    backpropagate(network, lessons, imitator)
     for weights, gradient in [(node.get_param(name), node.get_grad(name).copy()) for node, name in network.params()]:
         size, original, losses = np.linalg.norm(gradient), weights.copy(), []
         for step in (0.01, -0.01):
             weights[...] = original + step * gradient / size
-            losses.append(backpropagate(network, lessons))
+            losses.append(backpropagate(network, lessons, imitator))
         weights[...] = original
         assert (losses[0] - losses[1]) / 0.02 == pytest.approx(size, rel=0.03, abs=1e-5)
 
