@@ -19,6 +19,11 @@ _MARKERS = (
     "({letter}) ", "({roman}) ", "{letter}. ", "{number}. ", "({number}) ", "3.{number} ", "4.2.{number} ",
     "- ", "• ", "",
 )  # fmt: skip
+_CLAUSE_NUMBERS = {  # of a clause whose items have this marker, and of the next clause
+    "3.{number} ": [("3. ", "4. "), ("3 ", "4 ")],
+    "4.2.{number} ": [("4.2 ", "4.3 ")],
+    "{number}. ": [("", "")],
+}
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii".split()
 _LEAD_INS = {
     "obligation": ("shall", "must", "will", "agrees to", "undertakes to", "shall, at its own expense"),
@@ -144,19 +149,28 @@ def conditioned(passages: Sequence[Passage], random: Random) -> Passage | None:
         return None
     (role, case), marker = random.choice(cases), random.choice(_MARKERS)
     gap, stop = random.choice(["\n", "\n\n", "\n\n", " "] if marker else ["\n\n"]), random.choice(";;;..")
-    written, findings = _capitalised(case) + random.choice([":", ":", ", then:", ", the following applies:"]), []
-    items = random.sample(simple, min(len(simple), random.randint(2, 6)))
+    own, following = random.choice(_CLAUSE_NUMBERS.get(marker, [("", ""), ("7. ", "8. "), ("2.3 ", "2.4 ")]))
+    written = own + _capitalised(case) + random.choice([":", ":", ", then:", ", the following applies:"])
+    items, findings = random.sample(simple, min(len(simple), random.randint(3, 7))), []
+    after = items.pop() if items[2:] else None  # the next clause, for which the case does not hold
     for number, (text, finding) in enumerate(items):
         written += (stop + " and" * (stop != "." and number + 1 == len(items))) * bool(number) + gap
         written += marker.format(letter=chr(ord("a") + number), roman=_ROMAN[number], number=number + 1)
-        start, end = finding.roles["subject"][0][0], finding.head[0][1]
-        shift = len(written) - start
-        roles = {name: [(a + shift, b + shift) for a, b in spans] for name, spans in finding.roles.items()}
-        findings.append(Found(finding.label, roles | {role: [(0, len(case))]}))
-        written += (
-            _capitalised(text[start:end]) if stop == "." else _ARTICLE.sub(lambda m: m[0].lower(), text[start:end])
-        )
+        words, moved = _cut_out(finding, text, len(written))
+        findings.append(moved._replace(roles=moved.roles | {role: [(len(own), len(own + case))]}))
+        written += _capitalised(words) if stop == "." else _ARTICLE.sub(lambda match: match[0].lower(), words)
+    if after and (marker or own):
+        written += ".\n\n" + following
+        words, moved = _cut_out(after[1], after[0], len(written))
+        written, findings = written + _capitalised(words), [*findings, moved]
     return _opened(passages[0], written + ".\n\n", findings)
+
+
+def _cut_out(finding: Found, text: str, at: int) -> tuple[str, Found]:
+    """A simple rule's words, and the rule where they are written at that offset."""
+    start, end = finding.roles["subject"][0][0], finding.head[0][1]
+    roles = {name: [(a - start + at, b - start + at) for a, b in spans] for name, spans in finding.roles.items()}
+    return text[start:end], Found(finding.label, roles)
 
 
 def doubted(passage: Passage, random: Random) -> Passage | None:

@@ -18,8 +18,13 @@ from ..pipeline.network import NetworkPipe
 COMPONENT = "discsemi_network"
 
 # The bundled finders by name, each with a pipeline that has it and its component there.
-FINDERS = {"rules": ("en_open", "rules"), "causal": ("en_open", "causal"), "rules_trf": ("en_trf", "rules")}
-OPEN = "en_open"  # whose licence and sources are those of all three
+FINDERS = {
+    "rules": ("en_open", "rules"),
+    "causal": ("en_open", "causal"),
+    "rules_trf": ("en_trf", "rules"),
+    "causal_trf": ("en_trf", "causal"),
+}
+OPEN = "en_open"  # whose licence and sources are those of them all
 
 # For each base, the finder that a new scheme starts from.
 STARTS = {"en": "rules", "en_open": "rules", "en_trf": "rules_trf"}

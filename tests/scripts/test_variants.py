@@ -67,6 +67,8 @@ def test_each_item_gets_the_condition_of_its_lead_in(seed):
     items = quoted(variants.conditioned([RUST, SELL, PAY, late], Random(seed)))[:-1]
     expected = [(label, roles | {"condition": "If it rains"}) for label, roles in quoted(PAY) + quoted(SELL)]
     assert sorted(items, key=lambda item: item[0]) == expected
+    made = [quoted(variants.conditioned([RUST, PAY, PAY, PAY, late], Random(seed + n)))[:-1] for n in range(4)]
+    assert [True, True, False] in [["condition" in roles for _, roles in rules] for rules in made]
 
 
 def test_a_list_stays_with_its_lead_in():
