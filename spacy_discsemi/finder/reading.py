@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..layout import KINDS, Outline
+from ..layout.structure import Structure
 
 REACH = 800  # the most words between a finding's anchor and an edge of one of its roles
 PASSAGE = 400  # a longer passage is read in parts, which are cut between sentences
@@ -60,11 +61,14 @@ def joined(readings: Sequence[Reading]) -> Reading:
 def _joins(layout: Outline) -> tuple[np.ndarray, np.ndarray]:
     """For each sentence, whether it continues the statement before it, and whether it is in a list under a lead-in."""
     goes_on, listed = np.zeros((2, len(layout.sentences)), dtype=bool)
-    unfinished = leads_in = in_list = False
+    unfinished = leads_in = in_list = was_led = False
+    structure = Structure(layout)
     for number, (first, end) in enumerate(layout.sentences.tolist()):
         kind = layout.kind[first]
         if layout.opens_block[first]:
-            in_list = leads_in or (in_list and (kind == _ITEM or unfinished))
+            is_led = any(part.kind == "lead-in" for part in structure.parts_at(int(layout.starts[first])))
+            is_next_item = kind == _ITEM and (is_led or not was_led)  # and not the clause after the list's own
+            in_list, was_led = leads_in or (in_list and (is_next_item or unfinished)), is_led
         goes_on[number], listed[number] = unfinished or in_list, in_list
         last = next((form for form in reversed(layout.forms[first:end]) if form not in _CLOSERS), ".")
         leads_in = last[-1] in ":—"

@@ -53,6 +53,14 @@ def test_a_list_has_the_subject_of_its_lead_in(rules):
     assert first == ("obligation", {"action": action, "subject": "The Distributor"}) and second[0] == "permission"
 
 
+def test_a_lead_ins_condition_holds_for_its_items_alone(rules):
+    text = (
+        "5. Where the Customer pays late:\n\n5.1 the Supplier may stop work;\n\n5.2 the Customer shall pay interest."
+        "\n\n6. The Supplier shall keep records."
+    )
+    assert [roles.get("condition") for _, roles in quoted(rules(text))] == 2 * ["Where the Customer pays late"] + [None]
+
+
 def test_a_long_document_loses_no_finding(rules):
     assert quoted(rules("\n\n".join([DISPUTE] * 700))) == quoted(rules(DISPUTE)) * 700
 
