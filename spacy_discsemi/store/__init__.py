@@ -12,14 +12,12 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy.vocab import Vocab
 
 from ..errors import AnnotationError
-from .cutting import cut
 from .entries import Entries
 from .joining import Data, Part, join
 
 STORE = "discsemi"
 VERSION = 2
 
-_MARK = ("._.", STORE)  # with an offset, the key of a token's value in `user_data`
 _NOTHING = dict.fromkeys(Entries.__annotations__)
 
 
@@ -42,22 +40,6 @@ class _Carrier(Span):
     kb_id_ = kb_id
 
 
-class _Mark(dict[str, None]):
-    """The first token's value, by which `Span.as_doc(copy_user_data=True)` hands on the data and its own offset.
-
-    It is saved as an empty dict, so that a file holds the data once.
-    """
-
-    def __init__(self, entries: Data) -> None:
-        self.entries = entries
-
-    def __copy__(self) -> "_Mark":
-        return self
-
-    def __reduce__(self) -> tuple[type, tuple[()]]:
-        return dict, ()
-
-
 def stored(doc: Doc) -> Entries:
     """The store's entries. One that was never set is None."""
     return cast(Entries, _NOTHING | _entries(doc))
@@ -65,12 +47,7 @@ def stored(doc: Doc) -> Entries:
 
 def store(doc: Doc, **entries: Unpack[Entries]) -> None:
     """Replace entries of the store. Copies of a Doc may share the old data, so it is never changed in place."""
-    _keep(doc, {**_entries(doc), **entries, "version": VERSION})
-
-
-def _keep(doc: Doc, entries: Data) -> None:
-    doc.spans[STORE] = _Group(doc, name=STORE, attrs=entries)
-    doc.user_data[(*_MARK, 0, None)] = _Mark(entries)
+    doc.spans[STORE] = _Group(doc, name=STORE, attrs={**_entries(doc), **entries, "version": VERSION})
 
 
 def copy_store(source: Doc, target: Doc) -> None:
@@ -90,26 +67,14 @@ def check_not_lost(doc: Doc) -> None:
         )
 
 
-def _handed_on(doc: Doc) -> Data:
-    """What lies inside the span that the Doc was made of. `Span.as_doc` sets the vector, and a view as the tensor."""
-    if getattr(doc.tensor, "base", None) is None or doc._vector is None:  # type: ignore[attr-defined]
-        return {}
-    for key, mark in list(doc.user_data.items()):
-        if isinstance(mark, _Mark):
-            del doc.user_data[key]
-            _keep(doc, entries := cut(mark.entries, -key[2], len(doc.text.rstrip())))
-            return entries
-    return {}
-
-
 def _entries(doc: Doc) -> Data:
     """The store's data. A plain group, as spaCy makes on loading or joining Docs, is turned into ours."""
     if STORE not in doc.spans:
-        return _handed_on(doc)
+        return {}
     group = doc.spans[STORE]
     entries = _checked(group.attrs or _carried(group))
     if entries and not isinstance(group, _Group):
-        _keep(doc, entries)
+        doc.spans[STORE] = _Group(doc, name=STORE, attrs=entries)
     return entries
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 Data = dict[str, Any]  # the entries of a store, whichever release wrote them
 
-UNITS = ("arg1", "arg2", "marker")
+_UNITS = ("arg1", "arg2", "marker")
 _ANY_PART = ("edus", "pairs", "relations", "findings", "deleted", "connectives", "extents")  # hold without a part
 _EVERY_PART = ("sentence_starts", "coherence")  # layers that would misdescribe a part that lacks them
 
@@ -23,7 +23,7 @@ def join(parts: Sequence[Part]) -> Data:
     for key in (*_ANY_PART, *_EVERY_PART):
         having = [part for part in parts if part.entries.get(key) is not None]
         holds = having if key in _ANY_PART else len(having) == len(parts)
-        joined[key] = [moved(item, part.start) for part in having for item in part.entries[key]] if holds else None
+        joined[key] = [_moved(item, part.start) for part in having for item in part.entries[key]] if holds else None
     if any(part.entries.get("pages") for part in parts):
         joined["pages"] = [part.start + page for part in parts for page in part.entries.get("pages") or [0]]
     if any(part.entries.get("nesting") for part in parts):
@@ -33,14 +33,14 @@ def join(parts: Sequence[Part]) -> Data:
     return joined
 
 
-def moved(item: Any, by: int) -> Any:
+def _moved(item: Any, by: int) -> Any:
     """In a layer every integer is an offset, but for those in a record, where only the units hold offsets."""
     if isinstance(item, dict):
-        units = {name: moved(item[name], by) for name in UNITS if name in item}
-        roles = {name: moved(offsets, by) for name, offsets in item.get("roles", {}).items()}
+        units = {name: _moved(item[name], by) for name in _UNITS if name in item}
+        roles = {name: _moved(offsets, by) for name, offsets in item.get("roles", {}).items()}
         return item | units | ({"roles": roles} if roles else {})
-    if isinstance(item, list | tuple):
-        return [moved(value, by) for value in item]
+    if isinstance(item, list):
+        return [_moved(value, by) for value in item]
     return item + by if isinstance(item, int) else item
 
 

@@ -103,26 +103,6 @@ def test_a_doc_of_a_span_has_no_annotations_and_can_get_its_own(nlp, docs):
     assert nlp(doc)._.relations
 
 
-def test_a_span_hands_on_what_lies_inside_it_with_the_user_data(nlp, tmp_path):
-    whole = nlp("The ferry stayed in port because the wind rose. We waited, although it was cold.")
-    doc = whole[10:].as_doc(copy_user_data=True)
-    assert [edu.text for edu in doc._.edus] == ["We waited,", "although it was cold."]
-    assert [(r.arg1.offsets, r.connective) for r in doc._.relations] == [(((0, 10),), "although")]
-    formats.write([doc], tmp_path / "a.jsonl")
-    assert next(formats.read(tmp_path / "a.jsonl", nlp))._.relations[0].arg1 == doc._.relations[0].arg1
-    assert [edu.text for edu in doc[1:5].as_doc(copy_user_data=True)._.edus] == ["waited,", "although it"]
-
-
-def test_the_user_data_saves_no_second_copy(docs):
-    for copy in (
-        Doc(docs[0].vocab).from_bytes(docs[0].to_bytes()),
-        pickle.loads(pickle.dumps(docs[0])),
-        docs[0].copy(),
-    ):
-        assert list(copy.user_data.values()) == [{}]
-        assert copy._.edus and copy[:].as_doc(copy_user_data=True)._.relations == docs[0]._.relations
-
-
 def test_a_host_is_scored_on_references_that_were_cut(docs):
     host = spacy.blank("en")
     host.add_pipe("discsemi")

@@ -66,8 +66,8 @@ def test_a_long_document_loses_no_finding(rules):
 
 
 def test_brackets_and_quotation_marks_are_closed(rules):
-    ((_, roles),) = quoted(rules('The Buyer shall pay the yearly fee (the "Fee").'))
-    assert roles["action"] == 'shall pay the yearly fee (the "Fee")'
+    for action in ("shall pay the fee (plus tax)", 'shall mark each copy "Draft"'):
+        assert quoted(rules(f"The Buyer {action}.")) == [("obligation", {"action": action, "subject": "The Buyer"})]
 
 
 def test_other_languages_are_left_alone(rules):
@@ -112,8 +112,8 @@ def test_this_comes_with_the_sentence_that_it_points_to(causal):
 
 
 def test_given_pairs_are_labelled(causal, rules):
-    doc = causal.make_doc("Heavy rain caused flooding. The shop opened, and a bus came.")
-    pairs = [Pair(Unit.from_spans(a), Unit.from_spans(b)) for a, b in ((doc[:2], doc[3:4]), (doc[5:8], doc[10:13]))]
+    doc = causal.make_doc("Heavy rain caused flooding. The shop is red, the bus is blue.")
+    pairs = [Pair(Unit.from_spans(a), Unit.from_spans(b)) for a, b in ((doc[:2], doc[3:4]), (doc[5:9], doc[10:14]))]
     assert [relation.label for relation in causal.get_pipe("causal").label(doc, pairs)] == ["cause", "none"]
     doc._.pairs = pairs[1:]
     assert causal(doc)._.findings == []
