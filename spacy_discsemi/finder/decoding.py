@@ -146,14 +146,15 @@ def _merged(drafts: Sequence[_Draft]) -> list[_Draft]:
 def _without_mirrored(drafts: Sequence[_Draft], scheme: Scheme) -> Iterator[_Draft]:
     """Of two findings that need each other's head for a role, as a cause read both ways does, the likelier is kept.
 
-    One that needs its own head is not.
+    One that needs its own head is not, unless the examples had that role in the head.
     """
-    needed = [role for role, name in enumerate(scheme.roles) if role and name not in scheme.optional]
+    needed = [role for role, name in enumerate(scheme.roles) if role and name not in scheme.optional + scheme.nested]
     starts = {draft.anchor: {first for role in needed for first, _ in draft.fillers[role]} for draft in drafts}
     rank = {draft.anchor: (draft.labels.max(), draft.anchor) for draft in drafts}
     for draft in drafts:
         mirrors = [other for other in starts[draft.anchor] if draft.anchor in starts.get(other, ())]
-        if all(rank[other] < rank[draft.anchor] for other in mirrors):
+        is_own = any(_shared(filler, draft.head) >= 0.5 for role in needed for filler in draft.fillers[role])
+        if not is_own and all(rank[other] < rank[draft.anchor] for other in mirrors):
             yield draft
 
 

@@ -101,7 +101,13 @@ def test_a_cause_is_not_also_read_backwards(blank):
 
 def test_nothing_causes_itself(blank):
     taught = examples(blank, {"Rain caused floods.": [("cause", {"effect": ["floods"], "cause": ["floods"]})]})
-    assert NetworkFinder(encoder()).fit(taught, QUICK).predict([taught[0].doc]) == [[]]
+    finder = NetworkFinder(encoder()).fit(taught, QUICK)
+    assert finder.use_scheme(replace(finder.scheme, nested=[])).predict([taught[0].doc]) == [[]]
+
+
+def test_a_role_that_every_finding_has_may_open_its_head(blank):
+    taught = examples(blank, {"The board met. We agreed.": [("decision", {"what": ["We agreed"], "who": ["We"]})]})
+    assert unscored(NetworkFinder(encoder()).fit(taught, QUICK).predict([taught[0].doc])[0]) == taught[0].findings
 
 
 def test_several_far_ends_outvote_one_near_one():
