@@ -49,9 +49,9 @@ class Network:
             (network.pointer.layers[-1], np.kron(roles, np.eye(3))),
         ):
             for name in layer.param_names:
-                layer.set_param(name, get_param(layer, name) @ layer.ops.asarray2f(mixture.T))
+                layer.set_param(name, get_param(layer, name) @ layer.ops.xp.asarray(mixture.T, "float32"))
         rows = block_diag(np.eye(feature_rows(0)), np.kron(roles, np.eye(2)))
-        network.pointer.set_param("E", self.model.ops.asarray2f(rows) @ get_param(self.pointer, "E"))
+        network.pointer.set_param("E", self.model.ops.xp.asarray(rows, "float32") @ get_param(self.pointer, "E"))
         return network
 
     def params(self) -> list[tuple[Model, str]]:

@@ -89,7 +89,8 @@ class Fonts:
     def _ancestry(self, style: str | None) -> list[str]:
         """A style and those that it is based on."""
         if style not in self._ancestries:
-            names, name = [], style
+            names: list[str] = []
+            name = style
             while name is not None and name in self._nodes and len(names) < LONGEST_ANCESTRY:
                 names.append(name)
                 name = value(self._nodes[name], "basedOn")
