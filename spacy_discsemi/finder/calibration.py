@@ -1,11 +1,14 @@
 """Scores that are the chance that a finding's label and head are right, by Platt's scaling on held-out examples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
+
+from ..doc.findings import Finding
 
 
 class Calibration(NamedTuple):
@@ -15,6 +18,12 @@ class Calibration(NamedTuple):
 
     def __call__(self, chance: float) -> float:
         return float(expit(self.slope * _odds(chance) + self.shift))
+
+    def apply(self, found: Iterable[Finding], threshold: float | None = None) -> list[Finding]:
+        """The findings with calibrated scores that reach `threshold`, or else this calibration's own."""
+        least = self.threshold if threshold is None else threshold
+        scored = (replace(finding, score=round(self(finding.score), 4)) for finding in found)
+        return [finding for finding in scored if finding.score >= least]
 
 
 def calibrate(chances: Sequence[float], right: Sequence[bool], truths: int) -> Calibration:

@@ -1,7 +1,7 @@
 """The network behind `fit`, `predict` and `save`."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
@@ -77,13 +77,12 @@ class NetworkFinder:
 
     def predict(self, docs: Iterable[Doc], *, threshold: float | None = None) -> list[list[Finding]]:
         """Each Doc's findings in text order. Without a `threshold`, the calibrated one is used."""
-        least = self.calibration.threshold if threshold is None else threshold
-        return [self._scored(decode(self._trained(), doc)[0], least) for doc in docs]
+        return [self.calibration.apply(decode(self._trained(), doc)[0], threshold) for doc in docs]
 
     def teach(self, doc: Doc) -> Example:
         """The Doc as an example for a student, with doubtful findings too, and with this finder's states."""
         found, states = decode(self._trained(), doc)
-        found = self._scored(found, LEAST_TAUGHT)
+        found = self.calibration.apply(found, LEAST_TAUGHT)
         return Example(doc, found, weights=[finding.score for finding in found], states=states.astype("float16"))
 
     def save(self, path: Path) -> None:
@@ -107,10 +106,6 @@ class NetworkFinder:
             node.set_param(name, node.ops.xp.asarray(np.array(weights, dtype="float32")))
         self._network, self.calibration = network, Calibration(*saved["calibration"])
         return self
-
-    def _scored(self, found: Iterable[Finding], least: float) -> list[Finding]:
-        calibrated = (replace(finding, score=round(self.calibration(finding.score), 4)) for finding in found)
-        return [finding for finding in calibrated if finding.score >= least]
 
     def _trained(self) -> Network:
         if self._network is None:

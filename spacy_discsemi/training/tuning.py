@@ -1,7 +1,7 @@
 """Tuning a network in rounds, of which held-out passages choose the number."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import cycle
 from math import sqrt
@@ -149,12 +149,7 @@ def calibration_of(texts: Sequence[Compared], held: Sequence[Passage], plan: Pla
 
 def reported(texts: Sequence[Compared], calibration: Calibration) -> list[Compared]:
     """The texts as a finder with that calibration would have left them."""
-
-    def kept(text: Compared) -> Compared:
-        scored = (replace(finding, score=round(calibration(finding.score), 4)) for finding in text.found)
-        return text._replace(found=[finding for finding in scored if finding.score >= calibration.threshold])
-
-    return list(map(kept, texts))
+    return [text._replace(found=calibration.apply(text.found)) for text in texts]
 
 
 def noise(held: Sequence[Passage]) -> float:
